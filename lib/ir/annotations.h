@@ -1,0 +1,96 @@
+// The attributes that an instruction of any opcode can have, each with its text form.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/support/interned.h"
+#include "lib/types/shape.h"
+#include "lib/types/sharding.h"
+
+namespace hlo {
+
+// Where an instruction came from in the user's program. The strings are views: an instruction takes
+// only metadata that Module::Save has given out.
+struct Metadata {
+  // XLA leaves out metadata that has only positions in it.
+  bool is_printed() const {
+    return !op_name.empty() || !op_type.empty() || !source_file.empty() ||
+           !scheduling_name.empty() || stack_frame_id != 0 || payload.has_value();
+  }
+
+  std::string_view op_type;
+  std::string_view op_name;
+  std::string_view source_file;
+  int32_t source_line = 0;
+  int32_t source_end_line = 0;
+  int32_t source_column = 0;
+  int32_t source_end_column = 0;
+  int32_t stack_frame_id = 0;
+  Interned<std::vector<int64_t>> profile_type;
+  std::string_view deduplicated_name;
+  std::string_view scheduling_name;
+  std::optional<std::string_view> payload;
+};
+
+struct FrontendAttributes {
+  std::map<std::string, std::string, std::less<>> values;
+};
+
+struct Statistics {
+  int64_t visualizing_index = 0;
+  std::vector<std::pair<std::string, double>> values;
+};
+
+// The instruction of the unoptimized program that a value stands for: a tree like its shape.
+struct Origin {
+  enum class Kind : uint8_t { kLeaf, kTuple, kSyntheticCall };
+
+  Kind kind = Kind::kLeaf;
+  std::string name;  // kLeaf; empty if unknown.
+  ShapeIndex index;
+  std::vector<Origin> elements;  // kTuple.
+};
+
+// What this release does not know about an instruction, kept as it was written.
+struct UnknownSyntax {
+  std::string opcode;      // Empty if the opcode is known.
+  std::string attributes;  // `, key=value` for each.
+  // The computations that `attributes` names are the instruction's last callees.
+  int64_t callee_count = 0;
+};
+
+// All that is rare. A null handle is an absent attribute.
+struct Annotations {
+  friend bool operator==(const Annotations&, const Annotations&) = default;
+
+  Interned<Sharding> sharding;
+  Interned<FrontendAttributes> frontend_attributes;
+  Interned<Statistics> statistics;
+  Interned<Origin> origin;
+  Interned<UnknownSyntax> unknown;
+  std::string_view backend_config;  // From Module::Save.
+};
+
+// Prints as it stands if it would be read as one raw dictionary, and as a string otherwise.
+struct DictionaryOrString {
+  std::string_view text;
+};
+
+// The length of the raw dictionary that `text` starts with, or 0 if its braces do not close.
+size_t RawDictionaryLength(std::string_view text);
+
+// The fields alone, without braces.
+void Print(const Metadata& metadata, Output& out);
+void Print(const FrontendAttributes& attributes, Output& out);
+void Print(const Statistics& statistics, Output& out);
+void Print(const Origin& origin, Output& out);
+void Print(const UnknownSyntax& unknown, Output& out);
+void Print(DictionaryOrString value, Output& out);
+
+}  // namespace hlo

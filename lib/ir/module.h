@@ -1,0 +1,117 @@
+// A program: computations, one of which is the entry.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/ir/computation.h"
+#include "lib/ir/module_config.h"
+#include "lib/support/arena.h"
+#include "lib/support/source.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+class NameRegistry;
+class StackFrames;
+
+// Owns its computations and instructions. Any number of threads may read a module, and different
+// modules may be edited at the same time.
+class Module {
+ public:
+  // Names and messages refer to `source`, if there is one.
+  explicit Module(std::string name, std::shared_ptr<const Source> source = nullptr);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  // A copy that prints the same, and that passes treat the same, down to the names they choose.
+  // Computations and instructions have the ids that they would have here after Compact.
+  std::unique_ptr<Module> Clone() const;
+  // A module with no computations and a default header, but with this one's source and stack
+  // frames. Instructions in it may use whatever this one has saved, even after it is gone.
+  std::unique_ptr<Module> NewSibling(std::string name) const;
+
+  const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
+  const Source* source() const { return source_.get(); }
+  // Of the header.
+  Location location() const { return location_; }
+  void set_location(Location location) { location_ = location; }
+  const ModuleConfig& config() const { return config_; }
+  ModuleConfig& mutable_config() { return config_; }
+  const StackFrames& stack_frames() const { return *stack_frames_; }
+  StackFrames& mutable_stack_frames() { return *stack_frames_; }
+
+  Computation* entry() const { return entry_; }
+  void set_entry(Computation* entry) { entry_ = entry; }
+  // In module order: as in the text, additions last. A loop over this may add and remove.
+  LiveRange<Computation> computations() const { return LiveRange<Computation>(computations_); }
+  uint32_t id_bound() const { return static_cast<uint32_t>(computations_.size()); }
+  // Linear in the number of computations.
+  int64_t instruction_count() const;
+  // Linear searches; null if nothing has the name.
+  Computation* FindComputation(std::string_view name) const;
+  Instruction* FindInstruction(std::string_view name) const;
+
+  // An empty computation on the side. `name` must live as long as the module.
+  Computation* NewComputation(std::string_view name);
+  // Makes a finished computation join the module, and gives it and its instructions unique names.
+  Computation* AddComputation(Computation* computation);
+  // Removes it with all its instructions. Whatever still calls it must be removed too.
+  void RemoveComputation(Computation* computation);
+  // Brings schedules up to date and closes holes, which renumbers ids. Runs after each pass.
+  void Compact();
+
+  // The instruction name that XLA gives for `wanted`, which must live as long as the module. A
+  // name is never given twice, even after its instruction is removed.
+  std::string_view UniqueName(std::string_view wanted);
+
+  // Copies that live as long as the module. Metadata is copied without its strings, which must be
+  // saved already.
+  std::string_view Save(std::string_view text);
+  const Metadata* Save(const Metadata& metadata);
+  const Literal* Save(Literal literal);
+
+ private:
+  friend class Computation;
+  friend class Instruction;
+
+  struct Storage;
+
+  std::string name_;
+  std::shared_ptr<const Source> source_;
+  Location location_;
+  ModuleConfig config_;
+  std::unique_ptr<StackFrames> stack_frames_;
+  Arena graph_arena_;
+  std::shared_ptr<Storage> storage_;
+  std::vector<std::shared_ptr<const Storage>> borrowed_storage_;
+  std::deque<Computation> owned_computations_;
+  SlotVector<Computation> computations_;
+  Computation* entry_ = nullptr;
+  std::unique_ptr<NameRegistry> instruction_names_;
+  std::unique_ptr<NameRegistry> computation_names_;
+};
+
+inline bool Computation::is_entry() const { return module_->entry() == this; }
+inline bool Computation::is_scheduled() const {
+  return module_->config().is_scheduled && !is_fused();
+}
+
+// The entry's parameter and root shapes as they are now.
+ProgramShape ProgramShapeOf(const Computation& computation);
+
+// An error that points at the source of `instruction`. The pieces are those of StrCat.
+absl::Status LocatedError(const Instruction& instruction, std::string message);
+template <typename... Pieces>
+absl::Status ErrorAt(const Instruction& instruction, const Pieces&... pieces) {
+  return LocatedError(instruction, StrCat(pieces...));
+}
+
+}  // namespace hlo

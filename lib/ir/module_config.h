@@ -1,0 +1,55 @@
+// What a module's header says.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lib/ir/annotations.h"
+#include "lib/types/shape.h"
+
+namespace hlo {
+
+struct ProgramShape {
+  std::vector<Shape> parameters;
+  Shape result;
+};
+
+struct InputOutputAlias {
+  ShapeIndex output_index;
+  int64_t parameter = 0;
+  ShapeIndex parameter_index;
+  bool must_alias = false;
+};
+
+struct BufferDonor {
+  int64_t parameter = 0;
+  ShapeIndex index;
+  friend auto operator<=>(const BufferDonor&, const BufferDonor&) = default;
+};
+
+// How to get a value of the unoptimized program back from one that still exists.
+struct OriginRecovery {
+  Origin old_value;
+  Origin new_value;
+  std::string module_text;  // Printed; empty if the two are the same.
+};
+
+struct ModuleConfig {
+  bool is_scheduled = false;
+  std::vector<InputOutputAlias> input_output_alias;  // Sorted by output index.
+  std::vector<BufferDonor> buffer_donors;            // Sorted.
+  bool alias_passthrough_params = false;
+  // Passes do not change it. With a null result, it follows from the entry computation.
+  ProgramShape entry_computation_layout;
+  std::vector<bool> allow_spmd_sharding_propagation_to_parameters;
+  std::vector<bool> allow_spmd_sharding_propagation_to_output;
+  int64_t replica_count = 1;
+  int64_t num_partitions = 1;
+  Interned<FrontendAttributes> frontend_attributes;
+  std::vector<OriginRecovery> origin_recovery_table;
+  std::string unknown_attributes;  // `, key=value` for each, as written.
+};
+
+}  // namespace hlo

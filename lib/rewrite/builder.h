@@ -1,0 +1,66 @@
+// Adds instructions to a computation, inferring their shapes.
+
+#pragma once
+
+#include <cstdint>
+
+#include "lib/ir/module.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+// Creation order decides the printed names, and compilers evaluate arguments in different orders.
+// So let at most one argument of a call create instructions.
+//
+// No method returns null. If a shape cannot be inferred, the first such error is kept in status()
+// and the instruction gets some shape, so that a sequence of calls needs one check at its end.
+class Builder {
+ public:
+  explicit Builder(Computation& computation) : computation_(&computation) {}
+
+  Computation& computation() const { return *computation_; }
+  Module& module() const { return computation_->module(); }
+  const absl::Status& status() const { return status_; }
+
+  // What is added from now on is made for `source`: it gets its source location, and its place in
+  // the schedule. Null ends that.
+  void BuildFor(const Instruction* source) { source_ = source; }
+
+  // Any operation. A shape that is given is used as it is; a null one is inferred.
+  Instruction* Add(const Operation& operation, std::string_view name = {});
+
+  Instruction* Parameter(int64_t number, Shape shape, std::string_view name = {});
+  Instruction* Constant(Literal literal);
+  Instruction* Scalar(ElementType type, double value);
+  // A scalar constant, broadcast to `shape` without its dynamic marks unless that is a scalar.
+  Instruction* Splat(Shape shape, double value);
+  Instruction* Iota(Shape shape, int64_t dimension);
+
+  Instruction* Unary(Opcode opcode, Instruction* x);
+  Instruction* Binary(Opcode opcode, Instruction* lhs, Instruction* rhs);
+  Instruction* Compare(Direction direction, Instruction* lhs, Instruction* rhs);
+  Instruction* Select(Instruction* predicate, Instruction* if_true, Instruction* if_false);
+  // Gives `x` itself if it has that type.
+  Instruction* Convert(Instruction* x, ElementType type);
+
+  Instruction* Broadcast(Instruction* x, Shape shape, IntList dimensions);
+  Instruction* Reshape(Instruction* x, Shape shape);
+  // The result is row-major.
+  Instruction* Transpose(Instruction* x, IntList permutation);
+  Instruction* Slice(Instruction* x, SliceRanges ranges);
+  Instruction* Concatenate(InstructionSpan pieces, int64_t dimension);
+  Instruction* Pad(Instruction* x, Instruction* fill, Padding padding);
+  Instruction* Reduce(Instruction* x, Instruction* init, IntList dimensions, Computation* reducer);
+  Instruction* Tuple(InstructionSpan elements);
+  Instruction* GetTupleElement(Instruction* tuple, int64_t index);
+
+ protected:
+  void Fail(absl::Status status) { status_.Update(std::move(status)); }
+
+ private:
+  Computation* computation_;
+  const Instruction* source_ = nullptr;
+  absl::Status status_;
+};
+
+}  // namespace hlo

@@ -1,0 +1,57 @@
+// Bump allocation for objects that need no destructor and die together.
+
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace hlo {
+
+class Arena {
+ public:
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  // Uninitialised memory, aligned for pointers.
+  void* Allocate(size_t bytes) {
+    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
+    if (static_cast<size_t>(end_ - next_) < bytes) AddBlock(bytes);
+    void* memory = next_;
+    next_ += bytes;
+    return memory;
+  }
+
+  template <typename T>
+  T* AllocateArray(size_t count) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
+    return static_cast<T*>(Allocate(count * sizeof(T)));  // NOLINT(bugprone-sizeof-expression)
+  }
+
+  template <typename T>
+  T* New(const T& value) {
+    return new (AllocateArray<T>(1)) T(value);
+  }
+
+  std::string_view Copy(std::string_view text) {
+    char* copy = AllocateArray<char>(text.size());
+    std::copy(text.begin(), text.end(), copy);
+    return {copy, text.size()};
+  }
+
+ private:
+  static constexpr size_t kAlignment = 8;
+
+  void AddBlock(size_t bytes);
+
+  char* next_ = nullptr;
+  char* end_ = nullptr;
+  size_t reserved_ = 0;
+  std::vector<void*> blocks_;
+};
+
+}  // namespace hlo

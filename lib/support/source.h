@@ -1,0 +1,70 @@
+// Input text, and places in it.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace hlo {
+
+// A byte offset into a Source. Lines and columns are worked out only for messages.
+struct Location {
+  static constexpr uint32_t kNowhere = UINT32_MAX;
+
+  uint32_t offset = kNowhere;
+
+  bool known() const { return offset != kNowhere; }
+  friend auto operator<=>(Location, Location) = default;
+};
+
+// Both count from 1, in the file as it was saved.
+struct LineAndColumn {
+  int64_t line = 0;
+  int64_t column = 0;
+};
+
+// The text of one input, without a byte order mark, carriage returns before line feeds, or log
+// prefixes. Immutable, and safe to share between threads.
+class Source {
+ public:
+  // Reads a file, or standard input for "-".
+  static absl::StatusOr<std::shared_ptr<const Source>> Open(const std::string& path);
+  static absl::StatusOr<std::shared_ptr<const Source>> FromText(std::string text,
+                                                                std::string name = "<string>");
+
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  ~Source();
+
+  const std::string& name() const { return name_; }
+  // The byte after the end is readable, and zero.
+  std::string_view text() const { return text_; }
+
+  // The first call of either indexes the lines; later ones are logarithmic.
+  LineAndColumn Resolve(Location location) const;
+  std::string_view LineAt(Location location) const;
+
+ private:
+  explicit Source(std::string name) : name_(std::move(name)) {}
+
+  absl::Status Read(int descriptor);
+  void Clean();
+  size_t LineIndex(Location location) const;
+
+  std::string name_;
+  std::string_view text_;
+  std::string copy_;
+  void* mapping_ = nullptr;
+  size_t mapped_bytes_ = 0;
+  std::vector<uint32_t> prefix_widths_;  // By line; empty if no line had a log prefix.
+  mutable std::once_flag lines_indexed_;
+  mutable std::vector<uint32_t> line_starts_;
+};
+
+}  // namespace hlo

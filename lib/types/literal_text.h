@@ -1,0 +1,22 @@
+// The text forms of a Literal, each as XLA writes it.
+
+#pragma once
+
+#include "lib/support/output.h"
+#include "lib/types/literal.h"
+
+namespace hlo {
+
+// One element of an array, as in a scalar constant: `1.5`, `true`, `(1, -2)`.
+void PrintElement(const Literal& array, int64_t i, Output& out);
+
+// What stands inside `constant(...)`: one line, no shapes. An unknown array is `{...}`.
+void PrintConstant(const Literal& literal, Output& out);
+
+// A custom call's `literal=`: one line, with shapes and layouts.
+void PrintWithLayouts(const Literal& literal, Output& out);
+
+// A result: shapes without layouts, and one line for each row.
+void Print(const Literal& literal, Output& out);
+
+}  // namespace hlo

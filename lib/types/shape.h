@@ -1,0 +1,148 @@
+// The type of a value: an array, a tuple, a token, an opaque handle or a buffer.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "lib/support/output.h"
+#include "lib/types/element_type.h"
+#include "lib/types/layout.h"
+
+namespace hlo {
+
+// A path into nested tuples.
+using ShapeIndex = std::vector<int64_t>;
+
+// Bit d is set if dimension d is dynamic.
+using DynamicMask = uint64_t;
+
+// A handle to an interned, immutable shape: pass it by value. Reading is a load, and == compares
+// everything, layouts included, as one pointer. Making a shape costs a hash lookup, and is
+// thread-safe. An array always has a layout.
+class Shape {
+ public:
+  // The size of a `?` dimension.
+  static constexpr int64_t kUnbounded = INT64_MIN;
+
+  // The null shape, which stands for "not given". Nothing can be read from it.
+  Shape() = default;
+
+  // The rank is at most kMaxRank, and no size but kUnbounded is negative.
+  static Shape Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic = 0);
+  static Shape Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic,
+                     const Layout& layout);
+  static Shape Scalar(ElementType type) { return Array(type, {}); }
+  static Shape Tuple(absl::Span<const Shape> elements);
+  static Shape Token();
+  static Shape Opaque();
+  static Shape Buffer(Shape array);
+
+  explicit operator bool() const { return node_ != nullptr; }
+
+  ElementType element_type() const;
+  bool is_array() const { return IsArrayType(element_type()); }
+  bool is_scalar() const { return is_array() && rank() == 0; }
+  bool is_tuple() const { return element_type() == ElementType::kTuple; }
+  bool is_token() const { return element_type() == ElementType::kToken; }
+  bool is_buffer() const { return element_type() == ElementType::kBuffer; }
+
+  // Arrays. Other shapes have no dimensions and no elements.
+  absl::Span<const int64_t> dimensions() const;
+  int64_t dimension(int64_t d) const { return dimensions()[d]; }
+  int64_t rank() const { return static_cast<int64_t>(dimensions().size()); }
+  // Saturates at INT64_MAX. A dynamic size counts with its bound, an unbounded one as 1.
+  int64_t element_count() const;
+  DynamicMask dynamic_mask() const;
+  bool is_dynamic_dimension(int64_t d) const { return ((dynamic_mask() >> d) & 1) != 0; }
+  const Layout& layout() const;
+
+  // The elements of a tuple, or the one array of a buffer.
+  absl::Span<const Shape> elements() const;
+  Shape element(int64_t i) const { return elements()[i]; }
+  int64_t tuple_size() const { return static_cast<int64_t>(elements().size()); }
+  // The null shape if there is nothing at `index`.
+  Shape Subshape(absl::Span<const int64_t> index) const;
+  // Visits what is not a tuple, in order. An empty tuple holds no leaf.
+  void ForEachLeaf(absl::FunctionRef<void(Shape, const ShapeIndex&)> visit) const;
+
+  // These look through tuples, in constant time.
+  bool is_dynamic() const;
+  bool is_unbounded() const;
+  bool holds_buffer() const;
+  int64_t leaf_count() const;
+  int64_t node_count() const;
+  int depth() const;
+
+  // Static and row-major throughout; constant time.
+  Shape Plain() const;
+  // For arrays. The layout and the dynamic marks stay, unless they are what changes.
+  Shape WithElementType(ElementType type) const;
+  Shape WithLayout(const Layout& layout) const;
+  Shape WithDynamicMask(DynamicMask dynamic) const;
+  // For any shape.
+  Shape Static() const;
+  Shape MapArrays(absl::FunctionRef<Shape(Shape)> map) const;
+
+  // Without layouts, as in a signature or a message.
+  void PrintWithoutLayout(Output& out) const;
+  std::string ToStringWithoutLayout() const;
+
+  friend void Print(Shape shape, Output& out);
+  friend bool operator==(Shape, Shape) = default;
+  template <typename H>
+  friend H AbslHashValue(H state, Shape shape) {
+    return H::combine(std::move(state), shape.node_);
+  }
+
+ private:
+  struct Node;
+  class Table;
+
+  explicit Shape(const Node* node) : node_(node) {}
+
+  const Node* node_ = nullptr;
+};
+
+struct Shape::Node {
+  ElementType type = ElementType::kTuple;
+  bool is_dynamic = false;
+  bool is_unbounded = false;
+  bool holds_buffer = false;
+  int depth = 0;
+  DynamicMask dynamic = 0;
+  absl::Span<const int64_t> sizes = {};
+  absl::Span<const Shape> elements = {};
+  const Layout* layout = nullptr;
+  const Node* plain = nullptr;
+  int64_t element_count = 0;
+  int64_t leaf_count = 1;
+  int64_t node_count = 1;
+  std::string_view text = {};  // Empty for tuples and buffers, whose text can be very long.
+  size_t text_without_layout = 0;
+};
+
+inline ElementType Shape::element_type() const { return node_->type; }
+inline absl::Span<const int64_t> Shape::dimensions() const { return node_->sizes; }
+inline int64_t Shape::element_count() const { return node_->element_count; }
+inline DynamicMask Shape::dynamic_mask() const { return node_->dynamic; }
+inline const Layout& Shape::layout() const { return *node_->layout; }
+inline absl::Span<const Shape> Shape::elements() const { return node_->elements; }
+inline bool Shape::is_dynamic() const { return node_->is_dynamic; }
+inline bool Shape::is_unbounded() const { return node_->is_unbounded; }
+inline bool Shape::holds_buffer() const { return node_->holds_buffer; }
+inline int64_t Shape::leaf_count() const { return node_->leaf_count; }
+inline int64_t Shape::node_count() const { return node_->node_count; }
+inline int Shape::depth() const { return node_->depth; }
+inline Shape Shape::Plain() const { return Shape(node_->plain); }
+
+// The same tuple structure, element types and sizes. Layouts and dynamic marks do not count.
+inline bool Compatible(Shape a, Shape b) { return a.Plain() == b.Plain(); }
+// As Compatible, but any float type matches any other.
+bool CompatibleIgnoringPrecision(Shape a, Shape b);
+inline bool SameDimensions(Shape a, Shape b) { return a == b || a.dimensions() == b.dimensions(); }
+
+}  // namespace hlo

@@ -1,0 +1,84 @@
+// How a value is spread over devices.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/support/interned.h"
+#include "lib/types/devices.h"
+#include "lib/types/shape.h"
+
+namespace hlo {
+
+// Instructions hold an Interned<Sharding>, which is null for "no sharding".
+struct Sharding {
+  enum class Kind : uint8_t {
+    kReplicated,
+    kMaximal,
+    kManual,
+    kUnknown,
+    kUnreduced,
+    kTiled,
+    kNamed,
+    kTuple,
+  };
+
+  struct ShardGroup {
+    bool like = false;  // `shard_like`, not `shard_as`.
+    int64_t id = 0;
+  };
+
+  struct NamedDimension {
+    std::vector<AxisRef> axes;
+    bool open = false;
+  };
+
+  struct Named {
+    Mesh mesh;
+    std::vector<NamedDimension> dimensions;
+    std::vector<AxisRef> replicated;
+    std::vector<AxisRef> unreduced;
+    std::vector<AxisRef> manual;
+  };
+
+  static Interned<Sharding> Replicated();
+  static Interned<Sharding> OnDevice(int64_t device);
+  static Interned<Sharding> Tuple(std::vector<Interned<Sharding>> leaves);
+
+  bool is_tuple() const { return kind == Kind::kTuple; }
+  // The one device that all leaves are on, if there is one.
+  std::optional<int64_t> UniqueDevice() const;
+
+  Kind kind = Kind::kReplicated;
+  int64_t device = 0;                      // kMaximal.
+  std::vector<int64_t> tiles;              // kTiled: the counts, subgroup dimensions last.
+  std::vector<Kind> subgroups;             // kTiled: `last_tile_dim_replicate` is {kReplicated}.
+  DeviceList devices;                      // kTiled.
+  Named named;                             // kNamed.
+  std::vector<Interned<Sharding>> leaves;  // kTuple: flat, one for each leaf of the shape.
+  std::optional<ShardGroup> shard_group;
+  std::vector<std::string> metadata;  // The printed fields of each entry; nothing reads them.
+};
+
+void Print(const Sharding& sharding, Output& out);
+
+// These take and give null for "no sharding".
+
+Interned<Sharding> WithoutMetadata(Interned<Sharding> sharding);
+
+// Equality as XLA has it: metadata does not count, nor whether devices are a list or an iota.
+bool SameSharding(Interned<Sharding> a, Interned<Sharding> b);
+
+// `sharding` for a value of `shape`: one that is not a tuple is repeated for each leaf of a tuple.
+Interned<Sharding> RepeatForLeaves(Interned<Sharding> sharding, Shape shape);
+
+// The part of `sharding` that belongs to element `index` of the tuple shape `shape`.
+Interned<Sharding> ElementSharding(Interned<Sharding> sharding, Shape shape, int64_t index);
+
+// The sharding of a tuple whose elements have the shardings `elements`. Null if any of those is.
+Interned<Sharding> JoinShardings(absl::Span<const Interned<Sharding>> elements, Shape tuple);
+
+}  // namespace hlo

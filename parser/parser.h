@@ -1,0 +1,52 @@
+// Reads HLO text.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "lib/ir/module.h"
+#include "lib/support/source.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+struct ParseOptions {
+  // Carry unknown opcodes and attributes through as they are written.
+  bool allow_unknown = false;
+};
+
+// Parsing is not verifying: see Verify. Both fail if the text holds more than one module.
+absl::StatusOr<std::unique_ptr<Module>> ParseModule(std::string_view text,
+                                                    const ParseOptions& options = {});
+// "-" is standard input.
+absl::StatusOr<std::unique_ptr<Module>> ParseModuleFile(const std::string& path,
+                                                        const ParseOptions& options = {});
+
+// A value of `shape`, written as in a constant (`{1, 2}`) or as a printed result (`s32[2] {1, 2}`).
+// Messages call the text `name`.
+absl::StatusOr<Literal> ParseLiteral(std::string_view text, Shape shape,
+                                     std::string name = "<literal>");
+
+// Reads the modules of one input in turn: those that follow one another, and with `split` also the
+// pieces between `// -----` lines. Positions in messages count from the top of the input.
+class ModuleReader {
+ public:
+  ModuleReader(std::shared_ptr<const Source> source, ParseOptions options, bool split = false);
+
+  // False at the start, since an empty input is an error.
+  bool done() const { return done_; }
+  // After an error, reading goes on at the next piece or the next `HloModule` line.
+  absl::StatusOr<std::unique_ptr<Module>> Next();
+
+ private:
+  std::shared_ptr<const Source> source_;
+  ParseOptions options_;
+  bool split_;
+  size_t offset_ = 0;
+  size_t piece_end_ = 0;
+  bool done_ = false;
+};
+
+}  // namespace hlo

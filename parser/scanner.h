@@ -1,0 +1,173 @@
+// The lexical layer of the parser: a cursor that reads the token its caller expects.
+//
+// There is no token stream. The grammar always knows what may come next, and asking for that is
+// faster than classifying every word. All methods skip white space and comments first.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/support/diagnostic.h"
+#include "lib/support/output.h"
+#include "lib/support/source.h"
+
+namespace hlo {
+
+// Ends a parse at its first error. It never leaves parser/, whose entry points return a status.
+struct SyntaxError {
+  Diagnostic diagnostic;
+};
+
+// A numeric token.
+struct Number {
+  enum class Kind : uint8_t { kInteger, kDecimal, kInfinity, kNan };
+
+  Kind kind = Kind::kInteger;
+  bool negative = false;
+  int64_t integer = 0;       // kInteger: from 2^63 up it wraps, as in XLA.
+  double value = 0;          // Every kind; `-0` is negative zero.
+  uint64_t nan_payload = 0;  // kNan: what `nan(0x..)` gives, or 0.
+  Location location;
+};
+
+class Scanner {
+ public:
+  // Reads [begin, end) of `source`. The byte at `end` must be unable to continue a word or number.
+  Scanner(const Source& source, size_t begin, size_t end);
+
+  // The first byte of the next token, or 0 at the end.
+  char Peek() {
+    if (Is(*next_, kSkipped)) SkipSpace();
+    return next_ < end_ ? *next_ : '\0';
+  }
+  bool AtEnd() { return Peek() == '\0' && next_ >= end_; }
+  // Of the next token.
+  Location location() {
+    Peek();
+    return LocationOf(next_);
+  }
+
+  // Eat takes a token if it is next; Expect and Read fail if it is not.
+
+  bool Eat(char c) {
+    if (Peek() != c) return false;
+    ++next_;
+    return true;
+  }
+  void Expect(char c) {
+    if (!Eat(c)) Expected(StrCat('\'', c, '\''));
+  }
+  // `->`, `<=` and `...`.
+  bool Eat(std::string_view punctuation);
+  void Expect(std::string_view punctuation);
+
+  // The word `[A-Za-z_][A-Za-z0-9_.-]*` that is next, or "".
+  std::string_view PeekWord() {
+    if (!Is(Peek(), kWordStart)) return {};
+    const char* end = next_ + 1;
+    while (Is(*end, kWordPart)) ++end;
+    return {next_, end};
+  }
+  // A word that is not a key.
+  bool EatWord(std::string_view word);
+  std::string_view ReadWord(std::string_view what);
+  // A key is a word with `=` directly behind it. These take both.
+  bool AtKey();
+  bool EatKey(std::string_view key);
+  void ExpectKey(std::string_view key);
+  std::string_view ReadKey();
+
+  // Whether a digit or a minus sign is next.
+  bool AtInteger() { return Is(Peek(), kDigit) || Peek() == '-'; }
+  int64_t ReadInt();
+  Number ReadNumber();
+  bool ReadBool();
+  // `1,2,3` between `open` and `close`; it may be empty.
+  std::vector<int64_t> ReadInts(char open = '{', char close = '}');
+  // A run of letters, digits and `_?->`, such as `3x3`, `0_-1` or `b0f_0io->b0f`.
+  std::string_view ReadPattern(std::string_view what);
+
+  bool AtString() { return Peek() == '"' || Peek() == '\''; }
+  // The bytes that a quoted string denotes: a view of the source if it has no escapes, and
+  // otherwise of a buffer that the next string overwrites.
+  std::string_view ReadString();
+  // A string, or the raw text from `{` to its match.
+  std::string_view ReadDictionaryOrString();
+  bool IsInSource(std::string_view text) const { return text.data() != unescaped_.data(); }
+
+  // Calls `read_item` for each item of a list with commas between `open` and `close`.
+  template <typename ReadItem>
+  void ReadList(char open, char close, ReadItem read_item) {
+    Expect(open);
+    if (Eat(close)) return;
+    do {
+      read_item();
+    } while (Eat(','));
+    if (!Eat(close)) Expected(StrCat("',' or '", close, '\''));
+  }
+
+  // For fast paths and lookahead: the unread text, and moving within it. Nothing is skipped.
+  const char* position() const { return next_; }
+  const char* end() const { return end_; }
+  void set_position(const char* position) { next_ = position; }
+  Location LocationOf(const char* position) const {
+    return {static_cast<uint32_t>(position - begin_)};
+  }
+
+  // Counts one level of nesting for its lifetime, and fails past kMaxNesting.
+  class Nested {
+   public:
+    explicit Nested(Scanner& scanner);
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+    ~Nested() { --scanner_.depth_; }
+
+   private:
+    Scanner& scanner_;
+  };
+
+  // "expected WHAT, but found ...", at the next token.
+  [[noreturn]] void Expected(std::string_view what);
+
+  enum ByteClass : uint8_t {
+    kSkipped = 1 << 0,  // White space, or what may start a comment.
+    kWordStart = 1 << 1,
+    kWordPart = 1 << 2,
+    kDigit = 1 << 3,
+  };
+  static bool Is(char c, ByteClass byte_class) {
+    return (kByteClasses[static_cast<unsigned char>(c)] & byte_class) != 0;
+  }
+
+ private:
+  static const std::array<uint8_t, 256> kByteClasses;
+
+  void SkipSpace() {
+    // One blank between tokens is by far the commonest case.
+    if (*next_ == ' ' && !Is(next_[1], kSkipped)) {
+      ++next_;
+    } else {
+      SkipSpaceAndComments();
+    }
+  }
+  void SkipSpaceAndComments();
+  std::string DescribeNextToken();
+
+  const char* begin_;  // Of the source, for locations.
+  const char* next_;
+  const char* end_;
+  std::string unescaped_;
+  int depth_ = 0;
+};
+
+// The pieces are those of StrCat.
+template <typename... Pieces>
+[[noreturn]] void FailAt(Location location, const Pieces&... pieces) {
+  throw SyntaxError{{location, StrCat(pieces...)}};
+}
+
+}  // namespace hlo

@@ -1,0 +1,16 @@
+// The grammar of shardings, meshes and replica groups.
+
+#pragma once
+
+#include "lib/types/devices.h"
+#include "lib/types/sharding.h"
+#include "parser/scanner.h"
+
+namespace hlo {
+
+// From `{` to `}`, normalised as XLA does.
+Interned<Sharding> ReadSharding(Scanner& in);
+
+ReplicaGroups ReadReplicaGroups(Scanner& in);
+
+}  // namespace hlo

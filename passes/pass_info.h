@@ -1,0 +1,119 @@
+// How a pass describes itself, so that it can be named and given options on a command line:
+//
+//   PassInfo DescribeDce() {
+//     return DescribePass<DceOptions>(
+//         "dce", "Removes dead instructions and uncalled computations.", RunDce,
+//         {{"use_call_analysis", &DceOptions::use_call_analysis, "Also drop unused parameters."}});
+//   }
+
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "passes/pass.h"
+
+namespace hlo {
+
+// One `key=value` between a pass's braces. A bare key has the value "true".
+struct PassSetting {
+  std::string key;
+  std::string value;
+};
+
+struct PassOptionInfo {
+  std::string_view name;
+  std::string_view help;
+  std::string values;  // What it takes: "true|false", "exp|tanh", "N", "a,b".
+  std::string default_value;
+};
+
+struct PassInfo {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<PassOptionInfo> options;
+  // Checks the settings, and gives the pass that has them.
+  std::function<absl::StatusOr<Pass>(const std::vector<PassSetting>&)> configure;
+  std::string_view short_name = {};
+};
+
+// The types that an option can have. An enumeration needs a Spellings overload (see
+// attribute_values.h).
+absl::Status ParseOptionValue(std::string_view text, bool& value);
+absl::Status ParseOptionValue(std::string_view text, int64_t& value);
+absl::Status ParseOptionValue(std::string_view text, std::string& value);
+absl::Status ParseOptionValue(std::string_view text, std::vector<std::string>& value);
+absl::StatusOr<size_t> ParseOptionChoice(std::string_view text, SpellingList choices);
+
+// The position of `setting` among `options`, or an error that lists them.
+absl::StatusOr<size_t> FindOption(std::string_view pass, const std::vector<PassOptionInfo>& options,
+                                  const PassSetting& setting);
+
+// Binds an option's name to a member of the struct `Options`.
+template <typename Options>
+struct PassOption {
+  template <typename T>
+  PassOption(std::string_view name, T Options::*member, std::string_view help)
+      : info{name, help, "", ""} {
+    const Options defaults;
+    const T& value = defaults.*member;
+    if constexpr (std::is_enum_v<T>) {
+      info.values = StrJoin(Spellings(value), "|");
+    } else if constexpr (std::is_integral_v<T>) {
+      info.values = std::is_same_v<T, bool> ? "true|false" : "N";
+    } else {
+      info.values = std::is_same_v<T, std::string> ? "TEXT" : "a,b";
+    }
+    if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      info.default_value = StrJoin(value, ",");
+    } else {
+      info.default_value = ToString(value);
+    }
+    set = [member](Options& options, std::string_view text) -> absl::Status {
+      if constexpr (std::is_enum_v<T>) {
+        HLO_ASSIGN_OR_RETURN(const size_t choice, ParseOptionChoice(text, Spellings(T())));
+        options.*member = static_cast<T>(choice);
+        return absl::OkStatus();
+      } else {
+        return ParseOptionValue(text, options.*member);
+      }
+    };
+  }
+
+  PassOptionInfo info;
+  std::function<absl::Status(Options&, std::string_view)> set;
+};
+
+// A pass without options.
+PassInfo DescribePass(std::string_view name, std::string_view summary,
+                      PassResult (*run)(Module&, const PassContext&));
+
+// A pass with options. `check`, if given, refuses bad ones before any pass runs.
+template <typename Options>
+PassInfo DescribePass(std::string_view name, std::string_view summary,
+                      PassResult (*run)(Module&, const PassContext&, const Options&),
+                      std::vector<PassOption<Options>> options,
+                      absl::Status (*check)(const Options&) = nullptr) {
+  PassInfo info{name, summary, {}, nullptr};
+  for (const PassOption<Options>& option : options) info.options.push_back(option.info);
+  info.configure =
+      [=, infos = info.options](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {
+    Options values;
+    for (const PassSetting& setting : settings) {
+      HLO_ASSIGN_OR_RETURN(const size_t index, FindOption(name, infos, setting));
+      if (absl::Status set = options[index].set(values, setting.value); !set.ok()) {
+        return Error("option ", setting.key, " of ", name, ": ", MessageOf(set));
+      }
+    }
+    if (check != nullptr) HLO_RETURN_IF_ERROR(check(values));
+    return Pass{std::string(name), [run, values](Module& module, const PassContext& context) {
+                  return run(module, context, values);
+                }};
+  };
+  return info;
+}
+
+}  // namespace hlo

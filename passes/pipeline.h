@@ -1,0 +1,64 @@
+// A sequence of passes, and the runner that verifies and observes them.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "passes/pass.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+
+// The passes of the table in passes.def.
+std::vector<PassInfo> BuiltInPasses();
+
+// Watches a pipeline run. An error from any hook ends the run.
+class PassObserver {
+ public:
+  virtual ~PassObserver() = default;
+
+  virtual absl::Status BeforePipeline(const Module& /*module*/) { return absl::OkStatus(); }
+  virtual absl::Status BeforePass(const Pass& /*pass*/, const Module& /*module*/) {
+    return absl::OkStatus();
+  }
+  virtual absl::Status AfterPass(const Pass& /*pass*/, const Module& /*module*/, bool /*changed*/) {
+    return absl::OkStatus();
+  }
+  virtual absl::Status AfterPipeline(const Module& /*module*/) { return absl::OkStatus(); }
+};
+
+struct PipelineOptions {
+  PassContext context;
+  // Passes assume a valid module, so turn this off only for one that is known to be.
+  bool verify_input = true;
+  // Verifies after each pass, and names the pass that broke the module.
+  bool verify_each = false;
+  std::vector<PassObserver*> observers;
+};
+
+class Pipeline {
+ public:
+  // Reads `a,b{key=value key=x,y},fix(c,d)`, and checks all names and options.
+  static absl::StatusOr<Pipeline> Parse(std::string_view text,
+                                        const std::vector<PassInfo>& passes = BuiltInPasses());
+
+  void Add(Pass pass);
+  // Repeats `passes` until none of them changes the module.
+  void AddFixedPoint(Pipeline passes);
+
+  bool empty() const { return steps_.empty(); }
+
+  PassResult Run(Module& module, const PipelineOptions& options = {}) const;
+
+ private:
+  struct Step {
+    Pass pass;
+    std::vector<Step> repeated;  // Not empty for `fix(...)`, which has no pass of its own.
+  };
+
+  std::vector<Step> steps_;
+};
+
+}  // namespace hlo

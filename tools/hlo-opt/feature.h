@@ -1,0 +1,53 @@
+// How a group of flags, such as --run or --stats, plugs into hlo-opt. A feature only reads its
+// flags and calls the library.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "lib/print/printer.h"
+#include "passes/pipeline.h"
+
+namespace CLI {
+class App;
+}  // namespace CLI
+
+namespace hlo {
+
+// The work on one module. Jobs of different input files may run at the same time.
+struct Job {
+  int64_t module_number;  // Counts the modules of one input from 0.
+  double parse_seconds;
+  const PrintOptions& print;
+  const PassContext& context;
+  Output& out;  // The result.
+  Output& log;  // Standard error.
+};
+
+// A feature's state for one job. It observes the pipeline, which runs even if it is empty.
+class FeatureRun : public PassObserver {
+ public:
+  // After the pipeline: may put another module in the place of `module`.
+  virtual absl::Status Transform(std::unique_ptr<Module>& /*module*/) { return absl::OkStatus(); }
+  // True if it has written something in the place of the module's text.
+  virtual absl::StatusOr<bool> Emit(const Module& /*module*/) { return false; }
+  // After the result has been written.
+  virtual absl::Status Finish() { return absl::OkStatus(); }
+};
+
+class Feature {
+ public:
+  virtual ~Feature() = default;
+
+  virtual void AddFlags(CLI::App& app) = 0;
+  // Refuses bad flag values, before any input is read.
+  virtual absl::Status CheckFlags() { return absl::OkStatus(); }
+  // Whether the flags given need the input verified, even if no pass runs.
+  virtual bool needs_valid_input() const { return false; }
+  // Null if the flags do not ask for this feature. The job outlives the run.
+  virtual std::unique_ptr<FeatureRun> Start(Job& job) const = 0;
+};
+
+}  // namespace hlo
