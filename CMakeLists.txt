@@ -27,13 +27,22 @@ target_include_directories(hlo PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hlo PUBLIC absl::statusor absl::flat_hash_map absl::strings absl::str_format
                                  Threads::Threads PRIVATE re2 Eigen3::Eigen)
 
-# Each folder of tools/ that has a main.cc is a program.
+hlo_sources(command_line_sources tools/hlo-opt)
+add_library(hlo_command_line STATIC ${command_line_sources})
+target_link_libraries(hlo_command_line PUBLIC hlo PRIVATE CLI11::CLI11)
+target_compile_definitions(hlo_command_line PRIVATE HLO_VERSION="${PROJECT_VERSION}")
+add_executable(hlo-opt tools/hlo-opt/main.cc)
+target_link_libraries(hlo-opt PRIVATE hlo_command_line)
+
+# Each other folder of tools/ that has a main.cc is a program.
 file(GLOB mains CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tools tools/*/main.cc)
+list(REMOVE_ITEM mains hlo-opt/main.cc)
 foreach(main IN LISTS mains)
   get_filename_component(program ${main} DIRECTORY)
   hlo_sources(program_sources tools/${program})
-  add_executable(${program} ${program_sources})
+  add_executable(${program} tools/${main} ${program_sources})
   target_link_libraries(${program} PRIVATE hlo CLI11::CLI11)
+  target_compile_definitions(${program} PRIVATE HLO_VERSION="${PROJECT_VERSION}")
 endforeach()
 
 # One test program for each folder that has tests, such as lib_types_test.

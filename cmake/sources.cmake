@@ -28,13 +28,13 @@ function(_hlo_folders out pattern)
   set(${out} ${files} PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to the sources below the folders ARGN, without tests.
+# Sets `out` to the sources below the folders ARGN, without tests and main.cc.
 function(hlo_sources out)
   _hlo_folders(folders "*.cc" ${ARGN})
   set(sources)
   foreach(folder IN LISTS folders)
     file(GLOB files RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
-    list(FILTER files EXCLUDE REGEX "_test\\.cc$")
+    list(FILTER files EXCLUDE REGEX "(_test|/main)\\.cc$")
     if(files)
       _hlo_units(units ${folder} "${files}")
       list(APPEND sources ${units})

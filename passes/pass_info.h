@@ -40,6 +40,9 @@ struct PassInfo {
   std::string_view short_name = {};
 };
 
+// The last of `passes` that has this name or short name; null if there is none.
+const PassInfo* FindPass(const std::vector<PassInfo>& passes, std::string_view name);
+
 // The types that an option can have. An enumeration needs a Spellings overload (see
 // attribute_values.h).
 absl::Status ParseOptionValue(std::string_view text, bool& value);

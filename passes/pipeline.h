@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,12 @@ struct PipelineOptions {
   // Verifies after each pass, and names the pass that broke the module.
   bool verify_each = false;
   std::vector<PassObserver*> observers;
+  // Full names of passes to skip and, unless it is empty, of the only ones to run.
+  std::vector<std::string> disabled_passes;
+  std::vector<std::string> only_passes;
+  // A fixed point that is never reached is an error. With this set it is reported here instead, and
+  // the pipeline goes on: the module is still valid.
+  std::function<void(std::string_view message)> warn_unsettled;
 };
 
 class Pipeline {
@@ -45,6 +52,7 @@ class Pipeline {
                                         const std::vector<PassInfo>& passes = BuiltInPasses());
 
   void Add(Pass pass);
+  void Append(Pipeline passes);
   // Repeats `passes` until none of them changes the module.
   void AddFixedPoint(Pipeline passes);
 
@@ -53,6 +61,8 @@ class Pipeline {
   PassResult Run(Module& module, const PipelineOptions& options = {}) const;
 
  private:
+  class Runner;
+
   struct Step {
     Pass pass;
     std::vector<Step> repeated;  // Not empty for `fix(...)`, which has no pass of its own.

@@ -1,0 +1,156 @@
+#include "lib/support/file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+namespace hlo {
+namespace {
+
+// Renaming over one of these would cut the file off from the descriptor that it stands for.
+bool NamesDescriptor(std::string_view path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/");
+}
+
+// Unlike realpath, this follows a link whose target does not exist yet.
+std::string FollowLinks(std::filesystem::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code not_a_link;
+  for (int i = 0; i < kMaxLinks; ++i) {
+    const std::filesystem::path next = std::filesystem::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path.string();
+}
+
+// With its final slash.
+std::string FolderOf(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+// Returns an errno value, or 0.
+int WriteAll(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {  // The parent process left the pipe non-blocking.
+      pollfd writable = {.fd = descriptor, .events = POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), out_([this](std::string_view text) { Write(text); }) {}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0 && !is_standard_output()) close(descriptor_);
+  if (!aside_.empty()) unlink(aside_.c_str());
+}
+
+absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Open(const std::string& path) {
+  if (path.empty()) return Error("the name of the output file is empty");
+  std::unique_ptr<OutputFile> file(new OutputFile(path));
+  file->Prepare();
+  HLO_RETURN_IF_ERROR(file->status());
+  return file;
+}
+
+void OutputFile::Prepare() {
+  if (is_standard_output()) {
+    descriptor_ = STDOUT_FILENO;
+    return;
+  }
+  struct stat existing = {};
+  if (stat(path_.c_str(), &existing) == 0) {
+    if (!S_ISREG(existing.st_mode) || NamesDescriptor(path_)) {
+      descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+      if (descriptor_ < 0) error_ = errno;
+      return;
+    }
+    mode_ = existing.st_mode & 07777;
+    if (access(path_.c_str(), W_OK) != 0) error_ = errno;
+  } else if (errno != ENOENT) {
+    error_ = errno;
+  }
+  target_ = FollowLinks(path_);
+  if (!failed() && access(FolderOf(target_).c_str(), W_OK) != 0) error_ = errno;
+}
+
+void OutputFile::CreateAside() {
+  static std::atomic<uint64_t> count = 0;
+  do {
+    aside_ = StrCat(FolderOf(target_), ".hlo-", getpid(), "-", count++, ".tmp");
+    descriptor_ =
+        open(aside_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_.value_or(0666));
+  } while (descriptor_ < 0 && errno == EEXIST);
+  if (descriptor_ < 0) {
+    error_ = errno;
+    aside_.clear();
+  } else if (mode_) {
+    fchmod(descriptor_, *mode_);  // Undoes the umask. Some file systems have no modes to set.
+  }
+}
+
+void OutputFile::Write(std::string_view text) {
+  if (!failed() && descriptor_ < 0) CreateAside();
+  if (!failed()) error_ = WriteAll(descriptor_, text);
+}
+
+absl::Status OutputFile::Commit() {
+  Write(out_.text());
+  out_.Clear();
+  if (failed() || is_standard_output()) return status();
+  const bool done = close(std::exchange(descriptor_, -1)) == 0 &&
+                    (aside_.empty() || std::rename(aside_.c_str(), target_.c_str()) == 0);
+  if (done) {
+    aside_.clear();
+  } else {
+    error_ = errno;
+  }
+  return status();
+}
+
+absl::Status OutputFile::status() const {
+  if (!failed()) return absl::OkStatus();
+  return Error("cannot write ", is_standard_output() ? "standard output" : StrCat("'", path_, "'"),
+               ": ", std::generic_category().message(error_));
+}
+
+absl::Status WriteFile(const std::string& path, std::string_view text) {
+  HLO_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Open(path));
+  file->out() << text;
+  return file->Commit();
+}
+
+absl::Status MakeFolders(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) return Error("cannot make the folder '", path, "': ", error.message());
+  return absl::OkStatus();
+}
+
+void TreatWriteSignalsAsErrors() {
+  // A handler is reset by exec, and SIG_IGN is not.
+  for (int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});
+}
+
+}  // namespace hlo

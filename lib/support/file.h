@@ -1,0 +1,62 @@
+// Writing files and standard output so that no failure goes unnoticed or leaves half a file.
+
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lib/support/output.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+// A regular file is written aside and renamed by Commit, so it may be the input, and it keeps its
+// mode. Standard output, devices and pipes are written straight through.
+class OutputFile {
+ public:
+  // "-" is standard output.
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Open(const std::string& path);
+
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  // Without a Commit, a regular file stays as it was.
+  ~OutputFile();
+
+  Output& out() { return out_; }
+  bool is_standard_output() const { return path_ == "-"; }
+  // Once a write has failed, later text is dropped.
+  bool failed() const { return error_ != 0; }
+
+  // Ends the file, and reports the first write that failed.
+  absl::Status Commit();
+
+ private:
+  explicit OutputFile(std::string path);
+
+  void Prepare();
+  void CreateAside();
+  void Write(std::string_view text);
+  absl::Status status() const;
+
+  std::string path_;
+  std::string target_;  // What the file aside replaces; empty when writing straight through.
+  std::string aside_;   // Made by the first write, so that an interrupted run leaves nothing.
+  std::optional<unsigned> mode_;
+  int descriptor_ = -1;
+  int error_ = 0;  // An errno value.
+  Output out_;
+};
+
+// All of `text`, through an OutputFile.
+absl::Status WriteFile(const std::string& path, std::string_view text);
+
+// Makes the folder and any missing parents.
+absl::Status MakeFolders(const std::string& path);
+
+// Makes a closed pipe or a file size limit fail the write, instead of killing the process. Child
+// processes do not inherit this.
+void TreatWriteSignalsAsErrors();
+
+}  // namespace hlo

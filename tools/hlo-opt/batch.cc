@@ -1,0 +1,114 @@
+#include "tools/hlo-opt/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "lib/support/console.h"
+#include "lib/support/file.h"
+#include "tools/hlo-opt/process_file.h"
+
+namespace hlo {
+namespace {
+
+absl::StatusOr<std::vector<FilePaths>> PlanOutputs(const Request& request) {
+  std::vector<FilePaths> files;
+  std::map<std::string, std::string_view> input_of;
+  for (const std::string& input : request.inputs) {
+    if (input == "-") return Error("--output-dir needs named input files, not standard input");
+    const std::string output =
+        StrCat(request.output_folder, request.output_folder.ends_with('/') ? "" : "/",
+               input.substr(input.rfind('/') + 1));
+    if (const auto [earlier, is_new] = input_of.emplace(output, input); !is_new) {
+      return Error("'", earlier->second, "' and '", input, "' would both be written to '", output,
+                   "'");
+    }
+    files.push_back({input, output});
+  }
+  return files;
+}
+
+// Puts the messages of files that finish in any order back into the order of the input, and keeps
+// a progress line below them on a terminal. Thread-safe.
+class BatchReporter {
+ public:
+  explicit BatchReporter(size_t file_count) : waiting_(file_count) {}
+
+  void Finished(size_t index, FileOutcome outcome, std::string messages) {
+    const std::lock_guard lock(mutex_);
+    ++finished_;
+    if (!outcome.ok) ++failed_;
+    waiting_[index] = Entry{std::move(outcome), std::move(messages)};
+    if (shows_progress_) PrintMessages("\r\033[K");
+    for (; printed_ < waiting_.size() && waiting_[printed_]; ++printed_) {
+      const Entry entry = *std::exchange(waiting_[printed_], std::nullopt);
+      PrintMessages(entry.messages);
+      if (!warned_) PrintMessages(entry.outcome.elision_warning);
+      warned_ |= !entry.outcome.elision_warning.empty();
+    }
+    if (shows_progress_ && finished_ < waiting_.size()) {
+      PrintMessages(StrCat(finished_, " of ", waiting_.size(), " files done"));
+    }
+  }
+
+  // Once all have finished.
+  size_t failed() const { return failed_; }
+
+ private:
+  struct Entry {
+    FileOutcome outcome;
+    std::string messages;
+  };
+
+  const bool shows_progress_ = StandardErrorIsTerminal();
+  std::mutex mutex_;
+  std::vector<std::optional<Entry>> waiting_;
+  size_t finished_ = 0;
+  size_t failed_ = 0;
+  size_t printed_ = 0;
+  bool warned_ = false;
+};
+
+// Runs `work` on this thread, and on as many of `count - 1` more as the system grants.
+template <typename Work>
+void RunOnThreads(size_t count, const Work& work) {
+  std::vector<std::thread> threads;
+  try {
+    while (threads.size() + 1 < count) threads.emplace_back(work);
+  } catch (const std::system_error&) {
+    // Fewer threads do the same work.
+  }
+  work();
+  for (std::thread& thread : threads) thread.join();
+}
+
+}  // namespace
+
+absl::Status ProcessBatch(const Request& request) {
+  HLO_ASSIGN_OR_RETURN(const std::vector<FilePaths> files, PlanOutputs(request));
+  HLO_RETURN_IF_ERROR(MakeFolders(request.output_folder));
+
+  BatchReporter reporter(files.size());
+  std::atomic<size_t> next = 0;
+  const size_t threads =
+      request.threads > 0 ? request.threads : std::thread::hardware_concurrency();
+  RunOnThreads(std::min(threads, files.size()), [&] {
+    for (size_t index = next++; index < files.size(); index = next++) {
+      Output log;
+      FileOutcome outcome = ProcessFile(request, files[index], log);
+      reporter.Finished(index, std::move(outcome), log.Take());
+    }
+  });
+
+  if (reporter.failed() == 0) return absl::OkStatus();
+  return Error(reporter.failed(), " of ", files.size(), " files failed");
+}
+
+}  // namespace hlo

@@ -1,0 +1,265 @@
+#include "tools/hlo-opt/flags.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "CLI/App.hpp"
+#include "CLI/Config.hpp"
+#include "CLI/Formatter.hpp"
+#include "passes/standard_pipeline.h"
+#include "tools/hlo-opt/help.h"
+#include "tools/hlo-opt/xla_flags.h"
+
+namespace hlo {
+
+#define HLO_FEATURE(make) std::unique_ptr<Feature> make();
+#include "tools/hlo-opt/features.def"
+
+namespace {
+
+std::vector<std::unique_ptr<Feature>> MakeFeatures() {
+  std::vector<std::unique_ptr<Feature>> features;
+#define HLO_FEATURE(make) features.push_back(make());
+#include "tools/hlo-opt/features.def"
+  return features;
+}
+
+std::vector<std::string> SplitAtCommas(std::string_view text) {
+  std::vector<std::string> items;
+  ParseOptionValue(text, items).IgnoreError();  // Any text is a list.
+  return items;
+}
+
+class FlagParser {
+ public:
+  explicit FlagParser(const std::vector<PassInfo>& passes) : passes_(passes) {
+    app_.set_help_flag();
+    app_.allow_extras();
+    AddInputFlags();
+    AddPipelineFlags();
+    AddOutputFlags();
+    request_.features = MakeFeatures();
+    for (const std::unique_ptr<Feature>& feature : request_.features) feature->AddFlags(app_);
+    AddInformationFlags();
+  }
+
+  absl::StatusOr<Request> Parse(const std::vector<std::string>& arguments) {
+    HLO_RETURN_IF_ERROR(ReadArguments(MergeXlaFlags(arguments, app_)));
+    request_.answer = Answer();
+    if (!request_.answer) {
+      HLO_RETURN_IF_ERROR(CheckFiles());
+      HLO_RETURN_IF_ERROR(BuildPipeline());
+      HLO_RETURN_IF_ERROR(CheckBackendFlags());
+      for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
+      HLO_RETURN_IF_ERROR(ChooseVerification());
+      request_.print.metadata = !disable_metadata_;
+    }
+    return std::move(request_);
+  }
+
+ private:
+  // As in XLA, the last use of a flag wins, and a switch may be given =true or =false.
+  CLI::Option* AddSwitch(const char* names, bool& value, const char* help) {
+    return app_.add_flag(names, value)->description(help)->group(group_)->take_last();
+  }
+  template <typename T>
+  CLI::Option* AddValue(const char* names, const char* type, T& value, const char* help) {
+    return app_.add_option(names, value, help)->type_name(type)->group(group_)->take_last();
+  }
+
+  void AddInputFlags() {
+    app_.add_option("FILE", request_.inputs)->group("");
+    group_ = "Input";
+    AddSwitch("--split-input-file", request_.split_input,
+              "Cut the input at each '// -----' line, and work on each piece.");
+    AddSwitch("--allow-unknown", request_.parse.allow_unknown,
+              "Carry unknown opcodes and attributes through as they are written.");
+    AddSwitch("--verify", verify_, "Check that the input is valid, even if no pass runs.");
+    AddSwitch("--no-verify", no_verify_, "Run passes without that check, on trusted input.");
+  }
+
+  void AddPipelineFlags() {
+    group_ = "Pipeline";
+    pass_list_flag_ = AddValue("--passes", "LIST", pass_list_,
+                               "The passes to run, as in 'a,b{key=value key=x,y},fix(c,d)'. "
+                               "fix repeats its passes until nothing changes.");
+    optimize_flag_ = AddSwitch("-O", optimize_, "Run the standard pipeline, which is shown below.");
+    AddSwitch("--verify-each", request_.pipeline_options.verify_each,
+              "Verify after each pass, and name the one that broke the module.");
+    AddValue("--execution-threads", "a,b", execution_threads_,
+             "Change only the computations of these threads.");
+    AddValue("--xla_disable_hlo_passes", "a,b", disabled_passes_, "Skip these passes.");
+    AddValue("--xla_enable_hlo_passes_only", "a,b", only_passes_, "Skip all passes but these.");
+    AddValue("--platform", "NAME", platform_, "Accepted with --passes, and has no effect.");
+    AddValue("--stage", "NAME", stage_, "")->group("");
+  }
+
+  void AddOutputFlags() {
+    group_ = "Output";
+    PrintOptions& print = request_.print;
+    AddValue("-o,--o", "FILE", request_.output,
+             "Write here instead of to standard output. After an error, FILE is as it was.");
+    AddValue("--output-dir", "DIR", request_.output_folder,
+             "Write the result of each input into DIR, under the input's name.");
+    AddValue("-j,--jobs", "N", request_.threads,
+             "With --output-dir, work on N files at a time. Default: one for each core.");
+    AddSwitch("--print-large-constants,--xla_dump_large_constants", print.large_constants,
+              "Print the values of all constants. By default large ones are {...}, as in XLA.");
+    AddSwitch("--xla_dump_disable_metadata", disable_metadata_,
+              "Leave out metadata and the stack frame tables.");
+    AddSwitch("--xla_dump_hlo_as_long_text", print.long_text,
+              "With =false, leave out '%' and the signatures of computations.");
+    AddSwitch("--xla_syntax_sugar_async_ops", print.async_sugar,
+              "Print an async wrapper of one operation as OP-start and OP-done.");
+    AddSwitch("--xla_hlo_print_inline_stack_frames", print.inline_stack_frames,
+              "Print a stack frame's file, line and column in place of its id.");
+  }
+
+  void AddInformationFlags() {
+    group_ = "Information";
+    AddSwitch("--list-passes", list_passes_, "Print the names of all passes, joined by commas.");
+    AddSwitch("--list-rules", list_rules_,
+              "Print the name, tag and equation of each algsimp rule.");
+    AddSwitch("--version", version_, "Print the version.");
+    AddSwitch("-h,--help", help_, "Print this text.");
+  }
+
+  absl::Status ReadArguments(const std::vector<std::string>& arguments) {
+    std::vector<std::string> reversed;
+    for (auto argument = arguments.rbegin(); argument != arguments.rend(); ++argument) {
+      // CLI11 would take the argument after `--passes=` for its value.
+      const bool split = HasEmptyValue(*argument);
+      if (split) reversed.emplace_back();
+      reversed.push_back(argument->substr(0, argument->size() - (split ? 1 : 0)));
+    }
+    try {
+      app_.parse(reversed);
+    } catch (const CLI::Error& error) {
+      return Error(error.what(), "; see --help");
+    }
+    for (const std::string& extra : app_.remaining()) {
+      if (extra != "--") return UnknownFlag(extra.substr(0, extra.find('=')));
+    }
+    return absl::OkStatus();
+  }
+
+  bool HasEmptyValue(const std::string& argument) const {
+    if (!argument.starts_with("--") || argument.find('=') != argument.size() - 1) return false;
+    const CLI::Option* option = app_.get_option_no_throw(argument.substr(0, argument.size() - 1));
+    return option != nullptr && option->get_items_expected_min() > 0;
+  }
+
+  absl::Status UnknownFlag(const std::string& name) const {
+    const std::string suggestion = SuggestFlag(name, app_);
+    return Error("unknown flag ", name, suggestion.empty() ? "; see --help" : suggestion);
+  }
+
+  std::optional<std::string> Answer() const {
+    if (help_) return HelpText(app_, passes_);
+    if (version_) return StrCat(kProgramName, " " HLO_VERSION "\n");
+    if (list_passes_) return PassListText(passes_);
+    if (list_rules_) return RuleListText();
+    return std::nullopt;
+  }
+
+  absl::Status CheckFiles() {
+    if (request_.inputs.empty()) request_.inputs.emplace_back("-");
+    if (request_.threads < 0) return Error("-j needs a number of files, not ", request_.threads);
+    if (request_.is_batch() && request_.output != "-") {
+      return Error("-o and --output-dir cannot be used together");
+    }
+    if (!request_.is_batch() && request_.inputs.size() > 1) {
+      return Error("got ", request_.inputs.size(), " input files, '", request_.inputs[0], "' and '",
+                   request_.inputs[1], "' among them; more than one needs --output-dir=DIR");
+    }
+    return absl::OkStatus();
+  }
+
+  // -O and --passes run in the order in which they are written.
+  absl::Status BuildPipeline() {
+    std::vector<std::string_view> lists = {pass_list_, optimize_ ? kStandardPipeline : ""};
+    const std::vector<CLI::Option*>& order = app_.parse_order();
+    if (std::find(order.begin(), order.end(), optimize_flag_) <
+        std::find(order.begin(), order.end(), pass_list_flag_)) {
+      std::swap(lists[0], lists[1]);
+    }
+    for (const std::string_view list : lists) {
+      HLO_ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Parse(list, passes_));
+      request_.pipeline.Append(std::move(pipeline));
+    }
+    // The user of -O asked for a better module, and not for a fixed point.
+    request_.may_stay_unsettled = optimize_;
+
+    PipelineOptions& options = request_.pipeline_options;
+    options.context.execution_threads = SplitAtCommas(execution_threads_);
+    options.disabled_passes = FullPassNames(disabled_passes_);
+    options.only_passes = FullPassNames(only_passes_);
+    if (!options.disabled_passes.empty() && !options.only_passes.empty()) {
+      return Error("--xla_disable_hlo_passes and --xla_enable_hlo_passes_only exclude each other");
+    }
+    return absl::OkStatus();
+  }
+
+  // Unknown names are no error: XLA_FLAGS may be meant for the real compiler.
+  std::vector<std::string> FullPassNames(std::string_view list) const {
+    std::vector<std::string> names = SplitAtCommas(list);
+    for (std::string& name : names) {
+      if (const PassInfo* pass = FindPass(passes_, name)) name = pass->name;
+    }
+    return names;
+  }
+
+  // Without passes, these flags make XLA's tool compile for a backend.
+  absl::Status CheckBackendFlags() const {
+    if (!request_.pipeline.empty() || (platform_ == "transforms" && stage_ == "hlo")) {
+      return absl::OkStatus();
+    }
+    return Error(stage_ != "hlo" ? "--stage=" + stage_ : "--platform=" + platform_,
+                 " without --passes asks to compile for a backend, and this tool has none; "
+                 "name passes with --passes, or use -O");
+  }
+
+  absl::Status ChooseVerification() {
+    if (verify_ && no_verify_) return Error("--verify and --no-verify exclude each other");
+    request_.pipeline_options.verify_input =
+        verify_ || (!no_verify_ && !request_.pipeline.empty()) ||
+        std::any_of(request_.features.begin(), request_.features.end(),
+                    [](const auto& feature) { return feature->needs_valid_input(); });
+    return absl::OkStatus();
+  }
+
+  const std::vector<PassInfo>& passes_;
+  Request request_;
+  CLI::App app_;
+  const char* group_ = "";  // Of the flags that are being added.
+  CLI::Option* pass_list_flag_ = nullptr;
+  CLI::Option* optimize_flag_ = nullptr;
+
+  // The flags that do not map straight to a field of the request.
+  std::string pass_list_;
+  std::string execution_threads_;
+  std::string disabled_passes_;
+  std::string only_passes_;
+  std::string platform_ = "transforms";
+  std::string stage_ = "hlo";
+  bool optimize_ = false;
+  bool verify_ = false;
+  bool no_verify_ = false;
+  bool disable_metadata_ = false;
+  bool list_passes_ = false;
+  bool list_rules_ = false;
+  bool version_ = false;
+  bool help_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Request> ParseCommandLine(const std::vector<std::string>& arguments,
+                                         const std::vector<PassInfo>& passes) {
+  return FlagParser(passes).Parse(arguments);
+}
+
+}  // namespace hlo

@@ -1,0 +1,121 @@
+#include "tools/hlo-opt/help.h"
+
+#include <map>
+#include <string_view>
+
+#include "lib/support/output.h"
+#include "lib/support/spelling.h"
+#include "passes/standard_pipeline.h"
+
+namespace hlo {
+namespace {
+
+constexpr size_t kHelpWidth = 100;
+constexpr size_t kHelpTextColumn = 32;
+
+constexpr std::string_view kHelpHead = R"(Usage: hlo-opt [FILE] [OPTION]...
+  or:  hlo-opt FILE... --output-dir=DIR [OPTION]...
+
+Reads XLA HLO text, runs passes on it, and prints it as XLA does. With no FILE, or with -, it reads
+standard input. The exit status is 0, or 1 after any error.
+
+Examples:
+  hlo-opt model.hlo --passes=call-inliner,batchnorm_expander,logistic-expander
+  hlo-opt model.hlo --passes='logistic{expansion=tanh},fix(algsimp,cse,dce)' -o out.hlo
+  hlo-opt model.hlo -O --validate --stats
+  hlo-opt model.hlo --extract=dot.7 --height=2 --emit=dot | dot -Tsvg > dot.svg
+  hlo-opt dumps/*.hlo -O --output-dir=optimized -j 8
+)";
+
+// Breaks lines after a space or a comma.
+void PrintWrapped(std::string_view text, size_t indent, Output& out) {
+  const size_t width = kHelpWidth - indent;
+  while (text.size() > width) {
+    size_t end = text.rfind(' ', width);
+    if (end == std::string_view::npos) end = text.rfind(',', width - 1) + 1;
+    if (end == 0) break;
+    out << text.substr(0, end) << '\n' << std::string(indent, ' ');
+    text.remove_prefix(text[end] == ' ' ? end + 1 : end);
+  }
+  out << text << '\n';
+}
+
+void PrintHelpRow(std::string_view term, std::string_view description, Output& out) {
+  const bool fits = term.size() + 2 <= kHelpTextColumn;
+  out << term << (fits ? "" : "\n") << std::string(kHelpTextColumn - (fits ? term.size() : 0), ' ');
+  PrintWrapped(description, kHelpTextColumn, out);
+}
+
+// Such as `-j, --jobs=N`.
+std::string UsageOf(const CLI::Option& option) {
+  std::vector<std::string> names;
+  for (const std::string& name : option.get_snames()) names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
+  const std::string usage = StrCat("  ", StrJoin(names, ", "));
+  const std::string type = option.get_type_name();
+  const std::string value = type.substr(0, type.find(':'));  // What follows describes checks.
+  if (value.empty()) return usage;
+  if (option.get_items_expected_min() == 0) return StrCat(usage, "[=", value, "]");
+  return StrCat(usage, option.get_lnames().empty() ? " " : "=", value);
+}
+
+void PrintFlagGroups(const CLI::App& app, Output& out) {
+  for (const std::string& group : app.get_groups()) {
+    if (group.empty()) continue;  // Hidden flags.
+    out << '\n' << group << ":\n";
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->get_group() == group) {
+        PrintHelpRow(UsageOf(*option), option->get_description(), out);
+      }
+    }
+  }
+}
+
+void PrintPassHelp(const PassInfo& pass, Output& out) {
+  PrintHelpRow(StrCat("  ", pass.name, pass.short_name.empty() ? "" : ", ", pass.short_name),
+               pass.summary, out);
+  for (const PassOptionInfo& option : pass.options) {
+    const std::string fallback =
+        option.default_value.empty() ? "" : StrCat(" Default: ", option.default_value, ".");
+    PrintHelpRow(StrCat("    ", option.name, "=", option.values), StrCat(option.help, fallback),
+                 out);
+  }
+}
+
+std::map<std::string_view, const PassInfo*> PassesByName(const std::vector<PassInfo>& passes) {
+  std::map<std::string_view, const PassInfo*> by_name;
+  for (const PassInfo& pass : passes) by_name[pass.name] = &pass;
+  return by_name;
+}
+
+}  // namespace
+
+std::string HelpText(const CLI::App& app, const std::vector<PassInfo>& passes) {
+  Output out;
+  out << kHelpHead;
+  PrintFlagGroups(app, out);
+  out << "\nPasses and their options:\n";
+  for (const auto& [name, pass] : PassesByName(passes)) PrintPassHelp(*pass, out);
+  out << "\nWhat -O stands for:\n  ";
+  PrintWrapped(kStandardPipeline, 2, out);
+  return out.Take();
+}
+
+std::string PassListText(const std::vector<PassInfo>& passes) {
+  Output out;
+  PrintJoined(PassesByName(passes), ",", out, [&out](const auto& entry) { out << entry.first; });
+  out << '\n';
+  return out.Take();
+}
+
+std::string RuleListText() { return ""; }
+
+std::string SuggestFlag(const std::string& name, const CLI::App& app) {
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& long_name : option->get_lnames()) known.push_back("--" + long_name);
+  }
+  return DidYouMean(name, std::vector<std::string_view>(known.begin(), known.end()));
+}
+
+}  // namespace hlo

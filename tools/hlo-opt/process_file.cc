@@ -1,0 +1,137 @@
+#include "tools/hlo-opt/process_file.h"
+
+#include <chrono>
+#include <memory>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "lib/support/console.h"
+#include "lib/support/file.h"
+
+namespace hlo {
+namespace {
+
+// Saves the time that freeing takes. The module stays reachable, so leak checkers do not mind.
+void KeepUntilExit(std::unique_ptr<Module> module) {
+  static auto* const kept = new std::vector<std::unique_ptr<Module>>;
+  kept->push_back(std::move(module));
+}
+
+std::string ElisionWarning(const PrintSummary& summary) {
+  const int64_t others = summary.elided_constants - 1;
+  return StrCat(kProgramName, ": warning: the values of the constant '",
+                summary.first_elided->name(), "'",
+                others > 0 ? StrCat(" and of ", others, " more") : "",
+                " were left out as {...}; --print-large-constants keeps them\n");
+}
+
+class FileProcessor {
+ public:
+  FileProcessor(const Request& request, const FilePaths& paths, Output& log)
+      : request_(request), paths_(paths), log_(log) {}
+
+  FileOutcome Run() {
+    try {
+      Report(ProcessModules());
+    } catch (const std::bad_alloc&) {
+      Report(Error("out of memory"));
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using FeatureRuns = std::vector<std::unique_ptr<FeatureRun>>;
+
+  absl::Status ProcessModules() {
+    HLO_ASSIGN_OR_RETURN(file_, OutputFile::Open(paths_.output));
+    Clock::time_point start = Clock::now();
+    HLO_ASSIGN_OR_RETURN(auto source, Source::Open(paths_.input));
+    ModuleReader reader(std::move(source), request_.parse, request_.split_input);
+    for (int64_t number = 0; !reader.done() && !file_->failed(); ++number) {
+      absl::StatusOr<std::unique_ptr<Module>> module = reader.Next();
+      const std::chrono::duration<double> parse_time = Clock::now() - start;
+      Report(module.ok() ? ProcessModule(*module, number, parse_time.count()) : module.status());
+      if (module.ok() && reader.done() && !request_.is_batch()) KeepUntilExit(*std::move(module));
+      log_.Flush();
+      start = Clock::now();
+    }
+    // XLA's hlo-opt ends standard output, but not a file, with one more newline.
+    if (printed_module_ && file_->is_standard_output()) file_->out() << '\n';
+    const bool commit = outcome_.ok || file_->is_standard_output();
+    return commit ? file_->Commit() : absl::OkStatus();
+  }
+
+  absl::Status ProcessModule(std::unique_ptr<Module>& module, int64_t number,
+                             double parse_seconds) {
+    RuleLog rules;
+    PipelineOptions options = request_.pipeline_options;
+    options.context.rules = &rules;
+    Job job{number, parse_seconds, request_.print, options.context, file_->out(), log_};
+    FeatureRuns runs;
+    for (const std::unique_ptr<Feature>& feature : request_.features) {
+      if (std::unique_ptr<FeatureRun> run = feature->Start(job)) {
+        options.observers.push_back(run.get());
+        runs.push_back(std::move(run));
+      }
+    }
+    if (runs.empty()) options.context.rules = nullptr;
+    if (request_.may_stay_unsettled) {
+      options.warn_unsettled = [this](std::string_view message) {
+        log_ << kProgramName << ": warning: " << message << '\n';
+      };
+    }
+
+    HLO_RETURN_IF_ERROR(request_.pipeline.Run(*module, options).status());
+    for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Transform(module));
+    log_.Flush();
+    HLO_RETURN_IF_ERROR(WriteResult(*module, runs));
+    for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Finish());
+    return absl::OkStatus();
+  }
+
+  absl::Status WriteResult(const Module& module, const FeatureRuns& runs) {
+    bool replaced = false;
+    for (const auto& run : runs) {
+      HLO_ASSIGN_OR_RETURN(const bool emitted, run->Emit(module));
+      replaced |= emitted;
+    }
+    if (!replaced) WriteModuleText(module);
+    file_->out().Flush();
+    return absl::OkStatus();
+  }
+
+  void WriteModuleText(const Module& module) {
+    const PrintSummary summary = PrintModule(module, request_.print, file_->out());
+    file_->out() << '\n';
+    printed_module_ = true;
+    if (summary.elided_constants > 0 && outcome_.elision_warning.empty()) {
+      outcome_.elision_warning = ElisionWarning(summary);
+    }
+  }
+
+  void Report(const absl::Status& status) {
+    if (status.ok()) return;
+    outcome_.ok = false;
+    log_ << RenderError(kProgramName, status);
+    if (request_.is_batch() && MessageOf(status).find(paths_.input) == std::string_view::npos) {
+      log_ << "note: while working on " << paths_.input << '\n';
+    }
+  }
+
+  const Request& request_;
+  const FilePaths& paths_;
+  Output& log_;
+  std::unique_ptr<OutputFile> file_;
+  bool printed_module_ = false;
+  FileOutcome outcome_;
+};
+
+}  // namespace
+
+FileOutcome ProcessFile(const Request& request, const FilePaths& paths, Output& log) {
+  return FileProcessor(request, paths, log).Run();
+}
+
+}  // namespace hlo

@@ -1,0 +1,27 @@
+// Takes each module of one input through parser, pipeline, features and printer.
+
+#pragma once
+
+#include <string>
+
+#include "lib/support/output.h"
+#include "tools/hlo-opt/request.h"
+
+namespace hlo {
+
+struct FilePaths {
+  std::string input;
+  std::string output;
+};
+
+struct FileOutcome {
+  bool ok = true;
+  // Set if the values of constants were left out. A run shows only one such warning.
+  std::string elision_warning;
+};
+
+// Errors go to `log`. A bad module does not stop the ones after it, but an output file is written
+// only if all are good.
+FileOutcome ProcessFile(const Request& request, const FilePaths& paths, Output& log);
+
+}  // namespace hlo
