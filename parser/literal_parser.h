@@ -7,11 +7,15 @@
 
 namespace hlo {
 
+// The largest array that may be written as a bare scalar, which stands for its first element.
+inline constexpr int64_t kMaxZeroPaddedBytes = int64_t{1} << 28;
+
 // What stands inside `constant(...)`. The result's shape is `shape` without dynamic marks and
 // element sizes. `{...}` gives an unknown array.
 Literal ReadLiteral(Scanner& in, Shape shape);
 
-// A shape and its value, or a parenthesised list of such: a custom call's `literal=`.
+// A shape and its value, or a parenthesised list of such: a custom call's `literal=`, or a
+// printed result.
 Literal ReadShapedLiteral(Scanner& in);
 
 }  // namespace hlo

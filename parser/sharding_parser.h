@@ -1,4 +1,4 @@
-// The grammar of shardings, meshes and replica groups.
+// The grammar of shardings and replica groups.
 
 #pragma once
 

@@ -16,6 +16,13 @@ struct FloatFormat {
     kNone,               // Every pattern is a finite number.
   };
 
+  // The bit above the exponent, whether or not the format has a sign.
+  constexpr uint64_t sign_bit() const { return uint64_t{1} << (exponent_bits + fraction_bits); }
+  constexpr uint64_t exponent_mask() const { return sign_bit() - 1 - fraction_mask(); }
+  constexpr uint64_t fraction_mask() const { return (uint64_t{1} << fraction_bits) - 1; }
+  // For kIeee: the fraction of a plain NaN.
+  constexpr uint64_t quiet_bit() const { return uint64_t{1} << (fraction_bits - 1); }
+
   bool has_sign;
   int exponent_bits;
   int fraction_bits;

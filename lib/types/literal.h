@@ -67,6 +67,10 @@ class Literal {
   void SetInt(int64_t i, int64_t value);
   void SetComplex(int64_t i, std::complex<double> value);
 
+  // The stored bits of element `i`, zero-extended. The parts of a complex element are 2i and 2i+1.
+  uint64_t GetBits(int64_t i) const;
+  void SetBits(int64_t i, uint64_t bits);
+
   // The run-time sizes of an array: its dimensions, unless others were set. The data is laid out
   // for the bounds.
   absl::Span<const int64_t> dynamic_sizes() const;
@@ -86,8 +90,13 @@ class Literal {
  private:
   struct Payload;
 
+  size_t byte_count() const;
+  // Copies a shared payload, and makes a missing one.
+  Payload& OwnPayload();
+
   Shape shape_;
   bool known_ = true;
+  // An array that fits here has a payload only for run-time sizes.
   alignas(8) std::array<std::byte, 16> inline_data_ = {};
   std::shared_ptr<Payload> payload_;
 };

@@ -7,6 +7,10 @@
 
 namespace hlo {
 
+// An array without elements can still have a vast number of empty lists, as f32[1000000000,0] does.
+// With more than this many it is printed as `{...}`, which reads back as the same value.
+inline constexpr int64_t kMaxPrintedEmptyLists = int64_t{1} << 20;
+
 // One element of an array, as in a scalar constant: `1.5`, `true`, `(1, -2)`.
 void PrintElement(const Literal& array, int64_t i, Output& out);
 

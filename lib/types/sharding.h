@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/support/interned.h"
@@ -29,6 +30,7 @@ struct Sharding {
   struct ShardGroup {
     bool like = false;  // `shard_like`, not `shard_as`.
     int64_t id = 0;
+    friend bool operator==(ShardGroup, ShardGroup) = default;
   };
 
   struct NamedDimension {
@@ -62,6 +64,9 @@ struct Sharding {
   std::optional<ShardGroup> shard_group;
   std::vector<std::string> metadata;  // The printed fields of each entry; nothing reads them.
 };
+
+// The keyword of a kind that has one, such as `manual`.
+std::string_view NameOf(Sharding::Kind kind);
 
 void Print(const Sharding& sharding, Output& out);
 
