@@ -1,0 +1,11 @@
+# What find_package(hlo) reads. Defines hlo::hlo and hlo::command_line.
+
+include(CMakeFindDependencyMacro)
+
+find_dependency(Threads)
+find_dependency(absl)
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(re2)
+list(POP_FRONT CMAKE_MODULE_PATH)
+
+include(${CMAKE_CURRENT_LIST_DIR}/hlo-targets.cmake)

@@ -1,0 +1,26 @@
+# Makes `cpack` pack the programs as a .deb and a .tar.gz.
+
+# Static programs hold these libraries' code, so their licences go along.
+foreach(package libabsl-dev libre2-dev libcli11-dev libeigen3-dev libdtl-dev nlohmann-json3-dev
+                libc6)
+  file(REAL_PATH /usr/share/doc/${package}/copyright licence)
+  install(FILES ${licence} RENAME ${package} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
+          COMPONENT programs OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_NAME hlo-opt)
+set(CPACK_PACKAGE_CONTACT "The hlo-opt project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Runs compiler passes on HLO dumps without XLA, and compares, shrinks and tests them.")
+set(CPACK_PACKAGE_FILE_NAME
+    hlo-opt-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} programs /)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+if(NOT "-static" IN_LIST hlo_program_link_options)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
+include(CPack)

@@ -1,0 +1,28 @@
+# Runs while installing. Copies the headers that docs/library.md names, and those that they include,
+# from `root` to `include_folder`.
+
+cmake_policy(VERSION 3.22)
+
+set(pending
+    lib/eval/evaluator.h
+    lib/ir/walk.h
+    lib/print/printer.h
+    lib/rewrite/rewriter.h
+    lib/verify/verifier.h
+    parser/parser.h
+    passes/pipeline.h
+    tools/hlo-opt/command_line.h)
+
+cmake_path(ABSOLUTE_PATH include_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+set(installed)
+while(pending)
+  list(POP_FRONT pending header)
+  if(NOT header IN_LIST installed)
+    list(APPEND installed ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    file(INSTALL "${root}/${header}" DESTINATION "${include_folder}/${folder}")
+    file(STRINGS "${root}/${header}" included REGEX "^#include \"(lib|parser|passes|tools)/")
+    list(TRANSFORM included REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    list(APPEND pending ${included})
+  endif()
+endwhile()

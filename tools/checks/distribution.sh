@@ -1,0 +1,79 @@
+#!/bin/bash
+# Tries one way of getting the project, in a scratch folder outside of the checkout.
+#
+#   distribution.sh find_package|fetch_content|packages BUILD_FOLDER [CMAKE_PREFIX_PATH]
+
+set -euo pipefail
+
+route=$1
+build=$2
+prefix_path=${3-}
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+set -x
+
+# Builds docs/example against the installed library, and runs its own pass.
+try_find_package() {
+  cmake --install "$build" --prefix prefix > /dev/null
+  cp -r "$root/docs/example" source
+  (cd prefix/include/hlo && find . -name '*.h' -printf '#include "%P"\n') > source/all_headers.cc
+  echo 'target_sources(rewrite-file PRIVATE all_headers.cc)' >> source/CMakeLists.txt
+  cmake -S source -B build -DCMAKE_PREFIX_PATH="$scratch/prefix;$prefix_path"
+  cmake --build build
+
+  printf 'ENTRY e {\n x = f32[4] parameter(0)\n ROOT r = f32[4] rsqrt(x)\n}\n' > in.hlo
+  build/my-opt in.hlo --passes=rsqrt-expander,dce --verify-each -o out.hlo
+  grep 'ROOT %divide = .* divide(%broadcast, %sqrt)' out.hlo
+  build/my-opt --list-passes | grep 'call-inliner,.*rsqrt-expander'
+  build/rewrite-file in.hlo > library.hlo
+  grep 'ROOT %divide = ' library.hlo
+}
+
+# Only configures, as the rest would repeat the build that this test is part of.
+try_fetch_content() {
+  mkdir origin
+  cp -r "$root"/{CMakeLists.txt,cmake,lib,parser,passes,tools} origin
+  git -C origin init -q -b main
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit -q -m Snapshot
+  cp -r "$root/docs/example" source
+  CXXFLAGS='' cmake -S source -B build -DHLO_GIT_URL="file://$scratch/origin" \
+    -DCMAKE_PREFIX_PATH="$prefix_path" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+
+  # The user's code gets our headers, and none of our flags or settings.
+  grep '"command".*/source/my_opt.cc' build/compile_commands.json > user_command
+  grep -e '-I[^ ]*/hlo-src' user_command
+  if grep -e ' -[WOf]' user_command; then exit 1; fi
+  grep -x 'CMAKE_BUILD_TYPE:STRING=' build/CMakeCache.txt
+}
+
+check_unpacked_programs() {
+  local prefix=$1 program
+  for program in "$prefix"/bin/*; do
+    if readelf --dynamic "$program" | grep NEEDED; then exit 1; fi
+    grep '^\.SH NAME' "$prefix/share/man/man1/${program##*/}.1"
+  done
+  env -i "$prefix/bin/hlo-opt" "$prefix/share/doc/hlo-opt/testdata/examples/block.hlo" \
+    --passes=call-inline,batchnorm,logistic,batch-dot,defuse | grep ' exponential('
+
+  # shellcheck source=tools/completion.bash
+  source "$prefix/share/bash-completion/completions/hlo-opt"
+  COMP_LINE='hlo-opt --passes=dce,logi' COMP_POINT=99 _hlo_complete "$prefix/bin/hlo-opt" dce,logi
+  [[ ${COMPREPLY[*]} == dce,logistic-expander ]]
+  COMP_LINE='hlo-opt --spl' COMP_POINT=99 _hlo_complete "$prefix/bin/hlo-opt" --spl
+  [[ ${COMPREPLY[*]} == --split-input-file ]]
+}
+
+try_packages() {
+  cpack --config "$build/CPackConfig.cmake" -B .
+  [[ -z $(dpkg-deb --field hlo-opt_*.deb Depends) ]]
+  dpkg-deb --extract hlo-opt_*.deb deb
+  check_unpacked_programs deb/usr
+  mkdir tar
+  tar -x -f hlo-opt-*.tar.gz -C tar --strip-components=1
+  check_unpacked_programs tar
+}
+
+"try_$route"
