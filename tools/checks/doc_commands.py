@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# These build or install the project, and run these very tests; .ci/run and distribution.sh try them.
+# These build or install the project. .ci/run and distribution.sh try them.
 NOT_RUN = ("./setup.sh", "cmake ", "cpack ", "sudo ")
 
 
