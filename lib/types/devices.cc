@@ -72,7 +72,7 @@ std::optional<std::vector<DeviceList::Digits>> DeviceList::DigitsByDimension(
 std::optional<DeviceList> DeviceList::Transposed(const std::vector<int64_t>& sizes,
                                                  const std::vector<int64_t>& permutation) const {
   const DeviceList positions = Iota(sizes, permutation);
-  if (positions.digits_.size() == 1) return *this;
+  if (positions.digits_.size() == 1 || positions.size() != size()) return *this;
   if (const std::optional<std::vector<Digits>> dimensions = DigitsByDimension(sizes)) {
     Digits digits;
     for (const int64_t d : permutation) {
@@ -87,6 +87,7 @@ std::optional<DeviceList> DeviceList::Transposed(const std::vector<int64_t>& siz
 }
 
 std::optional<DeviceList> DeviceList::WithSortedRuns(int64_t run_size) const {
+  if (size() % run_size != 0) return *this;
   if (auto dimensions = DigitsByDimension({size() / run_size, run_size})) {
     Digits& digits = dimensions->front();
     Digits& run = dimensions->back();

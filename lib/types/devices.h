@@ -23,7 +23,8 @@ class DeviceList {
 
   // The sequence laid out as an array of `sizes`, with its dimensions permuted. As in XLA, an iota
   // stays one if its dimensions and `sizes` nest, and is spelled out otherwise. Nothing is returned
-  // if that would take more than kMaxListedDevices.
+  // if that would take more than kMaxListedDevices. A sequence that does not fill `sizes` exactly
+  // is invalid, and is left as it is for the verifier to find.
   std::optional<DeviceList> Transposed(const std::vector<int64_t>& sizes,
                                        const std::vector<int64_t>& permutation) const;
   // Likewise, with each run of `run_size` devices sorted.

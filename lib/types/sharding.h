@@ -58,7 +58,7 @@ struct Sharding {
   int64_t device = 0;                      // kMaximal.
   std::vector<int64_t> tiles;              // kTiled: the counts, subgroup dimensions last.
   std::vector<Kind> subgroups;             // kTiled: `last_tile_dim_replicate` is {kReplicated}.
-  DeviceList devices;                      // kTiled.
+  DeviceList devices;                      // kTiled: one for each tile, once verified.
   Named named;                             // kNamed.
   std::vector<Interned<Sharding>> leaves;  // kTuple: flat, one for each leaf of the shape.
   std::optional<ShardGroup> shard_group;

@@ -11,7 +11,7 @@ namespace hlo {
 // Brings the subgroups into XLA's order, merges those of one kind, drops those of size 1, and sorts
 // the devices that replicate each other. If nothing is tiled, the result may be a simple sharding.
 //
-// `tiled` has a tile count for each subgroup, and a device for each tile. Nothing is returned if an
+// `tiled` has a tile count for each subgroup. Nothing is returned if an
 // iota would have to be spelled out to more than kMaxListedDevices.
 std::optional<Sharding> NormalizeSubgroups(Sharding tiled);
 
