@@ -1,0 +1,61 @@
+// Turns equality of operations, and of whatever is built from them, into equality of numbers.
+
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/types/span.h"
+#include "lib/ir/instruction.h"
+#include "lib/support/arena.h"
+
+namespace hlo {
+
+// A description of something as a sequence of words. Interned handles are words as they are.
+class Words {
+ public:
+  void Clear() { words_.clear(); }
+  void Add(uint64_t word) { words_.push_back(word); }
+  template <typename Handle>
+  void AddHandle(Handle handle) {
+    Add(std::bit_cast<uint64_t>(handle));
+  }
+  absl::Span<const uint64_t> span() const { return words_; }
+
+ private:
+  std::vector<uint64_t> words_;
+};
+
+// Gives equal things the same number, and different things different ones. Numbers start at 1 and
+// follow the order of the calls, never an address. Texts and literals must outlive the numbering.
+class Numbering {
+ public:
+  uint32_t Of(const Words& words);
+  uint32_t Of(std::string_view text);
+  // By bits and sizes. An elided literal equals nothing, not even itself.
+  uint32_t Of(const Literal& literal);
+  // A number that nothing else has.
+  uint32_t Unique() { return ++last_; }
+
+  // Adds what the instruction does: all but its shape, operands, callees and constant value.
+  void Describe(const Instruction& instruction, Words& words);
+
+ private:
+  struct LiteralHash {
+    size_t operator()(const Literal* literal) const { return literal->Hash(); }
+  };
+  struct LiteralEqual {
+    bool operator()(const Literal* a, const Literal* b) const { return a->IsIdentical(*b); }
+  };
+
+  Arena arena_;
+  absl::flat_hash_map<std::string_view, uint32_t> sequences_;  // The words, as bytes in arena_.
+  absl::flat_hash_map<std::string_view, uint32_t> texts_;
+  absl::flat_hash_map<const Literal*, uint32_t, LiteralHash, LiteralEqual> literals_;
+  uint32_t last_ = 0;
+};
+
+}  // namespace hlo
