@@ -1,0 +1,124 @@
+// Makes the callers of equal computations share one of them, and removes the others.
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/analysis/equivalence.h"
+#include "lib/ir/walk.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+struct DeduplicatorOptions {
+  bool share_all = false;
+};
+
+// XLA compares computations as text, and spares itself the large ones.
+constexpr int64_t kXlaMaxInstructions = 128;
+constexpr int64_t kXlaMaxConstantBytes = 1024;
+
+bool HasLargeConstants(const Computation& computation) {
+  int64_t bytes = 0;
+  const auto count = [&](Shape leaf, const ShapeIndex&) {
+    const int64_t elements = std::min(leaf.element_count(), kXlaMaxConstantBytes + 1);
+    bytes += elements * ByteWidth(leaf.element_type());
+  };
+  for (const Instruction* instruction : computation.instructions()) {
+    if (instruction->Is(Opcode::kConstant)) instruction->shape().ForEachLeaf(count);
+  }
+  return bytes > kXlaMaxConstantBytes;
+}
+
+bool IsComparable(const Computation& computation, const DeduplicatorOptions& options) {
+  if (computation.is_entry()) return false;
+  for (const CallSite& site : computation.call_sites()) {
+    if (site.instruction->is_opaque()) return false;
+    if (IsCollective(site.instruction->opcode()) && !options.share_all) return false;
+  }
+  return options.share_all || (computation.instruction_count() <= kXlaMaxInstructions &&
+                               !HasLargeConstants(computation));
+}
+
+// A fused computation or an async wrapper belongs to its one caller. It is still compared, since
+// that lets the computations that hold those callers be equal.
+bool BelongsToCaller(const Computation& computation) {
+  return computation.is_fused() || computation.async_start() != nullptr;
+}
+
+// For each computation id, the first computation that is equal to it, which may be itself.
+std::vector<Computation*> FindOriginals(const Module& module, const PassContext& context,
+                                        const DeduplicatorOptions& options) {
+  struct Candidate {
+    Computation* computation = nullptr;
+    uint32_t whole = 0;
+  };
+
+  std::vector<Computation*> originals(module.id_bound());
+  const auto class_of = [&](const Computation& callee) { return originals[callee.id()]->id(); };
+  StructureClasses classes;
+  absl::flat_hash_map<std::pair<uint32_t, bool>, Candidate> candidates;
+  for (Computation* computation : CalleesFirstOrder(module)) {
+    originals[computation->id()] = computation;
+    if (!context.Includes(*computation) || !IsComparable(*computation, options)) continue;
+    const Structure structure = classes.Of(*computation, class_of);
+    const uint32_t key = options.share_all ? structure.whole : structure.outline;
+    Candidate& candidate = candidates[{key, BelongsToCaller(*computation)}];
+    if (candidate.whole == structure.whole) {
+      originals[computation->id()] = candidate.computation;
+    } else {
+      candidate = {computation, structure.whole};
+    }
+  }
+  return originals;
+}
+
+// Also removes the duplicates that belonged to its instructions.
+void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& originals) {
+  std::vector<Computation*> pending = {duplicate};
+  while (!pending.empty()) {
+    Computation* computation = pending.back();
+    pending.pop_back();
+    for (const Instruction* instruction : computation->instructions()) {
+      for (Computation* callee : instruction->callees()) {
+        if (originals[callee->id()] != callee && callee->call_sites().size() == 1 &&
+            BelongsToCaller(*callee)) {
+          pending.push_back(callee);
+        }
+      }
+    }
+    computation->module().RemoveComputation(computation);
+  }
+}
+
+PassResult RunComputationDeduplicator(Module& module, const PassContext& context,
+                                      const DeduplicatorOptions& options) {
+  const std::vector<Computation*> originals = FindOriginals(module, context, options);
+  std::vector<Computation*> duplicates;
+  for (Computation* computation : module.computations()) {
+    Computation* original = originals[computation->id()];
+    if (original == computation || BelongsToCaller(*computation)) continue;
+    while (!computation->call_sites().empty()) {
+      const CallSite site = computation->call_sites().back();
+      site.instruction->SetCallee(site.slot, original);
+    }
+    duplicates.push_back(computation);
+  }
+  for (Computation* duplicate : duplicates) RemoveDuplicate(duplicate, originals);
+  return !duplicates.empty();
+}
+
+}  // namespace
+
+PassInfo DescribeComputationDeduplicator() {
+  return DescribePass<DeduplicatorOptions>(
+      "computation-deduplicator", "Makes the callers of equal computations share one.",
+      RunComputationDeduplicator,
+      {{"share_all", &DeduplicatorOptions::share_all,
+        "Also share large computations and the reducers of collectives."}});
+}
+
+}  // namespace hlo

@@ -1,0 +1,304 @@
+// Common subexpression elimination: of the instructions in a computation that give the same value,
+// keeps the first.
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "lib/analysis/equivalence.h"
+#include "lib/ir/walk.h"
+#include "lib/rewrite/rewriter.h"
+#include "passes/cleanup/merge_constants.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+struct CseOptions {
+  bool is_layout_sensitive = false;
+  bool ignore_control_dependencies = false;
+  bool merge_iotas = false;
+};
+
+bool SameLocalOperation(const Instruction& a, const Instruction& b) {
+  return a.opcode() == b.opcode() && a.attributes() == b.attributes() &&
+         a.backend_config() == b.backend_config() &&
+         a.FrontendAttribute("xla.sdy.sharding") == b.FrontendAttribute("xla.sdy.sharding");
+}
+
+// Whether its one user must be the next member of an asynchronous chain.
+bool AwaitsDone(const Instruction& instruction) {
+  return instruction.Is(Opcode::kCopyStart) || instruction.Is(Opcode::kAsyncStart) ||
+         instruction.Is(Opcode::kAsyncUpdate);
+}
+
+// Points each reader of a fusion's repeated output at the first occurrence, for dce to drop the
+// rest.
+bool ReadFirstOfRepeatedOutputs(const Computation& fused) {
+  const Instruction& root = *fused.root();
+  if (!root.Is(Opcode::kTuple)) return false;
+  absl::flat_hash_map<const Instruction*, int64_t> first_index;
+  for (int64_t i = 0; i < root.operand_count(); ++i) first_index.emplace(root.operand(i), i);
+  bool changed = false;
+  for (Instruction* user : fused.fusion()->users()) {
+    if (!user->Is(Opcode::kGetTupleElement) || user->is_opaque()) continue;
+    const int64_t index = user->Get(attr::kIndex);
+    const int64_t first = first_index[root.operand(index)];
+    if (first == index) continue;
+    user->Set(attr::kIndex, first);
+    changed = true;
+  }
+  return changed;
+}
+
+// One run over a module. A *model* is an instruction that later ones may be merged into.
+class Cse {
+ public:
+  explicit Cse(const CseOptions& options) : options_(options) {}
+
+  bool Run(Computation& computation) {
+    bool changed = false;
+    // Most computations are reducers, with one instruction besides their parameters.
+    if (computation.instruction_count() > computation.parameter_count() + 1) {
+      Rewriter rewriter(computation, effects_);
+      changed = MergeConstants(rewriter, {.is_layout_sensitive = options_.is_layout_sensitive});
+      changed |= MergeOperations(rewriter);
+    }
+    if (computation.is_fused()) changed |= ReadFirstOfRepeatedOutputs(computation);
+    return changed;
+  }
+
+ private:
+  struct Model {
+    size_t hash;
+    Instruction* instruction;
+  };
+  struct ModelHash {
+    size_t operator()(const Model& model) const { return model.hash; }
+  };
+  struct ModelEqual {
+    bool operator()(const Model& a, const Model& b) const {
+      return a.hash == b.hash && cse->SameExpression(*a.instruction, *b.instruction);
+    }
+    Cse* cse;
+  };
+
+  bool MergeOperations(Rewriter& rewriter) {
+    const Computation& computation = rewriter.computation();
+    models_.clear();
+    models_.reserve(computation.instruction_count());
+    variants_.clear();
+    lone_callers_.clear();
+    iotas_.clear();
+    values_.resize(computation.id_bound());
+
+    bool changed = false;
+    for (Instruction* instruction : PostOrder(computation)) {
+      if (instruction->is_removed()) continue;
+      values_[instruction->id()] = NewValue(*instruction);
+      if (!IsCandidate(*instruction)) continue;
+      Instruction* model = FindOrAddModel(instruction);
+      if (model == instruction) {
+        if (!iotas_.empty()) changed |= MergeIotaOperands(*instruction, rewriter);
+      } else if (MayMerge(*instruction, *model)) {
+        rewriter.Redirect(instruction, model);
+        rewriter.Prune(instruction);
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  // Equal iotas count as one value, though they stay apart.
+  uint32_t NewValue(const Instruction& instruction) {
+    if (!instruction.Is(Opcode::kIota) || instruction.has_control_edges() ||
+        instruction.is_opaque() || options_.merge_iotas) {
+      return instruction.id();
+    }
+    const std::pair key(ComparedShape(instruction), instruction.attributes());
+    return iotas_.emplace(key, instruction.id()).first->second;
+  }
+
+  // Merging repeated fusion operands makes no instruction here, so each operand has been visited.
+  uint32_t ValueOf(const Instruction& user, int64_t operand) const {
+    return values_[user.operand(operand)->id()];
+  }
+
+  Shape ComparedShape(const Instruction& instruction) const {
+    return options_.is_layout_sensitive ? instruction.shape() : instruction.shape().Plain();
+  }
+
+  bool IsCandidate(const Instruction& instruction) {
+    if (instruction.operand_count() == 0 && !IsMergeableSource(instruction)) return false;
+    if (instruction.has_control_edges() && !options_.ignore_control_dependencies) return false;
+    if (instruction.annotations().frontend_attributes &&
+        instruction.FrontendAttribute("MUST_FUSE")) {
+      return false;
+    }
+    // A buffer may have only one writer.
+    if (instruction.shape().holds_buffer() && !instruction.Is(Opcode::kTuple) &&
+        !instruction.Is(Opcode::kGetTupleElement)) {
+      return false;
+    }
+    return IsFunctionOfOperands(instruction) &&
+           (instruction.callees().empty() || !effects_.Has(instruction));
+  }
+
+  bool IsMergeableSource(const Instruction& source) const {
+    if (source.Is(Opcode::kParameter) || source.Is(Opcode::kConstant)) return false;
+    return source.Is(Opcode::kPartitionId) || source.Is(Opcode::kReplicaId) ||
+           (source.Is(Opcode::kIota) && options_.merge_iotas) ||
+           source.FrontendAttribute("_xla_cse_safe_zero_operand");
+  }
+
+  // Gives `instruction` itself if it is the first of its kind.
+  Instruction* FindOrAddModel(Instruction* instruction) {
+    size_t hash = HashWithoutCallees(*instruction);
+    if (!instruction->callees().empty()) {
+      // Classifying a callee costs its size, so that waits until a second caller could match.
+      const auto [lone, is_first] = lone_callers_.emplace(hash, instruction);
+      if (is_first) return instruction;
+      if (Instruction* earlier = std::exchange(lone->second, nullptr)) {
+        models_.insert({HashWithCallees(hash, *earlier), earlier});
+      }
+      hash = HashWithCallees(hash, *instruction);
+    }
+    Instruction* model = models_.insert({hash, instruction}).first->instruction;
+    if (model == instruction || Fits(*instruction, *model)) return model;
+    // Fitting is not transitive, so the table cannot decide it. Those that do not fit the first
+    // model are merged only with their exact likes.
+    const std::tuple key(model, WithoutMetadata(instruction->sharding()),
+                         IsLayoutObserved(*instruction) ? instruction->shape() : Shape());
+    return variants_.emplace(key, instruction).first->second;
+  }
+
+  static bool Fits(const Instruction& duplicate, const Instruction& model) {
+    if (duplicate.sharding() && model.sharding() &&
+        !SameSharding(duplicate.sharding(), model.sharding())) {
+      return false;
+    }
+    return duplicate.shape() == model.shape() || !IsLayoutObserved(duplicate);
+  }
+
+  bool MayMerge(const Instruction& duplicate, const Instruction& model) {
+    if (duplicate.is_root() && !MayBecomeRoot(model)) return false;
+    if (!duplicate.Is(Opcode::kCopyStart) && !duplicate.Is(Opcode::kAsyncStart)) return true;
+    // A start has one done, so two chains are merged whole or not at all.
+    const Instruction* a = &duplicate;
+    const Instruction* b = &model;
+    while (AwaitsDone(*a)) {
+      if (a->user_count() != 1 || b->user_count() == 0) return false;
+      a = a->users()[0];
+      b = b->users()[0];
+      if (!IsCandidate(*a) || !IsCandidate(*b) || !SameLocalOperation(*a, *b) ||
+          a->shape() != b->shape() || a->sharding() != b->sharding()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  size_t HashWithoutCallees(const Instruction& instruction) const {
+    uint64_t operands = 0;
+    if (IsCommutative(instruction.opcode())) {
+      const uint64_t lhs = ValueOf(instruction, 0);
+      const uint64_t rhs = ValueOf(instruction, 1);
+      operands = std::min(lhs, rhs) << 32 | std::max(lhs, rhs);
+    } else {
+      for (int64_t i = 0; i < instruction.operand_count(); ++i) {
+        operands = absl::HashOf(operands, ValueOf(instruction, i));
+      }
+    }
+    const size_t hash = absl::HashOf(instruction.opcode(), instruction.attributes(),
+                                     ComparedShape(instruction), operands);
+    if (instruction.backend_config().empty() && !instruction.annotations().frontend_attributes) {
+      return hash;
+    }
+    const std::string_view shardy = instruction.FrontendAttribute("xla.sdy.sharding").value_or("");
+    if (instruction.backend_config().empty() && shardy.empty()) return hash;
+    return absl::HashOf(hash, instruction.backend_config(), shardy);
+  }
+
+  size_t HashWithCallees(size_t hash, const Instruction& instruction) {
+    for (const Computation* callee : instruction.callees()) {
+      hash = absl::HashOf(hash, classes_.Of(*callee));
+    }
+    return hash;
+  }
+
+  bool SameExpression(const Instruction& a, const Instruction& b) {
+    const auto alike = [&](const Computation* f, const Computation* g) {
+      return classes_.Of(*f) == classes_.Of(*g);
+    };
+    return ComparedShape(a) == ComparedShape(b) && SameLocalOperation(a, b) && SameOperands(a, b) &&
+           std::equal(a.callees().begin(), a.callees().end(), b.callees().begin(),
+                      b.callees().end(), alike);
+  }
+
+  bool SameOperands(const Instruction& a, const Instruction& b) const {
+    if (a.operand_count() != b.operand_count()) return false;
+    if (IsCommutative(a.opcode()) && ValueOf(a, 0) == ValueOf(b, 1) &&
+        ValueOf(a, 1) == ValueOf(b, 0)) {
+      return true;
+    }
+    for (int64_t i = 0; i < a.operand_count(); ++i) {
+      if (ValueOf(a, i) != ValueOf(b, i)) return false;
+    }
+    return true;
+  }
+
+  bool MergeIotaOperands(Instruction& user, Rewriter& rewriter) const {
+    if (user.operand_count() < 2) return false;
+    absl::flat_hash_map<uint32_t, Instruction*> firsts;
+    bool changed = false;
+    for (int64_t i = 0; i < user.operand_count(); ++i) {
+      Instruction* iota = user.operand(i);
+      if (!iota->Is(Opcode::kIota)) continue;
+      Instruction* first = firsts.emplace(ValueOf(user, i), iota).first->second;
+      if (first == iota) continue;
+      user.SetOperand(i, first);
+      if (iota->is_dead()) rewriter.Remove(iota);
+      changed = true;
+    }
+    return changed;
+  }
+
+  const CseOptions options_;
+  SideEffects effects_;
+  ValueClasses classes_;
+
+  // For the computation in hand.
+  std::vector<uint32_t> values_;  // By id: the id of the first instruction that counts as the same.
+  absl::flat_hash_set<Model, ModelHash, ModelEqual> models_{0, ModelHash(), ModelEqual{this}};
+  absl::flat_hash_map<std::tuple<Instruction*, Interned<Sharding>, Shape>, Instruction*> variants_;
+  absl::flat_hash_map<size_t, Instruction*> lone_callers_;  // Null once it is in models_.
+  absl::flat_hash_map<std::pair<Shape, Attributes>, uint32_t> iotas_;
+};
+
+PassResult RunCse(Module& module, const PassContext& context, const CseOptions& options) {
+  Cse cse(options);
+  bool changed = false;
+  for (Computation* computation : module.computations()) {
+    if (context.Includes(*computation)) changed |= cse.Run(*computation);
+  }
+  return changed;
+}
+
+}  // namespace
+
+PassInfo DescribeCse() {
+  return DescribePass<CseOptions>(
+      "cse", "Merges instructions that give the same value.", RunCse,
+      {{"is_layout_sensitive", &CseOptions::is_layout_sensitive,
+        "Keep apart values whose layouts differ."},
+       {"ignore_control_dependencies", &CseOptions::ignore_control_dependencies,
+        "Also merge instructions that have control edges."},
+       {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."}});
+}
+
+}  // namespace hlo

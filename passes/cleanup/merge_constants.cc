@@ -1,0 +1,117 @@
+// Merges equal constants, within each sharding domain.
+
+#include "passes/cleanup/merge_constants.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/hash/hash.h"
+
+namespace hlo {
+namespace {
+
+struct ConstantKey {
+  friend bool operator==(const ConstantKey& a, const ConstantKey& b) {
+    return a.shape == b.shape && a.domain == b.domain && a.literal->IsIdentical(*b.literal);
+  }
+  template <typename H>
+  friend H AbslHashValue(H state, const ConstantKey& key) {
+    return H::combine(std::move(state), key.literal->Hash(), key.shape, key.domain);
+  }
+
+  const Literal* literal;
+  Shape shape;
+  uint32_t domain;
+};
+
+// For each id, a number shared by the instructions that operand edges connect without passing
+// through a `domain`.
+std::vector<uint32_t> NumberDomains(const Computation& computation) {
+  std::vector<uint32_t> domains(computation.id_bound());
+  std::vector<const Instruction*> pending;
+  for (const Instruction* seed : computation.instructions()) {
+    const auto reach = [&](const Instruction* next) {
+      if (domains[next->id()] != 0 || next->Is(Opcode::kDomain)) return;
+      domains[next->id()] = seed->id() + 1;
+      pending.push_back(next);
+    };
+    reach(seed);
+    while (!pending.empty()) {
+      const Instruction* current = pending.back();
+      pending.pop_back();
+      for (const Instruction* operand : current->operands()) reach(operand);
+      for (const Instruction* user : current->users()) reach(user);
+    }
+  }
+  return domains;
+}
+
+// A control predecessor could depend on the users of an equal constant, and so close a cycle.
+bool IsMergeableConstant(const Instruction& instruction) {
+  return instruction.Is(Opcode::kConstant) && instruction.literal().is_known() &&
+         !instruction.is_opaque() && instruction.control_predecessors().empty();
+}
+
+// With the layout only where that counts.
+Shape ShapeInKey(const Instruction& constant, MergeConstantsOptions options) {
+  const Shape shape = constant.shape();
+  if (options.is_layout_sensitive || shape.is_dynamic()) return shape;
+  return shape == shape.Plain() || IsLayoutObserved(constant) ? shape : shape.Plain();
+}
+
+}  // namespace
+
+bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options) {
+  const Computation& computation = rewriter.computation();
+  absl::InlinedVector<Instruction*, 8> constants;
+  bool has_domains = false;
+  for (Instruction* instruction : computation.instructions()) {
+    if (IsMergeableConstant(*instruction)) constants.push_back(instruction);
+    has_domains |= instruction->Is(Opcode::kDomain);
+  }
+  if (constants.size() < 2) return false;
+
+  std::vector<uint32_t> domains;
+  if (has_domains) domains = NumberDomains(computation);
+  absl::flat_hash_map<ConstantKey, Instruction*> firsts;
+  bool changed = false;
+  for (Instruction* constant : constants) {
+    if (constant->is_removed()) continue;
+    const ConstantKey key{&constant->literal(), ShapeInKey(*constant, options),
+                          has_domains ? domains[constant->id()] : 0};
+    Instruction* first = firsts.emplace(key, constant).first->second;
+    if (first == constant || constant->has_control_edges()) continue;
+    if (first->shape() != constant->shape() && IsLayoutObserved(*constant)) continue;
+    if (constant->is_root() && !MayBecomeRoot(*first)) continue;
+    rewriter.Redirect(constant, first);
+    rewriter.Remove(constant);
+    changed = true;
+  }
+  return changed;
+}
+
+bool IsLayoutObserved(const Instruction& value) {
+  const auto is_bitcast = [](const Instruction* candidate) {
+    return candidate->Is(Opcode::kBitcast);
+  };
+  return is_bitcast(&value) || std::any_of(value.users().begin(), value.users().end(), is_bitcast);
+}
+
+bool MayBecomeRoot(const Instruction& value) {
+  const Computation& computation = *value.parent();
+  if (computation.is_fused()) return value.user_count() == 0;
+  if (!value.sharding() || SameSharding(value.sharding(), computation.root()->sharding())) {
+    return true;
+  }
+  // The root of a loop body or a branch must be sharded like its caller.
+  const auto is_control_flow = [](const CallSite& site) {
+    return site.instruction->Is(Opcode::kWhile) || site.instruction->Is(Opcode::kConditional);
+  };
+  return std::none_of(computation.call_sites().begin(), computation.call_sites().end(),
+                      is_control_flow);
+}
+
+}  // namespace hlo
