@@ -90,12 +90,12 @@ class Pipeline::Runner {
     const PassResult changed = pass.Run(module_, options_.context);
     if (!changed.ok()) return WithLine(changed.status(), StrCat("note: in the pass ", pass.name));
     if (*changed) changes_.push_back(pass.name);
-    if (*changed && verify_each_) {
-      if (const absl::Status valid = Verify(module_); !valid.ok()) {
-        return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
-      }
+    for (auto it = options_.observers.rbegin(); it != options_.observers.rend(); ++it) {
+      HLO_RETURN_IF_ERROR((*it)->AfterPass(pass, module_, *changed));
     }
-    return Notify(&PassObserver::AfterPass, pass, module_, *changed);
+    const absl::Status valid = *changed && verify_each_ ? Verify(module_) : absl::OkStatus();
+    if (valid.ok()) return absl::OkStatus();
+    return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }
 
   // Stops in the middle of a round if by then every step has seen the module as it is.

@@ -24,6 +24,7 @@ class PassObserver {
   virtual absl::Status BeforePass(const Pass& /*pass*/, const Module& /*module*/) {
     return absl::OkStatus();
   }
+  // Observers get this in reverse order, and ahead of verify_each: a broken module can be dumped.
   virtual absl::Status AfterPass(const Pass& /*pass*/, const Module& /*module*/, bool /*changed*/) {
     return absl::OkStatus();
   }

@@ -22,8 +22,10 @@ struct Job {
   double parse_seconds;
   const PrintOptions& print;
   const PassContext& context;
-  Output& out;  // The result.
-  Output& log;  // Standard error.
+  Output& out;                  // The result.
+  Output& log;                  // Standard error.
+  std::string_view input_name;  // The path as it was given.
+  bool many_inputs;
 };
 
 // A feature's state for one job. It observes the pipeline, which runs even if it is empty.

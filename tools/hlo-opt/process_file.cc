@@ -68,7 +68,14 @@ class FileProcessor {
     RuleLog rules;
     PipelineOptions options = request_.pipeline_options;
     options.context.rules = &rules;
-    Job job{number, parse_seconds, request_.print, options.context, file_->out(), log_};
+    Job job{.module_number = number,
+            .parse_seconds = parse_seconds,
+            .print = request_.print,
+            .context = options.context,
+            .out = file_->out(),
+            .log = log_,
+            .input_name = paths_.input,
+            .many_inputs = request_.inputs.size() > 1};
     FeatureRuns runs;
     for (const std::unique_ptr<Feature>& feature : request_.features) {
       if (std::unique_ptr<FeatureRun> run = feature->Start(job)) {
