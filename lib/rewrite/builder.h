@@ -3,7 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "lib/ir/module.h"
 #include "lib/support/status.h"
 
@@ -24,7 +27,13 @@ class Builder {
 
   // What is added from now on is made for `source`: it gets its source location, and its place in
   // the schedule. Null ends that.
-  void BuildFor(const Instruction* source) { source_ = source; }
+  void BuildFor(const Instruction* source) {
+    source_ = source;
+    built_.clear();
+  }
+  const Instruction* source() const { return source_; }
+  // What has been added for the current source, in creation order.
+  InstructionSpan built() const { return built_; }
 
   // Any operation. A shape that is given is used as it is; a null one is inferred.
   Instruction* Add(const Operation& operation, std::string_view name = {});
@@ -56,10 +65,13 @@ class Builder {
 
  protected:
   void Fail(absl::Status status) { status_.Update(std::move(status)); }
+  // Notes that the new `instruction` was made for the current source.
+  void Record(Instruction* instruction);
 
  private:
   Computation* computation_;
   const Instruction* source_ = nullptr;
+  absl::InlinedVector<Instruction*, 8> built_;
   absl::Status status_;
 };
 

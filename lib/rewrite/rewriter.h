@@ -6,15 +6,29 @@
 #include "lib/ir/module.h"
 #include "lib/ir/side_effects.h"
 #include "lib/rewrite/builder.h"
+#include "lib/rewrite/prune.h"
+#include "lib/rewrite/redirect.h"
 
 namespace hlo {
 
 struct ReplaceOptions {
   // Decline if both instructions have a sharding and the two differ.
   bool sharding_safe = false;
+  // XLA's relay mode: control predecessors pass to the replacement alone, and the prune is
+  // bridging. By default they also pass to whatever was built for the old value and reads older
+  // values.
+  bool relay = false;
+  // Remove the old value, but not the operands that this leaves dead.
+  bool keep_operands = false;
+  // Allow any shape. The caller sees to the users.
+  bool any_shape = false;
 };
 
 // Edits one computation. Making one is cheap.
+//
+// An edit can remove more than it was given, and can make the parameters of a fused computation
+// anew. So a loop over a list of instructions checks is_removed(). An async wrapper may hold only
+// one operation: do not build in one.
 class Rewriter : public Builder {
  public:
   // All rewriters of one run of a pass share `effects`.
@@ -33,14 +47,19 @@ class Rewriter : public Builder {
 
   // Makes `replacement` take over from `old_value`, whose shape is compatible, and prunes that.
   // `replacement` may be new or may have been there all along. It inherits what it lacks, and every
-  // ordering that `old_value` had is kept.
+  // ordering that `old_value` had is kept. It must not depend on a user or a control successor of
+  // `old_value`.
   //
   // Returns false, having changed nothing, if that cannot be done: `old_value` is opaque, the
   // shardings conflict, or the graph would become invalid.
   bool Replace(Instruction* old_value, Instruction* replacement, ReplaceOptions options = {});
+  // Whether Replace would succeed.
+  bool CanReplace(const Instruction& old_value, const Instruction& replacement,
+                  ReplaceOptions options = {}) const;
 
   // Makes the users of `old_value` use `replacement`, and makes that the root in its place. Only
-  // the origin is inherited, and `old_value` stays.
+  // the origin is inherited, and `old_value` stays. A fusion among the users has its repeated
+  // operands merged.
   void Redirect(Instruction* old_value, Instruction* replacement);
 
   // Removes a dead instruction. What it ordered through control edges stays ordered.
@@ -48,10 +67,17 @@ class Rewriter : public Builder {
 
   // Removes a dead instruction, then the operands that this leaves dead, and so on. An operand with
   // a side effect or a control edge stays, as does a parameter of an unfused computation.
-  void Prune(Instruction* instruction);
+  // Returns whether it removed anything; prune.h has the details.
+  bool Prune(Instruction* instruction, PruneOptions options = {});
+
+  // Removes what was built for the current source and is not used, as after a declined Replace.
+  void DiscardUnused();
 
  private:
+  void OrderBuiltAfterPredecessors(const Instruction& old_value);
+
   SideEffects* effects_;
+  Redirector redirector_;
 };
 
 }  // namespace hlo

@@ -1,0 +1,131 @@
+// Adds instructions to a computation, inferring their shapes.
+
+#include "lib/rewrite/builder.h"
+
+#include <utility>
+
+#include "lib/infer/infer.h"
+
+namespace hlo {
+namespace {
+
+Attributes WithDimensions(IntList dimensions) {
+  if (dimensions.empty()) return {};
+  return Attributes().With(attr::kDimensions, std::move(dimensions));
+}
+
+}  // namespace
+
+Instruction* Builder::Add(const Operation& operation, std::string_view name) {
+  if (!operation.shape) {
+    Operation shaped = operation;
+    if (const absl::StatusOr<Shape> inferred = InferShape(operation); inferred.ok()) {
+      shaped.shape = *inferred;
+    } else {
+      Fail(source_ != nullptr ? ErrorAt(*source_, MessageOf(inferred.status()))
+                              : inferred.status());
+      shaped.shape = operation.operands.empty() ? Shape::Scalar(ElementType::kF32)
+                                                : operation.operands[0]->shape();
+    }
+    return Add(shaped, name);
+  }
+  Instruction* instruction =
+      computation_->Add(operation, name.empty() ? name : module().Save(name));
+  Record(instruction);
+  return instruction;
+}
+
+void Builder::Record(Instruction* instruction) {
+  if (source_ == nullptr) return;
+  instruction->set_location(source_->location());
+  if (source_->parent() == computation_) computation_->ScheduleBefore(instruction, source_);
+  built_.push_back(instruction);
+}
+
+Instruction* Builder::Parameter(int64_t number, Shape shape, std::string_view name) {
+  return Add({.opcode = Opcode::kParameter, .shape = shape, .parameter_number = number}, name);
+}
+
+Instruction* Builder::Constant(Literal literal) {
+  const Literal* saved = module().Save(std::move(literal));
+  return Add({.opcode = Opcode::kConstant, .shape = saved->shape(), .literal = saved});
+}
+
+Instruction* Builder::Scalar(ElementType type, double value) {
+  return Constant(Literal::Scalar(type, value));
+}
+
+Instruction* Builder::Splat(Shape shape, double value) {
+  Instruction* scalar = Scalar(shape.element_type(), value);
+  return shape.is_scalar() ? scalar : Broadcast(scalar, shape.Static(), {});
+}
+
+Instruction* Builder::Iota(Shape shape, int64_t dimension) {
+  return Add({Opcode::kIota, shape, {}, Attributes().With(attr::kIotaDimension, dimension)});
+}
+
+Instruction* Builder::Unary(Opcode opcode, Instruction* x) { return Add({opcode, {}, {x}}); }
+
+Instruction* Builder::Binary(Opcode opcode, Instruction* lhs, Instruction* rhs) {
+  return Add({opcode, {}, {lhs, rhs}});
+}
+
+Instruction* Builder::Compare(Direction direction, Instruction* lhs, Instruction* rhs) {
+  return Add({Opcode::kCompare, {}, {lhs, rhs}, Attributes().With(attr::kDirection, direction)});
+}
+
+Instruction* Builder::Select(Instruction* predicate, Instruction* if_true, Instruction* if_false) {
+  return Add({Opcode::kSelect, {}, {predicate, if_true, if_false}});
+}
+
+Instruction* Builder::Convert(Instruction* x, ElementType type) {
+  if (x->element_type() == type) return x;
+  if (!x->shape().is_array()) {
+    Fail(ErrorAt(*x, "convert needs an array, but got ", x->shape()));
+    return x;
+  }
+  return Add({Opcode::kConvert, x->shape().WithElementType(type), {x}});
+}
+
+Instruction* Builder::Broadcast(Instruction* x, Shape shape, IntList dimensions) {
+  return Add({Opcode::kBroadcast, shape, {x}, WithDimensions(std::move(dimensions))});
+}
+
+Instruction* Builder::Reshape(Instruction* x, Shape shape) {
+  return Add({Opcode::kReshape, shape, {x}});
+}
+
+Instruction* Builder::Transpose(Instruction* x, IntList permutation) {
+  Instruction* result = Add({Opcode::kTranspose, {}, {x}, WithDimensions(std::move(permutation))});
+  if (const Shape shape = result->shape(); shape.is_array()) {
+    result->set_shape(Shape::Array(shape.element_type(), shape.dimensions(), shape.dynamic_mask()));
+  }
+  return result;
+}
+
+Instruction* Builder::Slice(Instruction* x, SliceRanges ranges) {
+  return Add({Opcode::kSlice, {}, {x}, Attributes().With(attr::kSlice, std::move(ranges))});
+}
+
+Instruction* Builder::Concatenate(InstructionSpan pieces, int64_t dimension) {
+  return Add({Opcode::kConcatenate, {}, pieces, WithDimensions({dimension})});
+}
+
+Instruction* Builder::Pad(Instruction* x, Instruction* fill, Padding padding) {
+  return Add({Opcode::kPad, {}, {x, fill}, Attributes().With(attr::kPadding, std::move(padding))});
+}
+
+Instruction* Builder::Reduce(Instruction* x, Instruction* init, IntList dimensions,
+                             Computation* reducer) {
+  return Add({Opcode::kReduce, {}, {x, init}, WithDimensions(std::move(dimensions)), {reducer}});
+}
+
+Instruction* Builder::Tuple(InstructionSpan elements) {
+  return Add({Opcode::kTuple, {}, elements});
+}
+
+Instruction* Builder::GetTupleElement(Instruction* tuple, int64_t index) {
+  return Add({Opcode::kGetTupleElement, {}, {tuple}, Attributes().With(attr::kIndex, index)});
+}
+
+}  // namespace hlo

@@ -1,0 +1,131 @@
+// Tells inlined instructions which call they came through: in op_name, stack frame and origin.
+
+#include "lib/rewrite/call_context.h"
+
+#include <string_view>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "lib/ir/stack_frames.h"
+
+namespace hlo {
+namespace {
+
+// XLA stops prefixing a name here.
+constexpr size_t kMaxOpNameBytes = 1024;
+
+// XLA enters a shared computation once for each path to it, which can take exponential time. Only a
+// prefix that starts with a slash changes anything after the first visit.
+constexpr int kMaxVisitsPerCall = 4;
+
+bool PassesContextOn(const Instruction& instruction) {
+  return instruction.Is(Opcode::kWhile) || instruction.Is(Opcode::kConditional) ||
+         instruction.Is(Opcode::kAsyncStart);
+}
+
+// Null if there are only empty tuples.
+const Origin* FirstLeaf(const Origin& origin) {
+  if (origin.kind != Origin::Kind::kTuple) return &origin;
+  for (const Origin& element : origin.elements) {
+    if (const Origin* leaf = FirstLeaf(element)) return leaf;
+  }
+  return nullptr;
+}
+
+void PrefixKnownNames(std::string_view prefix, Origin& origin) {
+  if (!origin.name.empty()) origin.name = StrCat(prefix, '/', origin.name);
+  for (Origin& element : origin.elements) PrefixKnownNames(prefix, element);
+}
+
+Interned<Origin> NestedOrigin(Interned<Origin> call, Interned<Origin> own) {
+  if (!call) return {};
+  if (call->kind == Origin::Kind::kSyntheticCall) return own;
+  const Origin* leaf = FirstLeaf(*call);
+  if (leaf == nullptr || leaf->name.empty()) return {};
+  Origin nested = *own;
+  PrefixKnownNames(leaf->name, nested);
+  return Interned<Origin>(std::move(nested));
+}
+
+}  // namespace
+
+void CallContext::Apply(const Instruction& call, Instruction& copy) {
+  if (const Interned<Origin> own = copy.annotations().origin) {
+    copy.mutable_annotations().origin = NestedOrigin(call.annotations().origin, own);
+  }
+  const Metadata* context = call.metadata();
+  if (context == nullptr || (context->op_name.empty() && context->stack_frame_id == 0)) return;
+  if (PassesContextOn(copy)) ApplyToCallees(*context, copy);
+  copy.set_metadata(Nested(*context, copy.metadata()));
+}
+
+// Depth first, because the order decides the numbers of new stack frames.
+void CallContext::ApplyToCallees(const Metadata& call, const Instruction& copy) {
+  absl::flat_hash_map<const Computation*, int> visits;
+  std::vector<Instruction*> pending;
+  const auto enter = [&](const Instruction& caller) {
+    for (auto it = caller.callees().rbegin(); it != caller.callees().rend(); ++it) {
+      if (++visits[*it] > kMaxVisitsPerCall) continue;
+      const std::vector<Instruction*> instructions = (*it)->instructions().ToVector();
+      pending.insert(pending.end(), instructions.rbegin(), instructions.rend());
+    }
+  };
+  enter(copy);
+  while (!pending.empty()) {
+    Instruction& instruction = *pending.back();
+    pending.pop_back();
+    instruction.set_metadata(Nested(call, instruction.metadata()));
+    if (PassesContextOn(instruction)) enter(instruction);
+  }
+}
+
+const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
+  const auto [entry, is_new] = nested_.try_emplace({&call, own}, own);
+  if (!is_new) return entry->second;
+  Metadata nested = own != nullptr ? *own : Metadata();
+  const std::string_view name = NestedName(call.op_name, nested.op_name);
+  const int32_t frame = NestedFrame(call.stack_frame_id, nested.stack_frame_id);
+  if (name.data() != nested.op_name.data() || frame != nested.stack_frame_id) {
+    nested.op_name = name;
+    nested.stack_frame_id = frame;
+    entry->second = module_.Save(nested);
+  }
+  return entry->second;
+}
+
+std::string_view CallContext::NestedName(std::string_view call, std::string_view own) {
+  std::string_view name = own;
+  if (call.ends_with('/')) call.remove_suffix(1);
+  if (name.starts_with('/')) name.remove_prefix(1);
+  if (name.ends_with('/')) name.remove_suffix(1);
+  if (name.starts_with(call) || call.size() + name.size() >= kMaxOpNameBytes) return own;
+  if (name.empty()) return call;
+  name_buffer_.assign(call).append(1, '/').append(name);
+  return module_.Save(name_buffer_);
+}
+
+int32_t CallContext::NestedFrame(int32_t call, int32_t own) {
+  StackFrames::Table<StackFrames::Frame>& frames = module_.mutable_stack_frames().frames;
+  if (own == 0) return call;
+  if (call == 0 || own < 0 || own > frames.rows().size()) return own;
+
+  // The frames from `own` outwards that have no place below `call` yet. A parent precedes its
+  // child.
+  absl::InlinedVector<int32_t, 16> chain;
+  int32_t parent = call;
+  for (int32_t id = own; id > 0; id = frames[id].parent_id < id ? frames[id].parent_id : 0) {
+    if (id == call) return own;
+    if (const auto known = nested_frames_.find({call, id}); known != nested_frames_.end()) {
+      parent = known->second;
+      break;
+    }
+    chain.push_back(id);
+  }
+  for (auto it = chain.rbegin(); it != chain.rend(); ++it) {
+    parent = frames.Add({frames[*it].location_id, parent});
+    nested_frames_[{call, *it}] = parent;
+  }
+  return parent;
+}
+
+}  // namespace hlo

@@ -1,0 +1,189 @@
+// Removes a dead instruction together with all that only it kept alive.
+
+#include "lib/rewrite/prune.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "lib/rewrite/control_edges.h"
+#include "lib/rewrite/redirect.h"
+
+namespace hlo {
+namespace {
+
+// XLA drops parameters one at a time and makes all later ones anew each time, which shows in their
+// names but is quadratic. A computation with more parameters than this loses them all at once.
+constexpr int64_t kMaxParametersDroppedSingly = 256;
+
+bool ClosesAsyncChain(const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Opcode::kAllGatherDone:
+    case Opcode::kAllReduceDone:
+    case Opcode::kAsyncDone:
+    case Opcode::kCollectivePermuteDone:
+    case Opcode::kCopyDone:
+    case Opcode::kRecvDone:
+    case Opcode::kSendDone:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool IsHeldByControlEdge(const Instruction& instruction, PruneOptions options) {
+  return instruction.has_control_edges() && !options.bridging && !instruction.parent()->is_fused();
+}
+
+// The operands of an async start are part of its shape, and so of all that follows that shape.
+bool AsyncStartMayLoseOperands(const Instruction& start) {
+  if (start.Has(attr::kOutputToOperandAliasing)) return false;
+  for (const Instruction* link = &start; !link->Is(Opcode::kAsyncDone); link = link->users()[0]) {
+    if (link->sharding() || link->annotations().origin || link->user_count() != 1 ||
+        link->is_root()) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool MayLoseOperands(CallSite site) {
+  const Instruction& caller = *site.instruction;
+  if (caller.is_opaque()) return false;
+  return caller.Is(Opcode::kCall) || caller.Is(Opcode::kFusion) ||
+         (caller.Is(Opcode::kAsyncStart) && AsyncStartMayLoseOperands(caller));
+}
+
+class Pruner {
+ public:
+  Pruner(SideEffects& effects, PruneOptions options) : effects_(effects), options_(options) {}
+
+  bool Run(Instruction& first) {
+    if (!MayGo(first) || JoinsSideEffects(first)) return false;
+    RemoveBreadthFirst(first);
+    while (!pending_.empty()) {
+      const Step step = std::move(pending_.back());
+      pending_.pop_back();
+      if (step.operand == nullptr) {
+        DropParameters(step.parameters);
+      } else if (OperandMayGo(*step.operand) && !JoinsSideEffects(*step.operand)) {
+        RemoveBreadthFirst(*step.operand);
+      }
+    }
+    return true;
+  }
+
+ private:
+  // Either an operand that a caller has lost, or dead parameters of one computation.
+  struct Step {
+    Instruction* operand = nullptr;
+    std::vector<Instruction*> parameters = {};
+  };
+
+  bool MayLoseParameters(const Computation& computation) const {
+    if (computation.is_fused() && computation.call_sites().size() == 1) return true;
+    return options_.call_parameters && !computation.is_entry() &&
+           !computation.call_sites().empty() &&
+           std::ranges::all_of(computation.call_sites(), MayLoseOperands);
+  }
+
+  bool MayGo(const Instruction& instruction) const {
+    if (!instruction.is_dead() || instruction.is_removed() || instruction.is_opaque() ||
+        IsHeldByControlEdge(instruction, options_)) {
+      return false;
+    }
+    return instruction.Is(Opcode::kParameter)
+               ? MayLoseParameters(*instruction.parent())
+               : !ClosesLastingChain(instruction, effects_, options_);
+  }
+
+  bool OperandMayGo(const Instruction& operand) const {
+    return MayGo(operand) && !effects_.Has(operand);
+  }
+
+  // XLA keeps a dead `after-all` that collects the tokens of side effects.
+  bool JoinsSideEffects(const Instruction& instruction) const {
+    if (!instruction.Is(Opcode::kAfterAll) || instruction.parent()->is_fused()) return false;
+    return std::ranges::any_of(instruction.operands(), [&](const Instruction* token) {
+      return effects_.Has(*token) ||
+             (token->Is(Opcode::kGetTupleElement) && effects_.Has(*token->operand(0)));
+    });
+  }
+
+  void RemoveBreadthFirst(Instruction& first) {
+    absl::InlinedVector<Instruction*, 16> queue = {&first};
+    std::vector<Instruction*> parameters;
+    for (size_t head = 0; head < queue.size(); ++head) {
+      Instruction& instruction = *queue[head];
+      if (head > 0 && !OperandMayGo(instruction)) continue;
+      if (instruction.Is(Opcode::kParameter)) {
+        parameters.push_back(&instruction);
+        continue;
+      }
+      queue.insert(queue.end(), instruction.operands().begin(), instruction.operands().end());
+      BridgeControlEdges(instruction);
+      instruction.parent()->Remove(&instruction);
+    }
+    if (!parameters.empty()) PlanDrops(std::move(parameters));
+  }
+
+  // The highest number goes first, so the lower parameters are not made anew before their turn.
+  void PlanDrops(std::vector<Instruction*> parameters) {
+    std::ranges::sort(parameters, {}, &Instruction::parameter_number);
+    parameters.erase(std::unique(parameters.begin(), parameters.end()), parameters.end());
+    if (parameters.front()->parent()->parameter_count() > kMaxParametersDroppedSingly) {
+      pending_.push_back({.parameters = std::move(parameters)});
+      return;
+    }
+    for (Instruction* parameter : parameters) pending_.push_back({.parameters = {parameter}});
+  }
+
+  void DropParameters(InstructionSpan parameters) {
+    for (Instruction* operand : Redirector().DropParameters(parameters)) {
+      pending_.push_back({.operand = operand});
+    }
+  }
+
+  SideEffects& effects_;
+  const PruneOptions options_;
+  std::vector<Step> pending_;  // A stack.
+};
+
+}  // namespace
+
+bool PruneInstruction(Instruction& instruction, SideEffects& effects, PruneOptions options) {
+  return Pruner(effects, options).Run(instruction);
+}
+
+bool OpensAsyncChain(const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Opcode::kAllGatherStart:
+    case Opcode::kAllReduceStart:
+    case Opcode::kAsyncStart:
+    case Opcode::kAsyncUpdate:
+    case Opcode::kCollectivePermuteStart:
+    case Opcode::kCopyStart:
+    case Opcode::kRecv:
+    case Opcode::kSend:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool ClosesLastingChain(const Instruction& instruction, SideEffects& effects,
+                        PruneOptions options) {
+  if (!ClosesAsyncChain(instruction)) return false;
+  for (const Instruction* link = instruction.operand(0); OpensAsyncChain(*link);
+       link = link->operand(0)) {
+    if (link->user_count() != 1 || link->is_root() || link->is_opaque() ||
+        IsHeldByControlEdge(*link, options)) {
+      return true;
+    }
+    if (!link->Is(Opcode::kAsyncUpdate)) return effects.Has(*link);
+  }
+  return false;
+}
+
+}  // namespace hlo

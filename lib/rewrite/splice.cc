@@ -1,0 +1,108 @@
+// Copies the body of a call or a fusion to where that stands, keeping every ordering.
+
+#include "lib/rewrite/splice.h"
+
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "lib/rewrite/inherit.h"
+
+namespace hlo {
+
+void Splice::Copy(CopyFunction copy) {
+  counterparts_.resize(callee_.id_bound());
+  bool has_control_edges = caller_.has_control_edges();
+  absl::InlinedVector<Instruction*, 8> operands;
+  for (const Instruction* original : order_) {
+    has_control_edges |= original->has_control_edges();
+    Instruction*& counterpart = counterparts_[original->id()];
+    if (original->Is(Opcode::kParameter)) {
+      counterpart = caller_.operand(original->parameter_number());
+      continue;
+    }
+    operands.clear();
+    for (const Instruction* operand : original->operands()) {
+      operands.push_back(CounterpartOf(*operand));
+    }
+    counterpart = copy(*original, operands);
+    if (has_control_edges) CopyControlEdges(*original, *counterpart);
+  }
+  if (caller_.parent()->is_scheduled()) Schedule();
+}
+
+Instruction* Splice::Result() {
+  if (!caller_.control_successors().empty()) OrderSideEffectsBeforeSuccessors();
+  Instruction* result = CounterpartOf(*callee_.root());
+  if (!caller_.is_root()) return result;
+
+  const Computation& computation = *caller_.parent();
+  const bool keeps_users =
+      computation.is_fused() && !result->is_dead() && effects_.Has(computation);
+  if (!keeps_users && RootMayHaveSharding(computation, result->sharding())) return result;
+  Builder builder(*caller_.parent());
+  builder.BuildFor(&caller_);
+  return builder.Add({Opcode::kCopy, caller_.shape(), {result}});
+}
+
+void Splice::CopyControlEdges(const Instruction& original, Instruction& copy) const {
+  for (const Instruction* predecessor : original.control_predecessors()) {
+    copy.AddControlPredecessor(CounterpartOf(*predecessor));
+  }
+  for (Instruction* predecessor : caller_.control_predecessors()) {
+    copy.AddControlPredecessor(predecessor);
+  }
+  for (const InstructionSpan inputs : {original.operands(), original.control_predecessors()}) {
+    for (const Instruction* input : inputs) {
+      if (input->Is(Opcode::kParameter) && !input->control_predecessors().empty()) {
+        OrderAfterParameterPredecessors(*input, copy);
+      }
+    }
+  }
+}
+
+// A parameter has no copy that could wait, so whatever followed it waits in its place.
+void Splice::OrderAfterParameterPredecessors(const Instruction& parameter,
+                                             Instruction& copy) const {
+  absl::flat_hash_set<const Instruction*> seen;
+  std::vector<const Instruction*> pending = {&parameter};
+  while (!pending.empty()) {
+    const InstructionSpan predecessors = pending.back()->control_predecessors();
+    pending.pop_back();
+    for (const Instruction* predecessor : predecessors) {
+      copy.AddControlPredecessor(CounterpartOf(*predecessor));
+      if (predecessor->Is(Opcode::kParameter) && seen.insert(predecessor).second) {
+        pending.push_back(predecessor);
+      }
+    }
+  }
+}
+
+void Splice::Schedule() const {
+  for (const Instruction* original : callee_.is_scheduled() ? callee_.schedule() : order_) {
+    if (original->is_removed() || original->Is(Opcode::kParameter)) continue;
+    caller_.parent()->ScheduleBefore(CounterpartOf(*original), &caller_);
+  }
+}
+
+// Goes backwards, so that only the last of a chain of side effects needs an edge.
+void Splice::OrderSideEffectsBeforeSuccessors() const {
+  if (!effects_.Has(callee_)) return;
+  std::vector<bool> awaited(callee_.id_bound());
+  awaited[callee_.root()->id()] = true;
+  for (auto it = order_.rbegin(); it != order_.rend(); ++it) {
+    const Instruction& original = **it;
+    if (original.Is(Opcode::kParameter)) continue;
+    if (!awaited[original.id()]) {
+      if (!effects_.Has(original)) continue;
+      for (Instruction* successor : caller_.control_successors()) {
+        successor->AddControlPredecessor(CounterpartOf(original));
+      }
+    }
+    for (const InstructionSpan inputs : {original.operands(), original.control_predecessors()}) {
+      for (const Instruction* input : inputs) awaited[input->id()] = true;
+    }
+  }
+}
+
+}  // namespace hlo
