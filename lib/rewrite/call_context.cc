@@ -11,8 +11,8 @@
 namespace hlo {
 namespace {
 
-// XLA stops prefixing a name here.
-constexpr size_t kMaxOpNameBytes = 1024;
+// XLA stops prefixing an op_name here. Origins stop too, or deep nesting would make them quadratic.
+constexpr size_t kMaxNestedNameBytes = 1024;
 
 // XLA enters a shared computation once for each path to it, which can take exponential time. Only a
 // prefix that starts with a slash changes anything after the first visit.
@@ -33,7 +33,9 @@ const Origin* FirstLeaf(const Origin& origin) {
 }
 
 void PrefixKnownNames(std::string_view prefix, Origin& origin) {
-  if (!origin.name.empty()) origin.name = StrCat(prefix, '/', origin.name);
+  if (!origin.name.empty() && prefix.size() + origin.name.size() < kMaxNestedNameBytes) {
+    origin.name = StrCat(prefix, '/', origin.name);
+  }
   for (Origin& element : origin.elements) PrefixKnownNames(prefix, element);
 }
 
@@ -98,7 +100,7 @@ std::string_view CallContext::NestedName(std::string_view call, std::string_view
   if (call.ends_with('/')) call.remove_suffix(1);
   if (name.starts_with('/')) name.remove_prefix(1);
   if (name.ends_with('/')) name.remove_suffix(1);
-  if (name.starts_with(call) || call.size() + name.size() >= kMaxOpNameBytes) return own;
+  if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
   if (name.empty()) return call;
   name_buffer_.assign(call).append(1, '/').append(name);
   return module_.Save(name_buffer_);

@@ -62,15 +62,18 @@ class Pruner {
   bool Run(Instruction& first) {
     if (!MayGo(first) || JoinsSideEffects(first)) return false;
     RemoveBreadthFirst(first);
-    while (!pending_.empty()) {
-      const Step step = std::move(pending_.back());
-      pending_.pop_back();
-      if (step.operand == nullptr) {
-        DropParameters(step.parameters);
-      } else if (OperandMayGo(*step.operand) && !JoinsSideEffects(*step.operand)) {
-        RemoveBreadthFirst(*step.operand);
-      }
+    RunPendingSteps();
+    return true;
+  }
+
+  bool RunOnParameters(const Computation& computation) {
+    std::vector<Instruction*> dead;
+    for (Instruction* parameter : computation.parameters()) {
+      if (MayGo(*parameter)) dead.push_back(parameter);
     }
+    if (dead.empty()) return false;
+    PlanDrops(std::move(dead));
+    RunPendingSteps();
     return true;
   }
 
@@ -80,6 +83,18 @@ class Pruner {
     Instruction* operand = nullptr;
     std::vector<Instruction*> parameters = {};
   };
+
+  void RunPendingSteps() {
+    while (!pending_.empty()) {
+      const Step step = std::move(pending_.back());
+      pending_.pop_back();
+      if (step.operand == nullptr) {
+        DropParameters(step.parameters);
+      } else if (OperandMayGo(*step.operand) && !JoinsSideEffects(*step.operand)) {
+        RemoveBreadthFirst(*step.operand);
+      }
+    }
+  }
 
   bool MayLoseParameters(const Computation& computation) const {
     if (computation.is_fused() && computation.call_sites().size() == 1) return true;
@@ -154,6 +169,10 @@ class Pruner {
 
 bool PruneInstruction(Instruction& instruction, SideEffects& effects, PruneOptions options) {
   return Pruner(effects, options).Run(instruction);
+}
+
+bool PruneParameters(Computation& computation, SideEffects& effects, PruneOptions options) {
+  return Pruner(effects, options).RunOnParameters(computation);
 }
 
 bool OpensAsyncChain(const Instruction& instruction) {

@@ -25,6 +25,9 @@ struct PruneOptions {
 // is pruned in turn. So this may also remove instructions of enclosing computations.
 bool PruneInstruction(Instruction& instruction, SideEffects& effects, PruneOptions options = {});
 
+// Prunes the dead parameters of `computation` that may go. Returns whether there were any.
+bool PruneParameters(Computation& computation, SideEffects& effects, PruneOptions options = {});
+
 // Whether the one user of `instruction` must be the next link of its asynchronous chain.
 bool OpensAsyncChain(const Instruction& instruction);
 

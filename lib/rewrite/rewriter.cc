@@ -99,6 +99,10 @@ void Rewriter::Redirect(Instruction* old_value, Instruction* replacement) {
   redirector_.Redirect(*old_value, *replacement);
 }
 
+void Rewriter::RelayControlEdges(Instruction* old_value, Instruction* replacement) {
+  MoveControlEdges(*old_value, *replacement);
+}
+
 void Rewriter::Remove(Instruction* instruction) {
   BridgeControlEdges(*instruction);
   instruction->parent()->Remove(instruction);

@@ -62,6 +62,9 @@ class Rewriter : public Builder {
   // operands merged.
   void Redirect(Instruction* old_value, Instruction* replacement);
 
+  // Gives `replacement` the control edges of `old_value`, as Replace does. Call it before Redirect.
+  void RelayControlEdges(Instruction* old_value, Instruction* replacement);
+
   // Removes a dead instruction. What it ordered through control edges stays ordered.
   void Remove(Instruction* instruction);
 

@@ -1,0 +1,134 @@
+// Replaces calls by copies of their callees, and then removes what is no longer used.
+
+#include "passes/calls/call_inliner.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "lib/ir/walk.h"
+#include "lib/rewrite/inline.h"
+#include "passes/calls/call_filter.h"
+#include "passes/calls/channel_ids.h"
+#include "passes/calls/inline_plan.h"
+#include "passes/calls/sharding_domains.h"
+#include "passes/cleanup/dce.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+absl::Status CheckInlinerOptions(const CallInlinerOptions& options) {
+  if (options.max_instructions < 0) {
+    return Error("option max_instructions of call-inliner: must not be negative");
+  }
+  return CallFilter::Create(options).status();
+}
+
+absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
+                                                      const PassContext& context,
+                                                      const CallInlinerOptions& options) {
+  HLO_ASSIGN_OR_RETURN(const CallFilter filter, CallFilter::Create(options));
+  std::vector<Instruction*> calls;
+  for (const Computation* computation : module.computations()) {
+    if (!context.Includes(*computation)) continue;
+    for (Instruction* instruction : computation->instructions()) {
+      if (instruction->Is(Opcode::kCall) && filter.Allows(*instruction)) {
+        calls.push_back(instruction);
+      }
+    }
+  }
+  if (options.should_inline && !calls.empty()) {
+    const CallGraph graph(module);
+    std::erase_if(calls,
+                  [&](const Instruction* call) { return !options.should_inline(graph, *call); });
+  }
+  return calls;
+}
+
+class InlinerRun {
+ public:
+  InlinerRun(Module& module, const InlinePlan& plan, const CallInlinerOptions& options)
+      : plan_(plan), options_(options), inliner_(module) {
+    if (options.uniquify_channel_ids) channel_ids_.emplace(module);
+  }
+
+  absl::Status InlineCallsIn(Computation& computation) {
+    Rewriter rewriter(computation, effects_);
+    counterparts_.clear();
+    pending_ = ExecutionOrder(computation);
+    std::erase_if(pending_, [&](const Instruction* i) { return !plan_.Inlines(*i); });
+    std::ranges::reverse(pending_);
+    while (!pending_.empty()) {
+      Instruction& call = *pending_.back();
+      pending_.pop_back();
+      Inline(call, rewriter);
+    }
+    if (options_.update_domain) UpdateShardingDomains(counterparts_, rewriter);
+    return channel_ids_ ? channel_ids_->Renumber(computation) : absl::OkStatus();
+  }
+
+ private:
+  // The callee still has calls of its own if the plan unfolds it from the outside.
+  void Inline(Instruction& call, Rewriter& rewriter) {
+    const size_t outer_count = pending_.size();
+    inliner_.Inline(call, rewriter, [&](const Instruction& original, Instruction* counterpart) {
+      if (options_.update_domain) counterparts_.push_back(counterpart);
+      if (plan_.Inlines(original)) {
+        InheritFusionRequests(call, *counterpart);
+        pending_.push_back(counterpart);
+      }
+    });
+    std::reverse(pending_.begin() + outer_count, pending_.end());
+  }
+
+  const InlinePlan& plan_;
+  const CallInlinerOptions& options_;
+  SideEffects effects_;
+  Inliner inliner_;
+  std::optional<ChannelIds> channel_ids_;
+  std::vector<Instruction*> pending_;  // Calls, the next one last.
+  std::vector<Instruction*> counterparts_;
+};
+
+}  // namespace
+
+PassResult RunCallInliner(Module& module, const PassContext& context,
+                          const CallInlinerOptions& options) {
+  HLO_ASSIGN_OR_RETURN(const std::vector<Instruction*> calls,
+                       SelectCalls(module, context, options));
+  if (calls.empty()) return false;
+
+  const InlinePlan plan(module, calls);
+  if (const int64_t created = plan.instructions_created(); created > options.max_instructions) {
+    return ErrorAt(*calls.back(), "inlining would create ", created == INT64_MAX ? "at least " : "",
+                   created, " instructions, but the limit is ", options.max_instructions,
+                   "; raise it with call-inliner{max_instructions=N}");
+  }
+
+  InlinerRun run(module, plan, options);
+  for (Computation* caller : plan.callers()) HLO_RETURN_IF_ERROR(run.InlineCallsIn(*caller));
+  HLO_RETURN_IF_ERROR(RunDce(module, context).status());
+  return true;
+}
+
+PassInfo DescribeCallInliner() {
+  using Options = CallInlinerOptions;
+  PassInfo info = DescribePass<Options>(
+      "call-inliner", "Replaces calls by copies of their callees, then runs dce.", RunCallInliner,
+      {{"single_call_site", &Options::single_call_site, "Inline only callees that are used once."},
+       {"update_domain", &Options::update_domain, "Rebuild sharding domains around inlined code."},
+       {"composites_to_preserve", &Options::composites_to_preserve,
+        "Keep the composite calls that have these names."},
+       {"uniquify_channel_ids", &Options::uniquify_channel_ids,
+        "Renumber the channels wherever a call is inlined."},
+       {"only", &Options::only, "Inline only callees whose name contains this regular expression."},
+       {"except", &Options::except, "Keep callees whose name contains this regular expression."},
+       {"max_instructions", &Options::max_instructions,
+        "Refuse to create more instructions than this."}},
+      CheckInlinerOptions);
+  info.short_name = "call-inline";
+  return info;
+}
+
+}  // namespace hlo
