@@ -12,11 +12,15 @@
 
 namespace hlo {
 
+// The bytes that a value of `shape` takes as a Literal. Saturates at INT64_MAX.
+int64_t ByteSize(Shape shape);
+
 struct EvaluatorOptions {
   // Bytes of values alive at one time, and work in elementary steps, about one for each element
-  // computed. Past either, evaluation ends with kResourceExhausted, before the cost is paid.
+  // computed and 200 for each instruction. Past either, evaluation ends with kResourceExhausted,
+  // before the cost is paid.
   int64_t max_memory = int64_t{4} << 30;
-  int64_t max_work = int64_t{20} << 30;
+  int64_t max_work = int64_t{4} << 30;
   uint64_t rng_seed = 0;
 
   // Gives a value to what has none on one device: a custom call, an elided constant, infeed, an
@@ -32,6 +36,9 @@ struct EvaluatorOptions {
 
 // Evaluates valid modules. One evaluator serves many calls, which share its work budget. It
 // remembers what it learns about each computation that it runs, so those must not change meanwhile.
+//
+// A value has the shape of its instruction, layouts included. Only a dimension that has shrunk at
+// run time is dynamic even if the instruction does not say so.
 class Evaluator {
  public:
   explicit Evaluator(EvaluatorOptions options = {});

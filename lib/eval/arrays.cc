@@ -1,0 +1,65 @@
+// Each rearrangement is a choice of strides.
+
+#include "lib/eval/arrays.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+
+namespace hlo::eval {
+
+Dimensions MajorToMinor(Shape shape) {
+  const Dimensions& order = shape.layout().minor_to_major;
+  return Dimensions(order.rbegin(), order.rend());
+}
+
+Literal ReadBox(const Literal& array, Ints sizes, Ints strides, int64_t origin) {
+  Literal part = Literal::Zeros(Shape::Array(TypeOf(array), sizes));
+  Box(sizes, strides, origin).Read(AddressOf(array), WidthOf(array), MutableAddressOf(part));
+  return part;
+}
+
+void WriteBox(const Literal& part, Literal& array, Ints strides, int64_t origin) {
+  Box(SizesOf(part), strides, origin)
+      .Write(AddressOf(part), WidthOf(array), MutableAddressOf(array));
+}
+
+Literal Filled(const Literal& scalar, Ints sizes) {
+  return ReadBox(scalar, sizes, Dimensions(sizes.size(), 0));
+}
+
+Literal Transposed(const Literal& array, Ints order) {
+  if (absl::c_is_sorted(order)) return array;
+  return ReadBox(array, Pick(SizesOf(array), order), Pick(RowMajorStrides(SizesOf(array)), order));
+}
+
+Literal Untransposed(const Literal& array, Ints order) {
+  Dimensions inverse(order.size());
+  for (size_t d = 0; d < order.size(); ++d) inverse[order[d]] = static_cast<int64_t>(d);
+  return Transposed(array, inverse);
+}
+
+Literal Reversed(const Literal& array, Ints dimensions) {
+  if (dimensions.empty()) return array;
+  const Ints sizes = SizesOf(array);
+  Dimensions strides = RowMajorStrides(sizes);
+  int64_t origin = 0;
+  for (const int64_t d : dimensions) {
+    origin += (sizes[d] - 1) * strides[d];
+    strides[d] = -strides[d];
+  }
+  return ReadBox(array, sizes, strides, origin);
+}
+
+Literal Resized(const Literal& array, Ints sizes) {
+  if (SizesOf(array) == sizes && !array.shape().is_dynamic()) return array;
+  Dimensions common(sizes.begin(), sizes.end());
+  for (size_t d = 0; d < sizes.size(); ++d) common[d] = std::min(sizes[d], SizesOf(array)[d]);
+  Literal kept = ReadBox(array, common, RowMajorStrides(SizesOf(array)));
+  if (SizesOf(kept) == sizes) return kept;
+  Literal result = Literal::Zeros(Shape::Array(TypeOf(array), sizes));
+  WriteBox(kept, result, RowMajorStrides(sizes));
+  return result;
+}
+
+}  // namespace hlo::eval

@@ -1,0 +1,230 @@
+// The loop over a computation's instructions, and what all instructions have in common.
+
+#include "lib/eval/interpreter.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
+#include "lib/eval/convert.h"
+#include "lib/eval/scalar_function.h"
+#include "lib/ir/walk.h"
+#include "lib/support/diagnostic.h"
+
+namespace hlo::eval {
+namespace {
+
+// Counts one level for as long as it lives.
+class Nesting {
+ public:
+  explicit Nesting(int& depth) : depth_(++depth) {}
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --depth_; }
+
+ private:
+  int& depth_;
+};
+
+// The values of one run of a computation, which count against the budget while they are here.
+class Frame {
+ public:
+  Frame(const Computation& computation, Budget& budget)
+      : values_(computation.id_bound()), budget_(budget) {}
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+  ~Frame() {
+    for (Literal& value : values_) Drop(value);
+  }
+
+  const Literal& Get(const Instruction& instruction) const { return values_[instruction.id()]; }
+  void Set(const Instruction& instruction, Literal value) {
+    budget_.Hold(value);
+    values_[instruction.id()] = std::move(value);
+  }
+  void Free(const Instruction& instruction) { Drop(values_[instruction.id()]); }
+
+ private:
+  void Drop(Literal& value) {
+    if (!value.shape()) return;
+    budget_.Release(value);
+    value = Literal();
+  }
+
+  std::vector<Literal> values_;
+  Budget& budget_;
+};
+
+// `value` under `shape`, from which it may differ in layouts, dynamic marks and float types.
+Literal Conform(const Literal& value, Shape shape) {
+  if (value.shape() == shape) return value;
+  if (shape.is_tuple()) {
+    std::vector<Literal> elements;
+    elements.reserve(shape.tuple_size());
+    for (int64_t i = 0; i < shape.tuple_size(); ++i) {
+      elements.push_back(Conform(value.elements()[i], shape.element(i)));
+    }
+    return Literal::Tuple(std::move(elements));
+  }
+  if (!shape.is_array()) return value;
+  DynamicMask shrunk = 0;
+  for (int64_t d = 0; d < shape.rank(); ++d) {
+    if (value.dynamic_sizes()[d] != shape.dimension(d)) shrunk |= DynamicMask{1} << d;
+  }
+  if (shrunk != 0) shape = shape.WithDynamicMask(shape.dynamic_mask() | shrunk);
+  Literal result = ConvertTo(value, shape.element_type()).WithShape(shape);
+  if (shrunk != 0) result.set_dynamic_sizes(value.dynamic_sizes());
+  return result;
+}
+
+// Points an error at `instruction`, unless it already points into a callee. The code is kept.
+absl::Status Locate(const Instruction& instruction, const absl::Status& error) {
+  if (IsRendered(error)) return error;
+  const absl::Status located = ErrorAt(instruction, "cannot evaluate ", instruction.opcode(), " '",
+                                       instruction.name(), "': ", MessageOf(error));
+  absl::Status coded(error.code(), located.message());
+  located.ForEachPayload(
+      [&](absl::string_view key, const absl::Cord& payload) { coded.SetPayload(key, payload); });
+  return coded;
+}
+
+// Each member of a tuple is visited a few times, to be passed on and accounted for.
+Cost StartupCost(Shape shape) { return {.work = kStartupWork + 20.0 * (shape.node_count() - 1)}; }
+
+bool NeedsLiveSizes(const Invocation& call) {
+  return call.instruction.Is(Opcode::kDynamicReshape) ||
+         absl::c_any_of(call.operands, [](const Literal& x) { return x.shape().is_dynamic(); });
+}
+
+}  // namespace
+
+struct Interpreter::Plan {
+  std::vector<Instruction*> order;
+  // By id: after what a value is freed. Null for the root, and for parameters, which the caller
+  // keeps alive anyway.
+  std::vector<const Instruction*> last_use;
+  std::unique_ptr<ScalarFunction> scalar_function;
+};
+
+Interpreter::Interpreter(EvaluatorOptions options)
+    : options_(std::move(options)),
+      budget_(options_.max_memory, options_.max_work),
+      random_(options_.rng_seed),
+      rng_counter_(options_.rng_seed) {}
+
+Interpreter::~Interpreter() = default;
+
+Interpreter::Plan& Interpreter::PlanFor(const Computation& computation) {
+  std::unique_ptr<Plan>& known = plans_[&computation];
+  if (known != nullptr) return *known;
+  auto plan = std::make_unique<Plan>();
+  plan->order = PostOrder(computation);
+  plan->last_use.resize(computation.id_bound());
+  for (const Instruction* instruction : plan->order) {
+    plan->last_use[instruction->id()] = instruction;
+    for (const Instruction* operand : instruction->operands()) {
+      plan->last_use[operand->id()] = instruction;
+    }
+  }
+  for (const Instruction* kept : computation.parameters()) plan->last_use[kept->id()] = nullptr;
+  plan->last_use[computation.root()->id()] = nullptr;
+  known = std::move(plan);
+  return *known;
+}
+
+ScalarFunction& Interpreter::AsScalarFunction(const Computation& computation) {
+  std::unique_ptr<ScalarFunction>& function = PlanFor(computation).scalar_function;
+  if (function == nullptr) function = std::make_unique<ScalarFunction>(computation, *this);
+  return *function;
+}
+
+bool Interpreter::PrefersStandIn(const Instruction& instruction) const {
+  return options_.stand_in && options_.prefers_stand_in && options_.prefers_stand_in(instruction);
+}
+
+Result Interpreter::Run(const Computation& computation, Values arguments) {
+  if (call_depth_ >= kMaxCallDepth) {
+    return absl::ResourceExhaustedError(
+        StrCat("calls are nested more than ", kMaxCallDepth, " deep"));
+  }
+  const Nesting nesting(call_depth_);
+  const Plan& plan = PlanFor(computation);
+  Frame frame(computation, budget_);
+  absl::InlinedVector<Literal, 4> operands;
+  for (const Instruction* instruction : plan.order) {
+    for (const Instruction* operand : instruction->operands()) {
+      operands.push_back(frame.Get(*operand));
+    }
+    Result value = instruction->Is(Opcode::kParameter)
+                       ? Bind(*instruction, arguments[instruction->parameter_number()])
+                       : Execute(*instruction, operands);
+    if (!value.ok()) return value;
+    operands.clear();
+    if (plan.last_use[instruction->id()] != instruction) frame.Set(*instruction, *std::move(value));
+    for (const Instruction* operand : instruction->operands()) {
+      if (plan.last_use[operand->id()] == instruction) frame.Free(*operand);
+    }
+  }
+  return frame.Get(*computation.root());
+}
+
+Result Interpreter::RunUnobserved(const Computation& computation, Values arguments) {
+  const Nesting nesting(unobserved_depth_);
+  return Run(computation, arguments);
+}
+
+Result Interpreter::Bind(const Instruction& parameter, const Literal& argument) {
+  const absl::Status paid = budget_.Spend(StartupCost(parameter.shape()));
+  return Finish({parameter, {}, parameter.shape(), *this}, paid.ok() ? Result(argument) : paid);
+}
+
+Result Interpreter::Execute(const Instruction& instruction, Values operands) {
+  const Invocation call = {instruction, operands, instruction.shape(), *this};
+  if (PrefersStandIn(instruction)) return Finish(call, StandIn(call));
+  Result value = Compute(call);
+  if (options_.stand_in && absl::IsUnimplemented(value.status()) && !IsRendered(value.status())) {
+    value = StandIn(call);
+  }
+  return Finish(call, std::move(value));
+}
+
+Result Interpreter::Compute(const Invocation& call) {
+  const Kernel kernel = KernelFor(call.instruction.opcode());
+  if (kernel.evaluate == nullptr || call.instruction.is_opaque()) {
+    return NoValue("its opcode or one of its attributes is unknown");
+  }
+  HLO_RETURN_IF_ERROR(budget_.Spend(StartupCost(call.shape)));
+  if (kernel.kind == Kernel::Kind::kStructural) return kernel.evaluate(call);
+  if (call.shape.holds_buffer()) return NoValue("only custom calls know what a buffer holds");
+  const double elements = ElementCount(call.shape);
+  HLO_RETURN_IF_ERROR(call.Afford({.work = elements}));
+  if (NeedsLiveSizes(call)) return EvaluateOnLiveElements(kernel, call);
+  if (elements == 0) return Literal::Zeros(call.shape);
+  return kernel.evaluate(call);
+}
+
+Result Interpreter::StandIn(const Invocation& call) {
+  HLO_RETURN_IF_ERROR(call.Afford({.work = kStartupWork + ElementCount(call.shape)}));
+  return options_.stand_in(call.instruction, call.operands);
+}
+
+// Gives the value its instruction's shape or the error its location, and tells the observer.
+Result Interpreter::Finish(const Invocation& call, Result value) {
+  if (value.ok() && !Compatible(value->shape(), call.shape)) {
+    const absl::Status convertible =
+        CompatibleIgnoringPrecision(value->shape(), call.shape)
+            ? call.Afford({.work = ElementCount(call.shape)})
+            : Error("its value is ", value->shape().ToStringWithoutLayout(), ", not ",
+                    call.shape.ToStringWithoutLayout());
+    if (!convertible.ok()) value = convertible;
+  }
+  if (!value.ok()) return Locate(call.instruction, value.status());
+  if (value->shape() != call.shape) value = Conform(*value, call.shape);
+  if (options_.observer && unobserved_depth_ == 0) {
+    options_.observer(call.instruction, call.operands, *value);
+  }
+  return value;
+}
+
+}  // namespace hlo::eval

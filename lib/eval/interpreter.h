@@ -1,0 +1,58 @@
+// Runs computations: orders their instructions, calls the kernels, and frees dead values.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/eval/budget.h"
+#include "lib/eval/evaluator.h"
+#include "lib/eval/kernels.h"
+#include "lib/eval/random_bits.h"
+
+namespace hlo::eval {
+
+class ScalarFunction;
+
+// Calls are interpreted by recursion, which this keeps within any thread's stack.
+inline constexpr int kMaxCallDepth = 500;
+
+class Interpreter {
+ public:
+  explicit Interpreter(EvaluatorOptions options);
+  ~Interpreter();
+
+  // The values must be known, and fit the parameters or operands. Extra arguments are ignored.
+  Result Run(const Computation& computation, Values arguments);
+  Result RunUnobserved(const Computation& computation, Values arguments);
+  Result Execute(const Instruction& instruction, Values operands);
+
+  // For a reducer, a comparator or a mapped computation. It lives as long as the interpreter.
+  ScalarFunction& AsScalarFunction(const Computation& computation);
+
+  bool PrefersStandIn(const Instruction& instruction) const;
+  Budget& budget() { return budget_; }
+  RandomBits& random() { return random_; }
+  // The state of rng-get-and-update-state.
+  __uint128_t& rng_counter() { return rng_counter_; }
+
+ private:
+  struct Plan;
+
+  Plan& PlanFor(const Computation& computation);
+  Result Bind(const Instruction& parameter, const Literal& argument);
+  Result Compute(const Invocation& call);
+  Result StandIn(const Invocation& call);
+  Result Finish(const Invocation& call, Result value);
+
+  EvaluatorOptions options_;
+  Budget budget_;
+  RandomBits random_;
+  __uint128_t rng_counter_;
+  int call_depth_ = 0;
+  int unobserved_depth_ = 0;
+  absl::flat_hash_map<const Computation*, std::unique_ptr<Plan>> plans_;
+};
+
+}  // namespace hlo::eval
