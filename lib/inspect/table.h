@@ -1,0 +1,28 @@
+// Aligned columns of text, for reports that people read.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/support/output.h"
+
+namespace hlo {
+
+class TextTable {
+ public:
+  // One letter for each column: `l` aligns it to the left, and `r` to the right.
+  explicit TextTable(std::string_view alignments) : alignments_(alignments) {}
+
+  // A row may have fewer cells than there are columns.
+  void AddRow(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+
+  friend void Print(const TextTable& table, Output& out);
+
+ private:
+  std::string alignments_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace hlo
