@@ -1,0 +1,161 @@
+// Groups instructions by their callees, and copies a callee that others call too.
+
+#include "passes/control_flow/call_group.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/ir/walk.h"
+#include "lib/rewrite/clone.h"
+#include "lib/rewrite/inline.h"
+#include "lib/support/check.h"
+
+namespace hlo {
+namespace {
+
+// Copies that come out equal are shared again by computation-deduplicator. The limit bounds the
+// growth when they do not.
+constexpr int64_t kMaxInstructionsToUnshare = 128;
+constexpr int64_t kMaxInstructionsToDuplicate = 24;
+
+// Whether `value` is a tuple that hands on a `send` or a `recv`, which has to keep that user.
+bool CarriesOpenTransfer(const Instruction* value) {
+  const auto is_open = [](const Instruction* i) { return OpensAsyncChain(*i); };
+  return value->Is(Opcode::kTuple) && std::ranges::any_of(value->operands(), is_open);
+}
+
+bool MayJoinGroup(const Instruction& instruction, const PassContext& context) {
+  const auto is_free = [](const Instruction* value) {
+    return !value->shape().holds_buffer() && !CarriesOpenTransfer(value);
+  };
+  const auto is_editable = [&](const Computation* callee) {
+    return context.Includes(*callee) && is_free(callee->root());
+  };
+  const Computation& parent = *instruction.parent();
+  return !instruction.is_opaque() && !parent.is_fused() && parent.async_start() == nullptr &&
+         context.Includes(parent) && std::ranges::all_of(instruction.callees(), is_editable) &&
+         std::ranges::all_of(instruction.operands(), is_free);
+}
+
+// Those whose first callee is `callee`: by their other callees, then in module order.
+std::vector<Instruction*> SortedCallers(const Computation& callee, Opcode opcode,
+                                        const PassContext& context) {
+  std::vector<Instruction*> callers;
+  for (const auto [caller, slot] : callee.call_sites()) {
+    if (slot == 0 && caller->Is(opcode) && MayJoinGroup(*caller, context))
+      callers.push_back(caller);
+  }
+  std::ranges::sort(callers, [](const Instruction* a, const Instruction* b) {
+    if (a->callees() != b->callees()) {
+      return std::ranges::lexicographical_compare(a->callees(), b->callees(), {}, &Computation::id,
+                                                  &Computation::id);
+    }
+    return std::pair(a->parent()->id(), a->id()) < std::pair(b->parent()->id(), b->id());
+  });
+  return callers;
+}
+
+std::vector<CallGroup> GroupByCallees(InstructionSpan sorted, SideEffects& effects) {
+  std::vector<CallGroup> groups;
+  for (auto first = sorted.begin(); first != sorted.end();) {
+    const auto differs = [&](const Instruction* i) { return i->callees() != (*first)->callees(); };
+    const auto last = std::find_if(first, sorted.end(), differs);
+    groups.emplace_back(std::vector<Instruction*>(first, last), effects);
+    first = last;
+  }
+  return groups;
+}
+
+}  // namespace
+
+CallGroup::CallGroup(std::vector<Instruction*> members, SideEffects& effects)
+    : members_(std::move(members)),
+      callees_(members_.front()->callees().begin(), members_.front()->callees().end()),
+      effects_(&effects) {}
+
+Rewriter CallGroup::RewriterAt(const Instruction& instruction) const {
+  Rewriter rewriter(*instruction.parent(), *effects_);
+  rewriter.BuildFor(&instruction);
+  return rewriter;
+}
+
+bool CallGroup::IsOwned(int64_t slot) const {
+  return callee(slot).call_sites().size() == members_.size() && !callee(slot).is_entry();
+}
+
+bool CallGroup::CanOwn(int64_t slot) const {
+  return IsOwned(slot) || callee(slot).instruction_count() <= kMaxInstructionsToUnshare;
+}
+
+bool CallGroup::Own(int64_t slot) {
+  if (IsOwned(slot)) return true;
+  if (!CanOwn(slot)) return false;
+  callees_[slot] = CloneComputation(callee(slot));
+  for (Instruction* member : members_) member->SetCallee(slot, callees_[slot]);
+  return true;
+}
+
+bool CallGroup::OwnAll() {
+  for (size_t slot = 0; slot < callees_.size(); ++slot) {
+    if (!CanOwn(slot)) return false;
+  }
+  for (size_t slot = 0; slot < callees_.size(); ++slot) Own(slot);
+  return true;
+}
+
+bool CallGroup::Apply(Rule rule) {
+  std::erase_if(members_, [](const Instruction* member) { return member->is_removed(); });
+  if (members_.empty()) return false;
+  const bool changed = rule(*this);
+  for (Instruction* value : std::exchange(discarded_, {})) {
+    if (value->is_removed() || !value->is_dead() || IsPinned(*value, *effects_)) continue;
+    RewriterAt(*value).Prune(value);
+  }
+  return changed;
+}
+
+bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
+                      absl::FunctionRef<bool(CallGroup&)> visit) {
+  const auto is_called_so = [&](const Computation* callee) {
+    const auto matches = [&](const CallSite& site) { return site.instruction->Is(opcode); };
+    return std::ranges::any_of(callee->call_sites(), matches);
+  };
+  const LiveRange<Computation> computations = module.computations();
+  if (std::none_of(computations.begin(), computations.end(), is_called_so)) return false;
+
+  std::vector<Computation*> callees = CalleesFirstOrder(module);
+  std::ranges::reverse(callees);
+  SideEffects effects;
+  bool changed = false;
+  for (const Computation* callee : callees) {
+    if (!callee->is_in_module()) continue;
+    for (CallGroup& group : GroupByCallees(SortedCallers(*callee, opcode, context), effects)) {
+      changed |= visit(group);
+    }
+  }
+  return changed;
+}
+
+bool IsPinned(const Instruction& instruction, SideEffects& effects) {
+  return instruction.Is(Opcode::kParameter) || instruction.has_control_edges() ||
+         effects.Has(instruction) || ClosesLastingChain(instruction, effects, {});
+}
+
+bool IsCheapToCopy(const Computation& callee) {
+  const auto calls = [](const Instruction* i) { return i->callees().size() > 1; };
+  const LiveRange<Instruction> instructions = callee.instructions();
+  // Copies of nested control flow would be copied in turn, doubling at each level.
+  return callee.instruction_count() <= kMaxInstructionsToDuplicate &&
+         std::none_of(instructions.begin(), instructions.end(), calls);
+}
+
+void InlineIfWorthwhile(Instruction& call, SideEffects& effects) {
+  Computation* callee = call.callee();
+  if (callee->call_sites().size() > 1 && !IsCheapToCopy(*callee)) return;
+  HLO_CHECK(InlineCall(call, effects).ok());
+  if (callee->call_sites().empty() && !callee->is_entry()) {
+    callee->module().RemoveComputation(callee);
+  }
+}
+
+}  // namespace hlo

@@ -1,0 +1,66 @@
+// The instructions that share a set of callees, so that those callees can be edited once for all.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/rewrite/rewriter.h"
+#include "passes/pass.h"
+
+namespace hlo {
+
+// Instructions of one opcode that have the same callees. A rule may edit a callee if what it relies
+// on holds for every member, and once it owns that callee.
+class CallGroup {
+ public:
+  CallGroup(std::vector<Instruction*> members, SideEffects& effects);
+
+  InstructionSpan members() const { return members_; }
+  ComputationSpan callees() const { return callees_; }
+  Computation& callee(int64_t slot) const { return *callees_[slot]; }
+  SideEffects& effects() const { return *effects_; }
+
+  // A rewriter for what is built in the place of `instruction`.
+  Rewriter RewriterAt(const Instruction& instruction) const;
+
+  // Makes the members the only callers of a callee, by giving them a copy if need be. So pointers
+  // into the callee do not last. Fails, having changed nothing, if the copy would be large.
+  bool Own(int64_t slot);
+  bool OwnAll();
+
+  // Has `value` pruned when the rule is over, if it is dead by then. Pruning at once could remove a
+  // member from under the rule.
+  void Discard(Instruction* value) { discarded_.push_back(value); }
+
+  using Rule = bool (*)(CallGroup& group);
+  // Runs `rule` if there is still a member, and returns whether it changed anything.
+  bool Apply(Rule rule);
+
+ private:
+  bool IsOwned(int64_t slot) const;
+  bool CanOwn(int64_t slot) const;
+
+  std::vector<Instruction*> members_;
+  std::vector<Computation*> callees_;
+  std::vector<Instruction*> discarded_;
+  SideEffects* effects_;
+};
+
+// Visits the groups of instructions with `opcode`, outer ones first. Left out are instructions that
+// are opaque, carry buffers or open transfers, or stand in a fusion or an async wrapper.
+bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
+                      absl::FunctionRef<bool(CallGroup&)> visit);
+
+// Whether an instruction has to stay even if its value is not needed.
+bool IsPinned(const Instruction& instruction, SideEffects& effects);
+
+// Inlines `call`, unless that would duplicate a large callee. A callee that this leaves uncalled is
+// removed.
+void InlineIfWorthwhile(Instruction& call, SideEffects& effects);
+
+// Whether a callee is so small that a copy for one more caller costs less than a rule gains.
+bool IsCheapToCopy(const Computation& callee);
+
+}  // namespace hlo
