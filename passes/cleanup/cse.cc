@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "lib/analysis/equivalence.h"
+#include "lib/analysis/substitution.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/cleanup/merge_constants.h"
@@ -29,12 +30,6 @@ bool SameLocalOperation(const Instruction& a, const Instruction& b) {
   return a.opcode() == b.opcode() && a.attributes() == b.attributes() &&
          a.backend_config() == b.backend_config() &&
          a.FrontendAttribute("xla.sdy.sharding") == b.FrontendAttribute("xla.sdy.sharding");
-}
-
-// Whether its one user must be the next member of an asynchronous chain.
-bool AwaitsDone(const Instruction& instruction) {
-  return instruction.Is(Opcode::kCopyStart) || instruction.Is(Opcode::kAsyncStart) ||
-         instruction.Is(Opcode::kAsyncUpdate);
 }
 
 // Points each reader of a fusion's repeated output at the first occurrence, for dce to drop the
@@ -107,7 +102,7 @@ class Cse {
         if (!iotas_.empty()) changed |= MergeIotaOperands(*instruction, rewriter);
       } else if (MayMerge(*instruction, *model)) {
         rewriter.Redirect(instruction, model);
-        rewriter.Prune(instruction);
+        rewriter.Prune(instruction, {.bridging = options_.ignore_control_dependencies});
         changed = true;
       }
     }
@@ -124,7 +119,6 @@ class Cse {
     return iotas_.emplace(key, instruction.id()).first->second;
   }
 
-  // Merging repeated fusion operands makes no instruction here, so each operand has been visited.
   uint32_t ValueOf(const Instruction& user, int64_t operand) const {
     return values_[user.operand(operand)->id()];
   }
@@ -191,7 +185,7 @@ class Cse {
     // A start has one done, so two chains are merged whole or not at all.
     const Instruction* a = &duplicate;
     const Instruction* b = &model;
-    while (AwaitsDone(*a)) {
+    while (OpensAsyncChain(*a)) {
       if (a->user_count() != 1 || b->user_count() == 0) return false;
       a = a->users()[0];
       b = b->users()[0];

@@ -2,13 +2,14 @@
 
 #include "passes/cleanup/merge_constants.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/hash/hash.h"
+#include "lib/analysis/substitution.h"
+#include "lib/rewrite/inherit.h"
 
 namespace hlo {
 namespace {
@@ -93,25 +94,10 @@ bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options) {
   return changed;
 }
 
-bool IsLayoutObserved(const Instruction& value) {
-  const auto is_bitcast = [](const Instruction* candidate) {
-    return candidate->Is(Opcode::kBitcast);
-  };
-  return is_bitcast(&value) || std::any_of(value.users().begin(), value.users().end(), is_bitcast);
-}
-
 bool MayBecomeRoot(const Instruction& value) {
   const Computation& computation = *value.parent();
-  if (computation.is_fused()) return value.user_count() == 0;
-  if (!value.sharding() || SameSharding(value.sharding(), computation.root()->sharding())) {
-    return true;
-  }
-  // The root of a loop body or a branch must be sharded like its caller.
-  const auto is_control_flow = [](const CallSite& site) {
-    return site.instruction->Is(Opcode::kWhile) || site.instruction->Is(Opcode::kConditional);
-  };
-  return std::none_of(computation.call_sites().begin(), computation.call_sites().end(),
-                      is_control_flow);
+  return computation.is_fused() ? value.user_count() == 0
+                                : RootMayHaveSharding(computation, value.sharding());
 }
 
 }  // namespace hlo

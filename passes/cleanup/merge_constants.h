@@ -1,4 +1,4 @@
-// The first step of cse, and the guards that both of its steps need.
+// The first step of cse, and a guard that both of its steps need.
 
 #pragma once
 
@@ -13,9 +13,6 @@ struct MergeConstantsOptions {
 // Of the constants in the rewriter's computation that have the same bits, keeps the first. Elided
 // constants are never merged. Returns whether any was.
 bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options);
-
-// Whether another layout for `value` would change what the program computes.
-bool IsLayoutObserved(const Instruction& value);
 
 // Whether the module stays valid if `value` takes over as the root of its computation.
 bool MayBecomeRoot(const Instruction& value);

@@ -72,7 +72,8 @@ bool SimplifyTuples(Computation& computation, SideEffects& effects) {
   for (Instruction* instruction : PostOrder(computation)) {
     if (instruction->is_removed()) continue;
     if (Instruction* shortcut = FindTupleShortcut(*instruction)) {
-      changed |= rewriter.Replace(instruction, shortcut, {.sharding_safe = true});
+      const bool relay = instruction->Is(Opcode::kGetTupleElement);
+      changed |= rewriter.Replace(instruction, shortcut, {.sharding_safe = true, .relay = relay});
     }
   }
   return changed;

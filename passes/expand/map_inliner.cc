@@ -1,0 +1,82 @@
+// Replaces a `map` whose function is a single operation by that operation on whole arrays:
+//
+//   map(x, y), to_apply={a, b -> maximum(b, a)}   ->   maximum(y, x)
+
+#include <algorithm>
+#include <vector>
+
+#include "lib/ir/walk.h"
+#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/variant.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+bool IsInlinableMap(const Instruction* map) {
+  if (!map->Is(Opcode::kMap) || map->is_opaque()) return false;
+  const Instruction& root = *map->callee()->root();
+  const bool works_on_arrays = IsElementwise(root.opcode()) || root.Is(Opcode::kParameter) ||
+                               root.Is(Opcode::kConstant) || root.Is(Opcode::kReshape) ||
+                               root.Is(Opcode::kBitcastConvert);
+  const auto is_parameter = [](const Instruction* i) { return i->Is(Opcode::kParameter); };
+  return works_on_arrays && root.shape().is_scalar() &&
+         std::ranges::all_of(root.operands(), is_parameter);
+}
+
+Instruction* ApplyToArrays(const Instruction& map, Rewriter& b) {
+  const Instruction& root = *map.callee()->root();
+  if (root.Is(Opcode::kParameter)) return map.operand(root.parameter_number());
+  if (root.Is(Opcode::kConstant)) {
+    return b.Broadcast(AddVariant(b, root, root.operation()), map.shape(), {});
+  }
+  std::vector<Instruction*> operands;
+  for (const Instruction* parameter : root.operands()) {
+    operands.push_back(map.operand(parameter->parameter_number()));
+  }
+  Instruction* applied = b.Clone(root, operands);
+  applied->set_shape(map.shape());
+  return applied;
+}
+
+bool InlineMap(Instruction& map, Rewriter& rewriter) {
+  if (rewriter.effects().Has(map)) return false;
+  rewriter.BuildFor(&map);
+  Instruction* applied = ApplyToArrays(map, rewriter);
+  const bool inherits_nothing = map.callee()->root()->Is(Opcode::kParameter) &&
+                                !map.has_control_edges() && !map.parent()->is_fused();
+  if (!rewriter.CanReplace(map, *applied)) {
+    rewriter.DiscardUnused();
+    return false;
+  }
+  if (!inherits_nothing) return rewriter.Replace(&map, applied);
+  rewriter.Redirect(&map, applied);
+  rewriter.Remove(&map);
+  return true;
+}
+
+// Not an Expander, since maps are inlined in fused computations too.
+PassResult RunMapInliner(Module& module, const PassContext& context) {
+  SideEffects effects;
+  bool changed = false;
+  for (Computation* computation : module.computations()) {
+    if (computation->async_start() != nullptr || !context.Includes(*computation)) continue;
+    const LiveRange<Instruction> instructions = computation->instructions();
+    if (std::none_of(instructions.begin(), instructions.end(), IsInlinableMap)) continue;
+    Rewriter rewriter(*computation, effects);
+    for (Instruction* instruction : WalkOrder(*computation)) {
+      if (instruction->is_removed() || !IsInlinableMap(instruction)) continue;
+      changed |= InlineMap(*instruction, rewriter);
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+PassInfo DescribeMapInliner() {
+  return DescribePass("map-inliner", "Replaces a map of one operation by that operation.",
+                      RunMapInliner);
+}
+
+}  // namespace hlo

@@ -1,0 +1,58 @@
+// Converts the operands of a dot or a convolution to its result type, where that is at least as
+// wide as theirs: for targets that multiply in one type only.
+
+#include <algorithm>
+
+#include "lib/ir/walk.h"
+#include "lib/rewrite/rewriter.h"
+#include "lib/types/float_format.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+bool NeedsUpcast(const Instruction* product) {
+  if (!product->Is(Opcode::kDot) && !product->Is(Opcode::kConvolution)) return false;
+  const ElementType result = product->element_type();
+  const ElementType lhs = product->operand(0)->element_type();
+  const ElementType rhs = product->operand(1)->element_type();
+  return (lhs != result || rhs != result) && WiderType(WiderType(lhs, rhs), result) == result &&
+         !product->is_opaque();
+}
+
+void UpcastOperands(Instruction& product, Rewriter& b) {
+  b.BuildFor(&product);
+  for (const int i : {0, 1}) {
+    Instruction* operand = product.operand(i);
+    const Shape shape = operand->shape().WithElementType(product.element_type());
+    if (shape == operand->shape()) continue;
+    product.SetOperand(i, b.Derive(b.Add({Opcode::kConvert, shape, {operand}}), product));
+  }
+}
+
+PassResult RunOperandUpcaster(Module& module, const PassContext& context) {
+  SideEffects effects;
+  bool changed = false;
+  for (Computation* computation : CalleesFirstOrder(module)) {
+    if (computation->is_fused() || computation->async_start() != nullptr) continue;
+    if (!context.Includes(*computation)) continue;
+    const LiveRange<Instruction> instructions = computation->instructions();
+    if (std::none_of(instructions.begin(), instructions.end(), NeedsUpcast)) continue;
+    Rewriter rewriter(*computation, effects);
+    for (Instruction* instruction : PostOrder(*computation)) {
+      if (NeedsUpcast(instruction)) UpcastOperands(*instruction, rewriter);
+    }
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace
+
+PassInfo DescribeOperandUpcaster() {
+  return DescribePass("operand_upcaster",
+                      "Converts the operands of dots and convolutions to a wider result type.",
+                      RunOperandUpcaster);
+}
+
+}  // namespace hlo
