@@ -7,10 +7,19 @@ set(pending
     lib/eval/evaluator.h
     lib/ir/walk.h
     lib/print/printer.h
+    lib/rewrite/inline.h
     lib/rewrite/rewriter.h
     lib/verify/verifier.h
     parser/parser.h
+    passes/calls/call_inliner.h
+    passes/calls/defuser.h
+    passes/cleanup/dce.h
+    passes/expand/batch_dot_simplification.h
+    passes/expand/batchnorm_expander.h
+    passes/expand/expander.h
+    passes/expand/logistic_expander.h
     passes/pipeline.h
+    passes/standard_pipeline.h
     tools/hlo-opt/command_line.h)
 
 cmake_path(ABSOLUTE_PATH include_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")

@@ -19,3 +19,6 @@ target_link_libraries(my-opt PRIVATE rsqrt_expander hlo::command_line)
 
 add_executable(rewrite-file rewrite_file.cc)
 target_link_libraries(rewrite-file PRIVATE rsqrt_expander)
+
+add_executable(build-module build_module.cc)
+target_link_libraries(build-module PRIVATE hlo::hlo)

@@ -29,6 +29,9 @@ try_find_package() {
   build/my-opt --list-passes | grep 'call-inliner,.*rsqrt-expander'
   build/rewrite-file in.hlo > library.hlo
   grep 'ROOT %divide = ' library.hlo
+  build/build-module > built.hlo
+  grep '// multiply became multiply.1' built.hlo
+  [[ $(prefix/bin/hlo-opt built.hlo --verify | grep -c ' multiply(') == 2 ]]
 }
 
 # Only configures, as the rest would repeat the build that this test is part of.
