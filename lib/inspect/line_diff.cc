@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/support/lines.h"
 
 namespace hlo {
 namespace {
@@ -30,15 +31,6 @@ struct LineEdit {
   LinePair begin;
   LinePair end;
 };
-
-Lines SplitIntoLines(std::string_view text) {
-  Lines lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
-  }
-  return lines;
-}
 
 // The longest subsequence of `pairs`, which rise in `before`, that rises in `after` too.
 std::vector<LinePair> LongestRisingRun(const std::vector<LinePair>& pairs) {
@@ -216,8 +208,8 @@ class HunkPrinter {
 
 void PrintUnifiedDiff(DiffText before, DiffText after, Output& out) {
   if (before.text == after.text) return;
-  const Lines old_lines = SplitIntoLines(before.text);
-  const Lines new_lines = SplitIntoLines(after.text);
+  const Lines old_lines = SplitLines(before.text);
+  const Lines new_lines = SplitLines(after.text);
   const std::vector<LineEdit> edits = LineAligner(old_lines, new_lines).Edits();
   out << "--- " << before.label << "\n+++ " << after.label << '\n';
   HunkPrinter printer(old_lines, new_lines, out);

@@ -1,0 +1,141 @@
+// Reductions that take instructions out.
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/inspect/excerpt.h"
+#include "lib/reduce/reductions.h"
+#include "lib/rewrite/builder.h"
+
+namespace hlo {
+namespace {
+
+// A set in the order of insertion, which keeps async chains whole.
+class DoomedSet {
+ public:
+  explicit DoomedSet(const std::vector<Instruction*>& instructions) {
+    for (Instruction* instruction : instructions) Add(instruction);
+    for (size_t i = 0; i < list_.size();) {
+      const Instruction& link = *list_[i++];
+      if (ContinuesAsyncChain(link)) Add(link.operand(0));
+      if (Instruction* next = NextInAsyncChain(link)) Add(next);
+    }
+  }
+
+  void Add(Instruction* instruction) {
+    if (members_.insert(instruction).second) list_.push_back(instruction);
+  }
+  bool Contains(const Instruction* instruction) const { return members_.contains(instruction); }
+  bool ContainsAllUsersOf(const Instruction& instruction) const {
+    return std::all_of(instruction.users().begin(), instruction.users().end(),
+                       [this](const Instruction* user) { return Contains(user); });
+  }
+  const std::vector<Instruction*>& list() const { return list_; }
+
+ private:
+  std::vector<Instruction*> list_;
+  absl::flat_hash_set<const Instruction*> members_;
+};
+
+// No stand-in would be smaller.
+bool IsMinimal(const Instruction& instruction) {
+  return instruction.Is(Opcode::kParameter) ||
+         (instruction.Is(Opcode::kConstant) && instruction.shape().is_scalar());
+}
+
+void RemoveAll(ModuleEditor& editor, const DoomedSet& doomed) {
+  for (Instruction* instruction : doomed.list()) {
+    editor.Release(instruction);
+    if (IsMinimal(*instruction)) continue;
+    if (instruction->is_root() || !doomed.ContainsAllUsersOf(*instruction)) {
+      editor.Replace(instruction, editor.StandIn(*instruction->parent(), instruction->shape()));
+    }
+  }
+}
+
+// The entry may return anything. So it returns all that only doomed instructions use, and any part
+// of it can go without taking the rest along.
+void ReturnSurvivors(ModuleEditor& editor, DoomedSet& doomed) {
+  Instruction* root = editor.module().entry()->root();
+  const bool root_is_list = root->Is(Opcode::kTuple) && root->user_count() == 0;
+  const InstructionSpan old_results = root_is_list ? root->operands() : InstructionSpan(&root, 1);
+  std::vector<Instruction*> results;
+  for (Instruction* result : old_results) {
+    if (!doomed.Contains(result)) results.push_back(result);
+  }
+  absl::flat_hash_set<const Instruction*> seen(results.begin(), results.end());
+  for (const Instruction* instruction : doomed.list()) {
+    for (Instruction* operand : instruction->operands()) {
+      if (doomed.Contains(operand) || IsMinimal(*operand) || !seen.insert(operand).second) continue;
+      if (doomed.ContainsAllUsersOf(*operand)) results.push_back(operand);
+    }
+  }
+  const bool stays_tuple = root_is_list && !doomed.Contains(root);
+  if (stays_tuple && InstructionSpan(results) == old_results) return;
+  if (root_is_list) doomed.Add(root);
+  editor.SetRoot(results.size() == 1 && !stays_tuple ? results[0]
+                                                     : Builder(*root->parent()).Tuple(results));
+}
+
+// An async wrapper must stay one operation on its parameters.
+bool IsEditable(const Instruction& instruction) {
+  return instruction.parent()->async_start() == nullptr;
+}
+
+Instruction* OperandOfSameShape(const Instruction& instruction) {
+  if (!IsEditable(instruction) || ContinuesAsyncChain(instruction)) return nullptr;
+  if (NextInAsyncChain(instruction) != nullptr) return nullptr;
+  for (Instruction* operand : instruction.operands()) {
+    if (Compatible(operand->shape(), instruction.shape())) return operand;
+  }
+  return nullptr;
+}
+
+bool ReadsFromTuple(const Instruction& instruction) {
+  return instruction.Is(Opcode::kGetTupleElement) && instruction.operand(0)->Is(Opcode::kTuple);
+}
+
+}  // namespace
+
+std::vector<Instruction*> InstructionsWhere(const Module& module,
+                                            bool (*wanted)(const Instruction&)) {
+  std::vector<Instruction*> found;
+  for (const Computation* computation : module.computations()) {
+    for (Instruction* instruction : computation->instructions()) {
+      if (wanted(*instruction)) found.push_back(instruction);
+    }
+  }
+  return found;
+}
+
+void RemoveFromEntry(ModuleEditor& editor, Chunk& chunk) {
+  DoomedSet doomed(chunk.Of(editor.module().entry()->instructions().ToVector()));
+  ReturnSurvivors(editor, doomed);
+  RemoveAll(editor, doomed);
+}
+
+void RemoveFromCallees(ModuleEditor& editor, Chunk& chunk) {
+  const auto is_removable = [](const Instruction& instruction) {
+    return !instruction.parent()->is_entry() && IsEditable(instruction) &&
+           (instruction.is_dead() || !IsMinimal(instruction));
+  };
+  RemoveAll(editor, DoomedSet(chunk.Of(InstructionsWhere(editor.module(), is_removable))));
+}
+
+void BypassInstructions(ModuleEditor& editor, Chunk& chunk) {
+  const auto can_bypass = [](const Instruction& instruction) {
+    return OperandOfSameShape(instruction) != nullptr;
+  };
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), can_bypass))) {
+    editor.Replace(instruction, OperandOfSameShape(*instruction));
+  }
+}
+
+void BypassTuples(ModuleEditor& editor, Chunk& chunk) {
+  for (Instruction* read : chunk.Of(InstructionsWhere(editor.module(), ReadsFromTuple))) {
+    editor.Replace(read, read->operand(0)->operand(read->Get(attr::kIndex)));
+  }
+}
+
+}  // namespace hlo
