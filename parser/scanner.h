@@ -37,7 +37,7 @@ struct Number {
 class Scanner {
  public:
   // Reads [begin, end) of `source`. The byte at `end` must be unable to continue a word or number.
-  Scanner(const Source& source, size_t begin, size_t end);
+  Scanner(const Source& source, size_t begin, size_t end, bool allow_unknown = false);
 
   // The first byte of the next token, or 0 at the end.
   char Peek() {
@@ -99,6 +99,12 @@ class Scanner {
   std::string_view ReadDictionaryOrString();
   bool IsInSource(std::string_view text) const { return text.data() != unescaped_.data(); }
 
+  // The text of the value of `key`, which is none of `known`. Fails unless unknown syntax is
+  // allowed.
+  std::string_view ReadUnknownValue(std::string_view key, std::string_view owner,
+                                    absl::Span<const std::string_view> known);
+  bool allow_unknown() const { return allow_unknown_; }
+
   // Calls `read_item` for each item of a list with commas between `open` and `close`.
   template <typename ReadItem>
   void ReadList(char open, char close, ReadItem read_item) {
@@ -156,12 +162,15 @@ class Scanner {
   }
   void SkipSpaceAndComments();
   std::string DescribeNextToken();
+  void ReadEscape();
+  void ReadNanPayload(Number& number);
 
   const char* begin_;  // Of the source, for locations.
   const char* next_;
   const char* end_;
   std::string unescaped_;
   int depth_ = 0;
+  bool allow_unknown_;
 };
 
 // The pieces are those of StrCat.

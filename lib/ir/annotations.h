@@ -21,7 +21,7 @@ struct Metadata {
   // XLA leaves out metadata that has only positions in it.
   bool is_printed() const {
     return !op_name.empty() || !op_type.empty() || !source_file.empty() ||
-           !scheduling_name.empty() || stack_frame_id != 0 || payload.has_value();
+           !scheduling_name.empty() || stack_frame_id != 0 || payload.has_value() || unknown_fields;
   }
 
   std::string_view op_type;
@@ -36,6 +36,7 @@ struct Metadata {
   std::string_view deduplicated_name;
   std::string_view scheduling_name;
   std::optional<std::string_view> payload;
+  Interned<std::string> unknown_fields;  // As written, with ParseOptions::allow_unknown.
 };
 
 struct FrontendAttributes {
@@ -90,6 +91,9 @@ void Print(const Metadata& metadata, Output& out);
 void Print(const FrontendAttributes& attributes, Output& out);
 void Print(const Statistics& statistics, Output& out);
 void Print(const Origin& origin, Output& out);
+// `{"name" {index}}`.
+void PrintOriginLeaf(const Origin& leaf, Output& out);
+// Only to tell values apart; the printer places the parts.
 void Print(const UnknownSyntax& unknown, Output& out);
 void Print(DictionaryOrString value, Output& out);
 

@@ -159,6 +159,7 @@ class Instruction {
 
  private:
   friend class Computation;
+  friend class Module;
 
   static const Annotations kNoAnnotations;
   static constexpr uint32_t kNoSlot = UINT32_MAX;
@@ -173,6 +174,9 @@ class Instruction {
     Instruction** data = nullptr;
     uint32_t size = 0;
     uint32_t capacity = 0;
+
+    void Append(Instruction* instruction, Arena& arena);
+    void Erase(const Instruction* instruction);
   };
 
   struct Rare {

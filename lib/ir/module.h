@@ -75,7 +75,7 @@ class Module {
   // Copies that live as long as the module. Metadata is copied without its strings, which must be
   // saved already.
   std::string_view Save(std::string_view text);
-  const Metadata* Save(const Metadata& metadata);
+  Metadata* Save(const Metadata& metadata);
   const Literal* Save(Literal literal);
 
  private:
@@ -83,6 +83,9 @@ class Module {
   friend class Instruction;
 
   struct Storage;
+
+  // Fills the copy of `original`; `computations` has the copies by the ids of the originals.
+  static void CopyBody(const Computation& original, const std::vector<Computation*>& computations);
 
   std::string name_;
   std::shared_ptr<const Source> source_;

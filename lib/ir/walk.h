@@ -27,6 +27,10 @@ std::vector<Computation*> CalleesFirstOrder(const Module& module);
 // Depth first from each computation that nothing calls, callees before their caller.
 std::vector<Computation*> CallGraphOrder(const Module& module);
 
+// The order of the text. It is CallGraphOrder, but that a callee that one instruction names twice
+// counts at its last position.
+std::vector<Computation*> PrintOrder(const Module& module);
+
 // `start` and all that it calls, directly or not, callees before their caller.
 std::vector<Computation*> ReachableComputations(Computation* start);
 

@@ -41,6 +41,9 @@ bool IsRendered(const absl::Status& status);
 // `status` with one more line, such as a note that names the pass at fault.
 absl::Status WithLine(const absl::Status& status, std::string_view line);
 
+// The same message under another code.
+absl::Status WithCode(const absl::Status& status, absl::StatusCode code);
+
 // Rendered messages with terminal colours added.
 std::string Colorize(std::string_view messages);
 

@@ -137,9 +137,8 @@ std::string StrCat(const Pieces&... pieces) {
 }
 
 template <typename T>
-std::string ToString(const T& value) {
-  return StrCat(value);
-}
+requires requires(const T& value, Output& out) { out << value; }
+std::string ToString(const T& value) { return StrCat(value); }
 
 template <typename Range>
 std::string StrJoin(const Range& items, std::string_view separator) {

@@ -1,0 +1,56 @@
+#include "lib/ir/computation.h"
+
+#include <algorithm>
+
+#include "lib/ir/module.h"
+#include "lib/support/check.h"
+
+namespace hlo {
+
+Instruction* Computation::Add(const Operation& operation, std::string_view name) {
+  Arena& arena = module_->graph_arena_;
+  auto* instruction =
+      new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
+  instructions_.push_back(instruction);
+  ++instruction_count_;
+  if (name.empty()) name = NameOf(operation.opcode);
+  instruction->set_name(in_module_ ? module_->UniqueName(name) : name);
+  if (operation.opcode == Opcode::kParameter) {
+    const int64_t number = operation.parameter_number;
+    if (number >= parameter_count()) parameters_.resize(number + 1, nullptr);
+    parameters_[number] = instruction;
+  }
+  return instruction;
+}
+
+void Computation::Remove(Instruction* instruction) {
+  HLO_CHECK(instruction->parent() == this && !instruction->is_removed() && instruction->is_dead());
+  instruction->Detach();
+  instructions_[instruction->id()] = nullptr;
+  --instruction_count_;
+  if (!instruction->Is(Opcode::kParameter)) return;
+  const int64_t number = instruction->parameter_number();
+  if (number < parameter_count() && parameters_[number] == instruction) {
+    parameters_[number] = nullptr;
+  }
+  while (!parameters_.empty() && parameters_.back() == nullptr) parameters_.pop_back();
+}
+
+void Computation::ScheduleBefore(Instruction* instruction, const Instruction* anchor) {
+  if (is_scheduled() && anchor->parent() == this) placements_.push_back({instruction, anchor});
+}
+
+void Computation::Compact() {
+  if (instruction_count_ == id_bound()) return;
+  instructions_.erase(std::remove(instructions_.begin(), instructions_.end(), nullptr),
+                      instructions_.end());
+  for (uint32_t id = 0; id < id_bound(); ++id) instructions_[id]->id_ = id;
+}
+
+Instruction* Computation::FindCaller(Opcode opcode) const {
+  return std::find_if(call_sites_.begin(), call_sites_.end(),
+                      [opcode](CallSite site) { return site.instruction->Is(opcode); })
+      ->instruction;
+}
+
+}  // namespace hlo

@@ -1,0 +1,242 @@
+#include "lib/print/instruction_printer.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "lib/ir/keywords.h"
+#include "lib/ir/stack_frames.h"
+#include "lib/ir/walk.h"
+#include "lib/types/literal_text.h"
+
+namespace hlo {
+namespace {
+
+constexpr int64_t kMostElementsPrinted = 10;
+
+bool SixDigitsSuffice(float value) {
+  const std::string text = ToString(value);
+  float read = 0;
+  std::from_chars(text.data(), text.data() + text.size(), read);
+  return read == value;
+}
+
+// Whether the short form reads back as the same wrapper.
+bool FitsShorthand(const Computation& wrapper, const Instruction& start) {
+  const Instruction& root = *wrapper.root();
+  return HasAsyncShorthand(root.opcode()) && wrapper.call_sites().size() == 1 &&
+         wrapper.instruction_count() == wrapper.parameter_count() + 1 &&
+         root.operands() == wrapper.parameters() && !root.has_control_edges() &&
+         !root.is_opaque() && !start.is_opaque() && !(root.sharding() && start.sharding()) &&
+         !(TakesAttribute(root.opcode(), AttributeId::kOutputToOperandAliasing) &&
+           start.Has(attr::kOutputToOperandAliasing));
+}
+
+}  // namespace
+
+bool InstructionPrinter::IsImplicit(const Computation& computation) const {
+  return options_.async_sugar && computation.async_start() != nullptr && !computation.is_entry() &&
+         FitsShorthand(computation, *computation.async_start());
+}
+
+void InstructionPrinter::PrintName(std::string_view name) {
+  if (options_.long_text || IsKeyword(name)) out_ << '%';
+  out_ << name;
+}
+
+void InstructionPrinter::PrintComputation(const Computation& computation) {
+  if (computation.is_entry()) out_ << "ENTRY ";
+  PrintName(computation.name());
+  if (options_.long_text) PrintSignature(computation);
+  out_ << " {\n";
+  for (const Instruction* instruction : ExecutionOrder(computation)) {
+    out_ << "  ";
+    if (instruction == computation.root()) out_ << "ROOT ";
+    PrintInstruction(*instruction);
+    out_ << '\n';
+  }
+  out_ << '}';
+  if (computation.execution_thread() != kMainThread) {
+    Key("execution_thread") << PlainQuoted{computation.execution_thread()};
+  }
+}
+
+void InstructionPrinter::PrintSignature(const Computation& computation) {
+  out_ << " (";
+  PrintJoined(computation.parameters(), ", ", out_, [&](const Instruction* parameter) {
+    if (parameter == nullptr) return;  // A gap, which only a faulty pass leaves.
+    out_ << parameter->name() << ": ";
+    parameter->shape().PrintWithoutLayout(out_);
+  });
+  out_ << ") -> ";
+  computation.root()->shape().PrintWithoutLayout(out_);
+}
+
+void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
+  const Instruction* wrapped = nullptr;
+  if (options_.async_sugar && IsAsync(instruction.opcode())) {
+    const Instruction* start = instruction.AsyncStart();
+    if (start != nullptr && IsImplicit(*start->callee())) wrapped = start->callee()->root();
+  }
+
+  PrintName(instruction.name());
+  out_ << " = " << instruction.shape() << ' ';
+  PrintOpcode(instruction, wrapped);
+  PrintOperands(instruction);
+  if (wrapped != nullptr && instruction.Is(Opcode::kAsyncStart)) {
+    PrintShorthandStart(instruction, *wrapped);
+  } else if (!Info(instruction.opcode()).fields.empty()) {
+    PrintFields(instruction);
+  }
+  PrintAnnotations(instruction);
+}
+
+void InstructionPrinter::PrintOpcode(const Instruction& instruction, const Instruction* wrapped) {
+  const std::string_view name = NameOf(instruction.opcode());
+  if (wrapped != nullptr) {
+    out_ << wrapped->opcode() << name.substr(name.find('-'));
+  } else if (instruction.Is(Opcode::kUnknown) && instruction.is_opaque()) {
+    out_ << instruction.annotations().unknown->opcode;
+  } else {
+    out_ << name;
+  }
+}
+
+void InstructionPrinter::PrintOperands(const Instruction& instruction) {
+  out_ << '(';
+  if (instruction.Is(Opcode::kParameter)) out_ << instruction.parameter_number();
+  if (instruction.Is(Opcode::kConstant)) PrintConstantValue(instruction);
+  for (int64_t i = 0; i < instruction.operand_count(); ++i) {
+    PrintIndexedSeparator(options_.long_text ? i : std::min<int64_t>(i, 1), out_);
+    PrintName(instruction.operand(i)->name());
+  }
+  out_ << ')';
+}
+
+void InstructionPrinter::PrintConstantValue(const Instruction& constant) {
+  const Literal& literal = constant.literal();
+  const Shape shape = literal.shape();
+  if (options_.large_constants ||
+      (shape.is_array() && shape.element_count() <= kMostElementsPrinted)) {
+    PrintConstant(literal, out_);
+    return;
+  }
+  out_ << "{...}";
+  if (!literal.is_known() && shape.is_array()) return;
+  if (summary_.elided_constants++ == 0) summary_.first_elided = &constant;
+}
+
+void InstructionPrinter::PrintFields(const Instruction& instruction) {
+  for (const Field& field : Info(instruction.opcode()).fields) {
+    if (field.printed == Field::Printed::kNever || field.printed == Field::Printed::kLate) continue;
+    if (field.kind != Field::Kind::kAttribute) {
+      PrintCallees(instruction, field);
+    } else if (field.printed == Field::Printed::kAlways ||
+               instruction.attributes().Find(field.id) != nullptr) {
+      PrintAttribute(instruction, field);
+    }
+  }
+}
+
+void InstructionPrinter::PrintAttribute(const Instruction& instruction, const Field& field) {
+  Key(field.name);
+  if (field.id == AttributeId::kAsyncExecutionThread) {
+    out_ << PlainQuoted{instruction.Get(attr::kAsyncExecutionThread)};
+  } else if (field.id == AttributeId::kEpsilon && options_.large_constants &&
+             !SixDigitsSuffice(instruction.Get(attr::kEpsilon))) {
+    out_.AppendDouble(instruction.Get(attr::kEpsilon), 9);
+  } else {
+    instruction.attributes().PrintValue(field.id, out_);
+  }
+}
+
+void InstructionPrinter::PrintCallees(const Instruction& instruction, const Field& field) {
+  ComputationSpan callees = instruction.callees();
+  if (instruction.is_opaque()) {
+    callees.remove_suffix(instruction.annotations().unknown->callee_count);
+  }
+  // A conditional has both spellings, and the type of its selector picks one.
+  const bool is_list = field.kind == Field::Kind::kCalleeList;
+  if (instruction.Is(Opcode::kConditional) &&
+      is_list == (instruction.operand(0)->element_type() == ElementType::kPred)) {
+    return;
+  }
+  if (field.slot >= callees.size()) return;
+
+  Key(field.name);
+  if (!is_list) return PrintName(callees[field.slot]->name());
+  out_ << '{';
+  PrintJoined(callees, ", ", out_, [&](const Computation* callee) { PrintName(callee->name()); });
+  out_ << '}';
+}
+
+// The wrapped operation's attributes stand on the start, ahead of its own.
+void InstructionPrinter::PrintShorthandStart(const Instruction& start, const Instruction& wrapped) {
+  if (start.Has(attr::kAsyncExecutionThread)) {
+    Key("async_execution_thread") << PlainQuoted{start.Get(attr::kAsyncExecutionThread)};
+  }
+  PrintFields(wrapped);
+  const Annotations& inner = wrapped.annotations();
+  PrintSharding(inner.sharding);
+  if (inner.frontend_attributes && !start.annotations().frontend_attributes) {
+    Key("frontend_attributes") << inner.frontend_attributes;
+  }
+  if (inner.statistics && !start.annotations().statistics) Key("statistics") << inner.statistics;
+  PrintAccuracy(wrapped);
+  if (start.Has(attr::kOutputToOperandAliasing)) {
+    Key("output_to_operand_aliasing") << start.Get(attr::kOutputToOperandAliasing);
+  }
+}
+
+void InstructionPrinter::PrintAnnotations(const Instruction& instruction) {
+  const Annotations& annotations = instruction.annotations();
+  if (annotations.unknown) out_ << annotations.unknown->attributes;
+  PrintSharding(annotations.sharding);
+  if (annotations.frontend_attributes)
+    Key("frontend_attributes") << annotations.frontend_attributes;
+  // XLA's short form drops control edges. They stay if the text is meant to read back whole.
+  if (instruction.has_control_edges() && !instruction.control_predecessors().empty() &&
+      (options_.long_text || options_.large_constants)) {
+    Key("control-predecessors") << '{';
+    PrintJoined(instruction.control_predecessors(), ", ", out_,
+                [&](const Instruction* predecessor) { PrintName(predecessor->name()); });
+    out_ << '}';
+  }
+  if (annotations.statistics) Key("statistics") << annotations.statistics;
+  PrintAccuracy(instruction);
+  if (annotations.origin) Key("origin") << annotations.origin;
+  if (options_.metadata && instruction.metadata() != nullptr) PrintMetadata(instruction);
+  if (!annotations.backend_config.empty()) {
+    Key("backend_config") << DictionaryOrString{annotations.backend_config};
+  }
+}
+
+void InstructionPrinter::PrintAccuracy(const Instruction& instruction) {
+  if (instruction.Has(attr::kResultAccuracy)) {
+    Key("result_accuracy") << instruction.Get(attr::kResultAccuracy);
+  }
+}
+
+void InstructionPrinter::PrintSharding(Interned<Sharding> sharding) {
+  if (sharding) Key("sharding") << (options_.metadata ? sharding : WithoutMetadata(sharding));
+}
+
+void InstructionPrinter::PrintMetadata(const Instruction& instruction) {
+  const Metadata& metadata = *instruction.metadata();
+  if (!metadata.is_printed()) return;
+  out_ << ", metadata={";
+  if (options_.inline_stack_frames && metadata.stack_frame_id != 0) {
+    const StackFrames& tables = instruction.module().stack_frames();
+    const auto& location = tables.locations[tables.frames[metadata.stack_frame_id].location_id];
+    Metadata inlined = metadata;
+    inlined.stack_frame_id = 0;
+    inlined.source_file = tables.file_names[location.file_name_id];
+    inlined.source_line = location.line;
+    inlined.source_column = location.column;
+    out_ << inlined;
+  } else {
+    out_ << metadata;
+  }
+  out_ << '}';
+}
+
+}  // namespace hlo

@@ -1,0 +1,42 @@
+// Prints computations and their instructions.
+
+#pragma once
+
+#include "lib/print/printer.h"
+
+namespace hlo {
+
+class InstructionPrinter {
+ public:
+  InstructionPrinter(const PrintOptions& options, Output& out) : options_(options), out_(out) {}
+
+  void PrintComputation(const Computation& computation);
+  void PrintInstruction(const Instruction& instruction);
+
+  // Whether `computation` is an async wrapper that its `OP-start` stands for.
+  bool IsImplicit(const Computation& computation) const;
+
+  const PrintSummary& summary() const { return summary_; }
+
+ private:
+  void PrintName(std::string_view name);
+  void PrintSignature(const Computation& computation);
+  void PrintOpcode(const Instruction& instruction, const Instruction* wrapped);
+  void PrintOperands(const Instruction& instruction);
+  void PrintConstantValue(const Instruction& constant);
+  void PrintFields(const Instruction& instruction);
+  void PrintAttribute(const Instruction& instruction, const Field& field);
+  void PrintCallees(const Instruction& instruction, const Field& field);
+  void PrintShorthandStart(const Instruction& start, const Instruction& wrapped);
+  void PrintAnnotations(const Instruction& instruction);
+  void PrintAccuracy(const Instruction& instruction);
+  void PrintSharding(Interned<Sharding> sharding);
+  void PrintMetadata(const Instruction& instruction);
+  Output& Key(std::string_view key) { return out_ << ", " << key << '='; }
+
+  const PrintOptions& options_;
+  Output& out_;
+  PrintSummary summary_;
+};
+
+}  // namespace hlo

@@ -1,0 +1,148 @@
+#include "lib/support/source.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "lib/support/limits.h"
+#include "lib/support/log_prefix.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+namespace {
+
+absl::Status InputTooLarge(std::string_view name) {
+  return Error(name, " is larger than the limit of ", kMaxInputBytes, " bytes");
+}
+
+absl::Status CannotRead(std::string_view name) {
+  return Error("cannot read ", name, ": ", std::strerror(errno));
+}
+
+// Calls `visit` on each line, with its line feed, for as long as that returns true.
+template <typename Visit>
+bool AllLines(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    if (!visit(text.substr(0, length))) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Source>> Source::Open(const std::string& path) {
+  const bool is_stdin = path == "-";
+  std::shared_ptr<Source> source(new Source(is_stdin ? "<stdin>" : path));
+  const int descriptor = is_stdin ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return CannotRead(path);
+  const absl::Status read = source->Read(descriptor);
+  if (!is_stdin) close(descriptor);
+  HLO_RETURN_IF_ERROR(read);
+  source->Clean();
+  return source;
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> Source::FromText(std::string text, std::string name) {
+  if (text.size() > kMaxInputBytes) return InputTooLarge(name);
+  std::shared_ptr<Source> source(new Source(std::move(name)));
+  source->copy_ = std::move(text);
+  source->text_ = source->copy_;
+  source->Clean();
+  return source;
+}
+
+Source::~Source() {
+  if (mapping_ != nullptr) munmap(mapping_, mapped_bytes_);
+}
+
+absl::Status Source::Read(int descriptor) {
+  struct stat file = {};
+  if (fstat(descriptor, &file) != 0) return CannotRead(name_);
+  if (S_ISDIR(file.st_mode)) {
+    return Error(name_, " is a folder; name the HLO text files in it instead");
+  }
+  if (file.st_size > kMaxInputBytes) return InputTooLarge(name_);
+
+  // The rest of a mapping's last page is zero, which gives the text its end mark. Files that fill
+  // that page, small files and pipes are read instead.
+  constexpr size_t kBlockBytes = size_t{64} * 1024;
+  const size_t size = file.st_size;
+  if (S_ISREG(file.st_mode) && size > kBlockBytes && size % sysconf(_SC_PAGESIZE) != 0 &&
+      lseek(descriptor, 0, SEEK_CUR) == 0) {
+    void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    if (mapping != MAP_FAILED) {
+      mapping_ = mapping;
+      mapped_bytes_ = size;
+      text_ = {static_cast<const char*>(mapping), size};
+      return absl::OkStatus();
+    }
+  }
+
+  copy_.reserve(size);
+  char block[kBlockBytes];
+  while (const ssize_t count = read(descriptor, block, sizeof(block))) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return CannotRead(name_);
+    if (copy_.size() + count > kMaxInputBytes) return InputTooLarge(name_);
+    copy_.append(block, count);
+  }
+  text_ = copy_;
+  return absl::OkStatus();
+}
+
+void Source::Clean() {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
+  const bool is_clean = AllLines(text_, [](std::string_view line) {
+    return !line.ends_with("\r\n") && LogPrefixLength(line) == 0;
+  });
+  if (is_clean) return;
+
+  std::string cleaned;
+  cleaned.reserve(text_.size());
+  AllLines(text_, [&](std::string_view line) {
+    line.remove_prefix(prefix_widths_.emplace_back(LogPrefixLength(line)));
+    if (line.ends_with("\r\n")) {
+      cleaned.append(line, 0, line.size() - 2).push_back('\n');
+    } else {
+      cleaned.append(line);
+    }
+    return true;
+  });
+  if (mapping_ != nullptr) munmap(std::exchange(mapping_, nullptr), mapped_bytes_);
+  copy_ = std::move(cleaned);
+  text_ = copy_;
+}
+
+size_t Source::LineIndex(Location location) const {
+  std::call_once(lines_indexed_, [this] {
+    line_starts_.push_back(0);
+    AllLines(text_, [this](std::string_view line) {
+      if (line.ends_with('\n')) line_starts_.push_back(line_starts_.back() + line.size());
+      return true;
+    });
+  });
+  return std::upper_bound(line_starts_.begin(), line_starts_.end(), location.offset) -
+         line_starts_.begin() - 1;
+}
+
+LineAndColumn Source::Resolve(Location location) const {
+  const size_t line = LineIndex(location);
+  const int64_t prefix = line < prefix_widths_.size() ? prefix_widths_[line] : 0;
+  return {static_cast<int64_t>(line) + 1, location.offset - line_starts_[line] + prefix + 1};
+}
+
+std::string_view Source::LineAt(Location location) const {
+  const size_t line = LineIndex(location);
+  const size_t end = line + 1 < line_starts_.size() ? line_starts_[line + 1] - 1 : text_.size();
+  return text_.substr(line_starts_[line], end - line_starts_[line]);
+}
+
+}  // namespace hlo
