@@ -52,9 +52,8 @@ absl::Status CheckFlattenedSize(const Module& module, ComputationSpan callees_fi
     for (const CallSite& site : FindSitesToCopyFor(*computation, context)) {
       total = SaturatingAdd(total, cost);
       if (total <= limit) continue;
-      return ErrorAt(*site.instruction, "flatten-call-graph would create more than ", limit,
-                     " instructions by the time it has copied '", computation->name(),
-                     "' for this use; its option max_instructions raises the limit");
+      return ErrorAt(*site.instruction, "flattening would create more than ", limit,
+                     " instructions; raise the limit with flatten-call-graph{max_instructions=N}");
     }
   }
   return absl::OkStatus();
