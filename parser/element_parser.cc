@@ -76,10 +76,15 @@ ElementBits ReadComplexElement(Scanner& in, ElementType type) {
   const Number real = in.ReadNumber();
   ElementBits bits = {.first = EncodeNumber(real, type, in)};
   in.Expect(',');
-  Number imaginary = in.ReadNumber();
-  // Two quirks of XLA: this payload is lost, and a NaN real part overwrites the other part.
-  if (type == ElementType::kC64) imaginary.nan_payload = 0;
-  bits.second = EncodeNumber(imaginary, type, in);
+  const Number imaginary = in.ReadNumber();
+  if (imaginary.kind == Number::Kind::kNan) {
+    // XLA takes this payload as that of an f64, so a c64 keeps only its highest bits.
+    const uint64_t wide = EncodeNumber(imaginary, ElementType::kF64, in);
+    bits.second = EncodeFloat(ComponentType(type), DecodeFloat(ElementType::kF64, wide));
+  } else {
+    bits.second = EncodeNumber(imaginary, type, in);
+  }
+  // A quirk of XLA: a NaN real part overwrites the other one.
   if (real.kind == Number::Kind::kNan) bits.second = bits.first;
   in.Expect(')');
   return bits;
