@@ -1,0 +1,138 @@
+// Runs an opcode's shape rule, and compares its result with the written shape.
+
+#include "lib/infer/infer.h"
+
+#include <algorithm>
+#include <string>
+
+#include "lib/infer/inference.h"
+#include "lib/infer/message.h"
+#include "lib/infer/rules.h"
+
+namespace hlo {
+namespace {
+
+enum class OperandKinds : uint8_t { kArrays, kAny };
+enum class ResultMatch : uint8_t { kSame, kAlike };
+
+struct ShapeRule {
+  ShapeOr (*infer)(Inference&);
+  OperandKinds operands;
+  ResultMatch result;
+};
+
+// A switch, so that the compiler reports an opcode without a rule.
+ShapeRule RuleFor(Opcode opcode) {
+  switch (opcode) {
+#define HLO_SHAPE_RULE(enumerator, rule, operands, result) \
+  case Opcode::enumerator:                                 \
+    return {shape_rule::rule, OperandKinds::operands, ResultMatch::result};
+#include "lib/infer/rules.def"  // NOLINT(bugprone-branch-clone): opcodes share rules.
+    case Opcode::kUnknown:
+      break;
+  }
+  return {shape_rule::AsWritten, OperandKinds::kAny, ResultMatch::kSame};
+}
+
+bool IsCompleteCallee(const Computation* callee) {
+  const auto has_shape = [](const Instruction* value) {
+    return value != nullptr && value->shape();
+  };
+  return callee != nullptr && has_shape(callee->root()) &&
+         std::all_of(callee->parameters().begin(), callee->parameters().end(), has_shape);
+}
+
+// What every rule takes for granted.
+absl::Status CheckParts(Inference& op) {
+  const OpcodeInfo& info = Info(op.opcode());
+  if (info.operand_count != OpcodeInfo::kVariadic && op.opcode() != Opcode::kUnknown) {
+    HLO_RETURN_IF_ERROR(op.RequireOperands(info.operand_count));
+  }
+  for (int64_t i = 0; i < op.operand_count(); ++i) {
+    if (op.operand(i) == nullptr || !op.shape(i)) return op.Reject("lacks operand {}", i);
+  }
+  for (const Field& field : info.fields) {
+    if (field.kind == Field::Kind::kCallee && field.required && field.slot >= op.callees().size()) {
+      return op.Reject("needs a computation for {}", field.name);
+    }
+  }
+  if (!std::all_of(op.callees().begin(), op.callees().end(), IsCompleteCallee)) {
+    return op.Reject("calls a computation that lacks its root or a parameter");
+  }
+  return absl::OkStatus();
+}
+
+ShapeOr ApplyRule(Inference& op) {
+  HLO_RETURN_IF_ERROR(CheckParts(op));
+  const ShapeRule rule = RuleFor(op.opcode());
+  if (rule.operands == OperandKinds::kArrays) HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands()));
+  return rule.infer(op);
+}
+
+bool ResultMatches(ResultMatch match, Shape a, Shape b) {
+  return Compatible(a, b) || (match == ResultMatch::kAlike && CompatibleIgnoringPrecision(a, b));
+}
+
+// The instruction from which the part `index` of the result takes its shape, if there is just one.
+const Instruction* SourceOfShape(const Instruction& instruction, const ShapeIndex& index) {
+  switch (instruction.opcode()) {
+    case Opcode::kTuple:
+      return index.empty() ? nullptr : instruction.operand(index[0]);
+    case Opcode::kCall:
+    case Opcode::kConditional:
+    case Opcode::kFusion:
+    case Opcode::kWhile:
+      return instruction.callee()->root();
+    default:
+      return instruction.operand_count() == 1 ? instruction.operand(0) : nullptr;
+  }
+}
+
+// Narrows a mismatch of tuples down to the first element that differs.
+Diagnostic DescribeMismatch(const Instruction& instruction, Shape inferred, ResultMatch match) {
+  Shape written = instruction.shape();
+  ShapeIndex index;
+  while (written.is_tuple() && inferred.is_tuple() &&
+         written.tuple_size() == inferred.tuple_size()) {
+    int64_t i = 0;
+    while (ResultMatches(match, written.element(i), inferred.element(i))) ++i;
+    index.push_back(i);
+    written = written.element(i);
+    inferred = inferred.element(i);
+  }
+  Diagnostic fault = index.empty()
+                         ? Describe("gives {}, but its shape is written as {}", {inferred, written})
+                         : Describe("gives {} at index {}, but its shape has {} there",
+                                    {inferred, index, written});
+  if (const Instruction* source = SourceOfShape(instruction, index)) {
+    fault.notes = Describe("{}", {source}).notes;
+  }
+  return fault;
+}
+
+}  // namespace
+
+absl::StatusOr<Shape> InferShape(const Operation& operation) {
+  if (operation.opcode == Opcode::kConstant && !operation.shape && operation.literal != nullptr) {
+    return operation.literal->shape();
+  }
+  Inference op(operation);
+  ShapeOr shape = ApplyRule(op);
+  if (shape.ok()) return shape;
+  return Error(operation.opcode, ' ', MessageOf(shape.status()));
+}
+
+std::optional<Diagnostic> FindShapeFault(const Instruction& instruction) {
+  const Operation operation = instruction.operation();
+  Inference op(operation);
+  const ShapeOr inferred = ApplyRule(op);
+  if (!inferred.ok()) {
+    return About(instruction,
+                 {.message = std::string(MessageOf(inferred.status())), .notes = op.TakeNotes()});
+  }
+  const ResultMatch match = RuleFor(instruction.opcode()).result;
+  if (ResultMatches(match, instruction.shape(), *inferred)) return std::nullopt;
+  return About(instruction, DescribeMismatch(instruction, *inferred, match));
+}
+
+}  // namespace hlo
