@@ -5,6 +5,7 @@
 
 #include "lib/support/output.h"
 #include "lib/support/spelling.h"
+#include "passes/algsimp/algsimp.h"
 #include "passes/standard_pipeline.h"
 
 namespace hlo {
@@ -108,7 +109,11 @@ std::string PassListText(const std::vector<PassInfo>& passes) {
   return out.Take();
 }
 
-std::string RuleListText() { return ""; }
+std::string RuleListText() {
+  Output out;
+  ListAlgsimpRules(out);
+  return out.Take();
+}
 
 std::string SuggestFlag(const std::string& name, const CLI::App& app) {
   std::vector<std::string> known;
