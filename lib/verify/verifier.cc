@@ -1,0 +1,148 @@
+// Visits each instruction once, and hands it to the checks that its opcode calls for.
+
+#include "lib/verify/verifier.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "lib/infer/infer.h"
+#include "lib/verify/checks.h"
+#include "lib/verify/shape_memo.h"
+
+namespace hlo {
+namespace {
+
+// The shape rule of tuple, without making a shape.
+bool IsTupleOfOperands(const Instruction& tuple) {
+  const absl::Span<const Shape> elements = tuple.shape().elements();
+  return tuple.shape().is_tuple() &&
+         std::equal(elements.begin(), elements.end(), tuple.operands().begin(),
+                    tuple.operands().end(), [](Shape element, const Instruction* operand) {
+                      return Compatible(element, operand->shape());
+                    });
+}
+
+class InstructionChecker {
+ public:
+  explicit InstructionChecker(Faults& faults) : faults_(faults) {}
+
+  void CheckAll(const Computation& computation) {
+    const size_t earlier_faults = faults_.size();
+    has_buffers_ = false;
+    for (const Instruction* instruction : computation.instructions()) {
+      if (faults_.overflowed()) return;
+      if (!CheckShape(*instruction)) continue;
+      has_buffers_ |= instruction->shape().holds_buffer();
+      CheckByOpcode(*instruction);
+      const Annotations& annotations = instruction->annotations();
+      if (annotations.sharding) CheckSharding(*instruction, fitting_shardings_, faults_);
+      if (annotations.origin) CheckOrigin(*instruction, faults_);
+    }
+    if (has_buffers_ && faults_.size() == earlier_faults) CheckBuffers(computation, faults_);
+  }
+
+ private:
+  bool CheckShape(const Instruction& instruction) {
+    if (instruction.shape().is_unbounded()) {
+      faults_.Add(instruction, "has the shape {}, but a dynamic size needs a bound, such as <=8",
+                  instruction.shape());
+      return false;
+    }
+    if (instruction.Is(Opcode::kTuple) && IsTupleOfOperands(instruction)) return true;
+    if (memo_.Recall(instruction)) return true;
+    std::optional<Diagnostic> fault = FindShapeFault(instruction);
+    if (!fault) return true;
+    memo_.ForgetLast();
+    faults_.Add(*std::move(fault));
+    return false;
+  }
+
+  void CheckByOpcode(const Instruction& instruction) {
+    switch (instruction.opcode()) {
+      case Opcode::kCall:
+        return CheckComposite(instruction, faults_);
+      case Opcode::kFusion:
+        CheckOperandAliases(instruction, faults_);
+        CheckCalleeThreads(instruction, faults_);
+        return CheckFusion(instruction, faults_);
+      case Opcode::kConditional:
+      case Opcode::kWhile:
+        CheckCalleeThreads(instruction, faults_);
+        return CheckCalleeShardings(instruction, faults_);
+      case Opcode::kCustomCall:
+        has_buffers_ |= MakesOrEndsBuffer(instruction);
+        return CheckOperandAliases(instruction, faults_);
+      case Opcode::kAsyncStart:
+        CheckOperandAliases(instruction, faults_);
+        CheckWrappedComputation(instruction, faults_);
+        return CheckChainMember(instruction, faults_);
+      case Opcode::kRecv:
+      case Opcode::kSend:
+        CheckChannel(instruction, host_channels_, faults_);
+        return CheckChainMember(instruction, faults_);
+      case Opcode::kAllGatherDone:
+      case Opcode::kAllReduceDone:
+      case Opcode::kAsyncDone:
+      case Opcode::kAsyncUpdate:
+      case Opcode::kCollectivePermuteDone:
+      case Opcode::kCopyDone:
+      case Opcode::kCopyStart:
+      case Opcode::kRecvDone:
+      case Opcode::kSendDone:
+        return CheckChainMember(instruction, faults_);
+      case Opcode::kAllReduceStart:
+        CheckChainMember(instruction, faults_);
+        [[fallthrough]];
+      case Opcode::kAllReduce:
+        CheckConstrainLayout(instruction);
+        return CheckReplicaGroups(instruction, faults_);
+      case Opcode::kAllGatherStart:
+        CheckChainMember(instruction, faults_);
+        [[fallthrough]];
+      case Opcode::kAllGather:
+      case Opcode::kAllToAll:
+      case Opcode::kRaggedAllToAll:
+      case Opcode::kReduceScatter:
+        return CheckReplicaGroups(instruction, faults_);
+      case Opcode::kCollectivePermuteStart:
+        CheckChainMember(instruction, faults_);
+        [[fallthrough]];
+      case Opcode::kCollectivePermute:
+        return CheckSourceTargetPairs(instruction, faults_);
+      default:
+        return;
+    }
+  }
+
+  void CheckConstrainLayout(const Instruction& all_reduce) {
+    if (first_all_reduce_ == nullptr) first_all_reduce_ = &all_reduce;
+    if (all_reduce.Get(attr::kConstrainLayout) != first_all_reduce_->Get(attr::kConstrainLayout)) {
+      faults_.Add(all_reduce, "and {} differ in constrain_layout, but all in a module must agree",
+                  Mention{first_all_reduce_});
+    }
+  }
+
+  Faults& faults_;
+  ShapeMemo memo_;
+  FittingShardings fitting_shardings_;
+  HostChannels host_channels_;
+  const Instruction* first_all_reduce_ = nullptr;
+  bool has_buffers_ = false;  // In the current computation.
+};
+
+}  // namespace
+
+absl::Status Verify(const Module& module, const VerifyOptions& options) {
+  Faults faults(options.max_errors);
+  CheckSignatures(module, faults);
+  if (faults.empty() && options.check_structure) CheckGraphs(module, faults);
+  if (faults.empty()) {
+    CheckHeader(module, faults);
+    InstructionChecker checker(faults);
+    for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
+  }
+  return faults.Finish(module.source());
+}
+
+}  // namespace hlo
