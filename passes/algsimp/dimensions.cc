@@ -91,6 +91,24 @@ std::optional<Dimensions> PlaceDimensions(IntSpan inner, IntSpan outer, IntSpan 
   return placed;
 }
 
+Attributes WithDimensions(IntSpan dimensions) {
+  if (dimensions.empty()) return {};
+  return Attributes().With(attr::kDimensions, IntList(dimensions.begin(), dimensions.end()));
+}
+
+Dimensions PlacesOf(const Instruction& broadcast) {
+  return Pick(broadcast.Get(attr::kDimensions),
+              NonUnitDimensions(broadcast.operand(0)->shape().dimensions()));
+}
+
+Dimensions KeptDimensions(const Instruction& reduce) {
+  return Complement(reduce.Get(attr::kDimensions), reduce.operand(0)->shape().rank());
+}
+
+Dimensions KeptNonUnits(const Instruction& reduce) {
+  return Pick(KeptDimensions(reduce), NonUnitDimensions(reduce.shape().dimensions()));
+}
+
 SliceRanges WholeRanges(Shape shape) {
   SliceRanges ranges;
   for (const int64_t size : shape.dimensions()) ranges.push_back({0, size, 1});

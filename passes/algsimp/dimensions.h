@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "absl/types/span.h"
-#include "lib/ir/attribute_values.h"
+#include "lib/ir/instruction.h"
 
 namespace hlo::algsimp {
 
@@ -38,6 +38,16 @@ Dimensions TrackThroughReshape(IntSpan from, IntSpan to);
 // order. The units get unit dimensions that keep their order among their neighbours, if there are
 // enough of those.
 std::optional<Dimensions> PlaceDimensions(IntSpan inner, IntSpan outer, IntSpan places);
+
+// Just `dimensions=`.
+Attributes WithDimensions(IntSpan dimensions);
+
+// Where a broadcast puts those dimensions of its operand that are not units.
+Dimensions PlacesOf(const Instruction& broadcast);
+
+// The dimensions of its operand that a reduce keeps; and those of them that are not units.
+Dimensions KeptDimensions(const Instruction& reduce);
+Dimensions KeptNonUnits(const Instruction& reduce);
 
 // The slice that takes all of an array.
 SliceRanges WholeRanges(Shape shape);

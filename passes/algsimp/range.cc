@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "lib/analysis/loop_counter.h"
 #include "passes/algsimp/match.h"
 
 namespace hlo::algsimp {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr int kRangeDepth = 6;
 constexpr int64_t kMaxElementsToScan = 64;
+constexpr size_t kMaxLoopsToScan = 8;
 
 Range RangeWithin(Instruction* x, int depth);
 
@@ -89,7 +91,23 @@ std::optional<Range> RangeOfWrapAround(const Instruction& select, int depth) {
   return Hull({range.low + n, n - 1}, {0, range.high});
 }
 
-std::optional<Range> RangeOfLoopElement(const Instruction& /*element*/) { return {}; }
+// What the body of a loop sees of its counter, in any of the loops that share it.
+std::optional<Range> RangeOfLoopElement(const Instruction& element) {
+  const std::optional<int64_t> index = StateElementRead(element);
+  const absl::Span<const CallSite> sites = element.parent()->call_sites();
+  if (!index || element.shape().rank() != 0 || sites.size() > kMaxLoopsToScan) return {};
+  std::optional<Range> range;
+  for (const CallSite site : sites) {
+    if (!site.instruction->Is(kWhile) || site.slot != 0 || site.instruction->is_opaque()) return {};
+    const std::optional<LoopCounter> counter = FindLoopCounter(*site.instruction);
+    if (!counter || counter->index != *index || counter->trip_count.value_or(0) == 0) return {};
+    const WideInt first = counter->start;
+    const WideInt last = first + WideInt(counter->step) * (counter->trip_count.value_or(0) - 1);
+    const Range seen = Hull({first, first}, {last, last});
+    range = range ? Hull(*range, seen) : seen;
+  }
+  return range;
+}
 
 std::optional<Range> UnwrappedRange(Instruction* x, int depth) {
   const auto operand = [&](int64_t i) { return RangeWithin(x->operand(i), depth - 1); };

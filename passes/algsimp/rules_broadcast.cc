@@ -8,12 +8,6 @@
 namespace hlo::algsimp {
 namespace {
 
-// Where a broadcast puts those dimensions of its operand that are not units.
-Dimensions PlacesOf(const Instruction& broadcast) {
-  return Pick(broadcast.Get(attr::kDimensions),
-              NonUnitDimensions(broadcast.operand(0)->shape().dimensions()));
-}
-
 Term MoveUniform(Instruction& root, Sketch& s) {
   Instruction* x = root.operand(0);
   if (!IsUniform(x) || x->shape().element_count() == 0) return {};

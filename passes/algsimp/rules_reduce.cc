@@ -23,15 +23,6 @@ bool StartsFromIdentity(const Instruction& x) {
   return reducer && IsIdentityOf(*reducer, x.operand(1));
 }
 
-Dimensions KeptDimensions(const Instruction& reduce) {
-  return Complement(reduce.Get(attr::kDimensions), reduce.operand(0)->shape().rank());
-}
-
-// The dimensions of its operand that become those of its result which are not units.
-Dimensions KeptNonUnits(const Instruction& reduce) {
-  return Pick(KeptDimensions(reduce), NonUnitDimensions(reduce.shape().dimensions()));
-}
-
 // Reduces all of `x` but the dimensions `kept` and some units, chosen so as to give `sizes`.
 Term ReduceToSizes(const Instruction& model, Instruction* x, IntSpan kept, IntSpan sizes,
                    Sketch& s) {

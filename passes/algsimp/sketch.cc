@@ -12,11 +12,6 @@ namespace {
 // Bounds the search for an instruction that a step would repeat.
 constexpr size_t kMaxUsersToSearch = 24;
 
-Attributes WithDimensions(IntSpan dimensions) {
-  if (dimensions.empty()) return {};
-  return Attributes().With(attr::kDimensions, IntList(dimensions.begin(), dimensions.end()));
-}
-
 // Whether an instruction says nothing about where or how it is to be computed.
 bool IsUnannotated(const Instruction& x) {
   const Annotations& annotations = x.annotations();

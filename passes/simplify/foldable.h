@@ -1,0 +1,39 @@
+// Which instructions may be computed ahead of time.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "lib/ir/module.h"
+
+namespace hlo {
+
+// Remembers what it finds out, so make one for each run of a pass.
+class Foldable {
+ public:
+  explicit Foldable(const Module& module) : module_(module) {}
+
+  // Whether the value of `x`, if it may be folded at all, depends on that of no operand.
+  static bool IsSource(const Instruction& x) {
+    return x.Is(Opcode::kConstant) || x.Is(Opcode::kIota) || x.Is(Opcode::kGetDimensionSize);
+  }
+
+  // Whether `x`, with all that it calls, is a function of its operands on which all devices and
+  // back ends agree, and serves no other purpose. An elided constant has no value, and so is not.
+  bool Has(const Instruction& x);
+
+ private:
+  enum class Answer : uint8_t { kUnknown, kNo, kYes };
+
+  bool HasWithoutCallees(const Instruction& x);
+  bool Has(const Computation& computation, int depth);
+  bool IsModuleStatic();
+
+  const Module& module_;
+  std::vector<Answer> answers_;  // By computation id.
+  std::optional<bool> is_static_;
+};
+
+}  // namespace hlo

@@ -1,0 +1,120 @@
+#include "passes/simplify/view.h"
+
+#include "passes/algsimp/dimensions.h"
+#include "passes/algsimp/match.h"
+
+namespace hlo {
+namespace {
+
+using algsimp::Ascends;
+using algsimp::Complement;
+using algsimp::Contains;
+using algsimp::IntSpan;
+using algsimp::InversePermutation;
+using algsimp::kNoDimension;
+using algsimp::Pick;
+using algsimp::PlaceDimensions;
+using algsimp::WithDimensions;
+
+// For each dimension of the array, the one that it is in the view, or kNoDimension.
+Dimensions DimensionsIn(const View& view) {
+  return view.permutation.empty() ? algsimp::TrackThroughReshape(view.from, view.to)
+                                  : InversePermutation(view.permutation);
+}
+
+// Of a broadcast from `inner` to `outer` that gives `places` to the dimensions longer than 1.
+std::optional<Attributes> BroadcastAttributes(IntSpan inner, IntSpan outer, IntSpan places) {
+  if (Contains(places, kNoDimension) || !Ascends(places)) return std::nullopt;
+  const std::optional<Dimensions> placed = PlaceDimensions(inner, outer, places);
+  return placed ? std::optional(WithDimensions(*placed)) : std::nullopt;
+}
+
+// Of a reduce from `outer` to `inner` that keeps `places` for the dimensions longer than 1.
+std::optional<Attributes> ReduceAttributes(IntSpan outer, IntSpan inner, IntSpan places) {
+  if (Contains(places, kNoDimension)) return std::nullopt;
+  const std::optional<Dimensions> kept = PlaceDimensions(inner, outer, places);
+  return kept ? std::optional(WithDimensions(Complement(*kept, outer.size()))) : std::nullopt;
+}
+
+// A reduce visits elements in memory order, which a row-major reshape keeps.
+bool IsRowMajorReduce(const Instruction& x) {
+  const Shape input = x.operand(0)->shape();
+  return x.operand_count() == 2 && x.shape().is_array() && input == input.Plain() &&
+         input.element_count() != 0;
+}
+
+}  // namespace
+
+View View::After(const Instruction& rearrangement) {
+  const IntList& permutation = rearrangement.Get(attr::kDimensions);
+  return {rearrangement.operand(0)->shape().dimensions(), rearrangement.shape().dimensions(),
+          Dimensions(permutation.begin(), permutation.end())};
+}
+
+View View::Before(const Instruction& rearrangement) {
+  return {rearrangement.shape().dimensions(), rearrangement.operand(0)->shape().dimensions(),
+          InversePermutation(rearrangement.Get(attr::kDimensions))};
+}
+
+Attributes View::Entering() const { return WithDimensions(permutation); }
+Attributes View::Leaving() const { return WithDimensions(InversePermutation(permutation)); }
+
+bool MayChangeShape(const Instruction& x) {
+  return !x.sharding() && !x.annotations().origin && algsimp::IsPlain(x);
+}
+
+std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& view) {
+  const bool is_reshape = view.permutation.empty();
+  switch (x.opcode()) {
+    case Opcode::kConstant:
+      if (!is_reshape || !x.literal().is_known()) break;
+      return Attributes();
+    case Opcode::kReshape:
+      if (!is_reshape) break;
+      return Attributes();
+    case Opcode::kTranspose:
+      if (is_reshape) break;
+      return WithDimensions(Pick(x.Get(attr::kDimensions), view.permutation));
+    case Opcode::kIota: {
+      const int64_t d = DimensionsIn(view)[x.Get(attr::kIotaDimension)];
+      if (d == kNoDimension) break;
+      return Attributes().With(attr::kIotaDimension, d);
+    }
+    case Opcode::kBroadcast:
+      return BroadcastAttributes(x.operand(0)->shape().dimensions(), view.to,
+                                 Pick(DimensionsIn(view), algsimp::PlacesOf(x)));
+    case Opcode::kReduce:
+      if (!is_reshape || !IsRowMajorReduce(x) || !algsimp::DifferInUnitsOnly(view.from, view.to)) {
+        break;
+      }
+      return ReduceAttributes(x.operand(0)->shape().dimensions(), view.to,
+                              algsimp::KeptNonUnits(x));
+    default:
+      break;
+  }
+  return std::nullopt;
+}
+
+std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& view) {
+  const bool is_reshape = view.permutation.empty();
+  switch (x.opcode()) {
+    case Opcode::kReshape:
+      if (!is_reshape) break;
+      return Attributes();
+    case Opcode::kTranspose:
+      if (is_reshape) break;
+      return WithDimensions(Pick(DimensionsIn(view), x.Get(attr::kDimensions)));
+    case Opcode::kBroadcast:
+      if (!is_reshape || !algsimp::DifferInUnitsOnly(view.from, view.to)) break;
+      return BroadcastAttributes(view.to, x.shape().dimensions(), algsimp::PlacesOf(x));
+    case Opcode::kReduce:
+      if (!is_reshape || !IsRowMajorReduce(x) || x.operand(0) == x.operand(1)) break;
+      return ReduceAttributes(view.to, x.shape().dimensions(),
+                              Pick(DimensionsIn(view), algsimp::KeptNonUnits(x)));
+    default:
+      break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hlo

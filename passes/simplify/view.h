@@ -1,0 +1,46 @@
+// Another arrangement of an array's elements, and the instructions that can work in it for free.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "lib/ir/module.h"
+
+namespace hlo {
+
+// Arrays of sizes `from`, as a reshape or a transpose would make them.
+struct View {
+  // What `rearrangement`, a reshape or a transpose, makes of its operand.
+  static View After(const Instruction& rearrangement);
+  // What it made its own value from.
+  static View Before(const Instruction& rearrangement);
+
+  Opcode opcode() const { return permutation.empty() ? Opcode::kReshape : Opcode::kTranspose; }
+  Shape Of(const Instruction& x) const { return Shape::Array(x.element_type(), to); }
+  // Of the instruction that leads into the view, and of the one that leads out.
+  Attributes Entering() const;
+  Attributes Leaving() const;
+
+  friend bool operator==(const View&, const View&) = default;
+  template <typename H>
+  friend H AbslHashValue(H state, const View& view) {
+    return H::combine(std::move(state), view.from, view.to, view.permutation);
+  }
+
+  absl::Span<const int64_t> from;
+  absl::Span<const int64_t> to;
+  Dimensions permutation = {};  // Empty for a reshape.
+};
+
+// Whether `x` may be given another shape: it is plain, and no annotation describes its elements.
+bool MayChangeShape(const Instruction& x);
+
+// The attributes with which `x`, on the same operands, gives its value in `view`, if there are any.
+std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& view);
+
+// The attributes with which `x` gives the same value if its first operand comes in `view`.
+std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& view);
+
+}  // namespace hlo
