@@ -8,8 +8,12 @@
 
 namespace hlo {
 
-// From `{` to `}`. The strings are views of the source; one that had escapes goes through `save`.
-Metadata ReadMetadata(Scanner& in, absl::FunctionRef<std::string_view(std::string_view)> save);
+// Gives a lasting copy of a text that is not a view of the source, such as one that had escapes.
+using SaveText = absl::FunctionRef<std::string_view(std::string_view)>;
+
+// From `{` to `}`.
+Metadata ReadMetadata(Scanner& in, SaveText save);
+std::string_view ReadBackendConfig(Scanner& in, SaveText save);
 
 // Null if the attribute is empty.
 Interned<FrontendAttributes> ReadFrontendAttributes(Scanner& in);

@@ -154,28 +154,11 @@ Literal ReadDynamicArray(Scanner& in, Shape shape) {
   return array;
 }
 
-// `s32[<=4,2]`.
-Shape ReadResultShape(Scanner& in) {
-  const std::optional<ElementType> type = FindElementType(in.PeekWord());
-  if (!type || !IsArrayType(*type)) in.Expected("an array shape");
-  in.EatWord(NameOf(*type));
-  Dimensions sizes;
-  DynamicMask dynamic = 0;
-  in.ReadList('[', ']', [&] {
-    if (sizes.size() == kMaxRank) FailAt(in.location(), "the rank is above ", kMaxRank);
-    if (in.Eat("<=")) dynamic |= DynamicMask{1} << sizes.size();
-    if (in.Peek() == '-') in.Expected("a size");
-    sizes.push_back(in.ReadInt());
-    if (sizes.back() < 0) FailAt(in.location(), "the size is too large");
-  });
-  return Shape::Array(*type, sizes, dynamic);
-}
-
 // In a printed result such as `s32[2] {1, 2}`, what looks like a layout is the data. So braces are
 // a layout only if they touch the sizes, or if more braces follow.
 Shape ReadShapeBeforeValue(Scanner& in) {
   const char* start = in.position();
-  const Shape bare = ReadResultShape(in);
+  const Shape bare = ReadArrayWithoutLayout(in);
   const char* after_sizes = in.position();
   bool has_layout = *after_sizes == '{' || bare.rank() == 0;
   if (!has_layout && in.Peek() == '{') {

@@ -41,6 +41,11 @@ class ModuleReader {
   absl::StatusOr<std::unique_ptr<Module>> Next();
 
  private:
+  absl::StatusOr<std::unique_ptr<Module>> ReadNext();
+  void StartPiece(size_t offset);
+  bool PieceIsEmpty() const;
+  void SkipEmptyPieces();
+
   std::shared_ptr<const Source> source_;
   ParseOptions options_;
   bool split_;

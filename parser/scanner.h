@@ -9,8 +9,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "lib/support/byte_scan.h"
 #include "lib/support/diagnostic.h"
 #include "lib/support/output.h"
 #include "lib/support/source.h"
@@ -21,6 +23,9 @@ namespace hlo {
 struct SyntaxError {
   Diagnostic diagnostic;
 };
+
+inline constexpr std::string_view kAllowUnknownHint =
+    "if it comes from another version of XLA, --allow-unknown keeps it as it is";
 
 // A numeric token.
 struct Number {
@@ -59,7 +64,7 @@ class Scanner {
     return true;
   }
   void Expect(char c) {
-    if (!Eat(c)) Expected(StrCat('\'', c, '\''));
+    if (!Eat(c)) ExpectedByte(c);
   }
   // `->`, `<=` and `...`.
   bool Eat(std::string_view punctuation);
@@ -68,10 +73,10 @@ class Scanner {
   // The word `[A-Za-z_][A-Za-z0-9_.-]*` that is next, or "".
   std::string_view PeekWord() {
     if (!Is(Peek(), kWordStart)) return {};
-    const char* end = next_ + 1;
-    while (Is(*end, kWordPart)) ++end;
-    return {next_, end};
+    return {next_, EndOfWord(next_ + 1)};
   }
+  // Takes `word`, which PeekWord has just given.
+  void Skip(std::string_view word) { next_ += word.size(); }
   // A word that is not a key.
   bool EatWord(std::string_view word);
   std::string_view ReadWord(std::string_view what);
@@ -79,7 +84,12 @@ class Scanner {
   bool AtKey();
   bool EatKey(std::string_view key);
   void ExpectKey(std::string_view key);
-  std::string_view ReadKey();
+  std::string_view ReadKey() {
+    const std::string_view key = PeekWord();
+    if (key.empty() || next_[key.size()] != '=') FailOnKey(key);
+    next_ += key.size() + 1;
+    return key;
+  }
 
   // Whether a digit or a minus sign is next.
   bool AtInteger() { return Is(Peek(), kDigit) || Peek() == '-'; }
@@ -103,6 +113,13 @@ class Scanner {
   // allowed.
   std::string_view ReadUnknownValue(std::string_view key, std::string_view owner,
                                     absl::Span<const std::string_view> known);
+  // Fails if `key`, just read, is not the first with the number `index` in the set `seen`.
+  void NoteKey(std::string_view key, size_t index, uint32_t& seen) const {
+    if (((seen >> index) & 1) != 0) FailOnRepeat(key);
+    seen |= uint32_t{1} << index;
+  }
+  // Reads a key that must be one of `keys` and not yet in `seen`, and gives its position there.
+  size_t ReadKeyOf(absl::Span<const std::string_view> keys, std::string_view owner, uint32_t& seen);
   bool allow_unknown() const { return allow_unknown_; }
 
   // Calls `read_item` for each item of a list with commas between `open` and `close`.
@@ -113,7 +130,15 @@ class Scanner {
     do {
       read_item();
     } while (Eat(','));
-    if (!Eat(close)) Expected(StrCat("',' or '", close, '\''));
+    if (!Eat(close)) ExpectedByte(close, "',' or ");
+  }
+
+  template <typename ReadItem>
+  void ReadListWithTrailingComma(char open, char close, ReadItem read_item) {
+    bool first = true;
+    ReadList(open, close, [&] {
+      if (std::exchange(first, false) || Peek() != close) read_item();
+    });
   }
 
   // For fast paths and lookahead: the unread text, and moving within it. Nothing is skipped.
@@ -152,6 +177,12 @@ class Scanner {
  private:
   static const std::array<uint8_t, 256> kByteClasses;
 
+  const char* EndOfWord(const char* from) const {
+    return FindByte(from, end_, [](auto c) {
+      const auto letter = c | 0x20;
+      return ((letter < 'a') | (letter > 'z')) & ((c < '-') | (c > '9') | (c == '/')) & (c != '_');
+    });
+  }
   void SkipSpace() {
     // One blank between tokens is by far the commonest case.
     if (*next_ == ' ' && !Is(next_[1], kSkipped)) {
@@ -162,7 +193,10 @@ class Scanner {
   }
   void SkipSpaceAndComments();
   std::string DescribeNextToken();
-  void ReadEscape();
+  [[noreturn]] void ExpectedByte(char c, std::string_view other = {});
+  [[noreturn]] void FailOnKey(std::string_view word);
+  [[noreturn]] void FailOnRepeat(std::string_view key) const;
+  const char* EndOfDigits(const char* from) const;
   void ReadNanPayload(Number& number);
 
   const char* begin_;  // Of the source, for locations.
@@ -175,8 +209,11 @@ class Scanner {
 
 // The pieces are those of StrCat.
 template <typename... Pieces>
-[[noreturn]] void FailAt(Location location, const Pieces&... pieces) {
+[[noreturn, gnu::cold, gnu::noinline]] void FailAt(Location location, const Pieces&... pieces) {
   throw SyntaxError{{location, StrCat(pieces...)}};
 }
+
+// A piece of the input as a message quotes it: clipped, and without control characters.
+std::string Mention(std::string_view text);
 
 }  // namespace hlo

@@ -3,19 +3,20 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "lib/types/shape.h"
 #include "parser/scanner.h"
+#include "parser/spelling_cache.h"
 
 namespace hlo {
 
-// Whether a shape is next.
-bool AtShape(Scanner& in);
-
 Shape ReadShape(Scanner& in);
 
-// Reads shapes, and remembers each array's spelling: a dump has a few hundred distinct ones.
+// `f32[<=4,2]`. Braces that follow are left unread.
+Shape ReadArrayWithoutLayout(Scanner& in);
+
+// Reads shapes, and remembers their spellings.
 class ShapeReader {
  public:
   // The null shape if no shape is next.
@@ -24,8 +25,13 @@ class ShapeReader {
 
  private:
   Shape ReadTuple(Scanner& in);
+  Shape ReadBuffer(Scanner& in);
 
-  absl::flat_hash_map<std::string_view, Shape> arrays_;
+  SpellingCache<Shape> arrays_;
+  // The state of a loop is a long tuple that is written many times in a row.
+  std::string_view last_tuple_spelling_;
+  Shape last_tuple_;
+  std::vector<Shape> open_elements_;  // Of all tuples that are being read.
 };
 
 }  // namespace hlo

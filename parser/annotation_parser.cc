@@ -1,0 +1,179 @@
+#include "parser/annotation_parser.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+
+namespace hlo {
+namespace {
+
+// The commonest come first.
+enum MetadataKey : size_t {
+  kOpName,
+  kStackFrameId,
+  kSourceFile,
+  kSourceLine,
+  kOpType,
+  kSourceEndLine,
+  kSourceColumn,
+  kSourceEndColumn,
+  kSchedulingName,
+  kDeduplicatedName,
+  kProfileType,
+  kPayload,
+};
+constexpr std::string_view kMetadataKeys[] = {
+    "op_name",       "stack_frame_id",    "source_file",     "source_line",
+    "op_type",       "source_end_line",   "source_column",   "source_end_column",
+    "scheduling_name", "deduplicated_name", "profile_type",  "metadata_payload"};
+
+Interned<std::vector<int64_t>> ReadProfileTypes(Scanner& in) {
+  const Location location = in.location();
+  std::vector<int64_t> types = in.ReadInts();
+  if (std::any_of(types.begin(), types.end(), [](int64_t type) { return type < 0 || type > 3; })) {
+    FailAt(location, "a profile type is a number from 0 to 3");
+  }
+  return types.empty() ? Interned<std::vector<int64_t>>() : Interned(std::move(types));
+}
+
+void ReadMetadataField(Scanner& in, MetadataKey key, SaveText save, Metadata& metadata) {
+  const auto text = [&](auto& field) {
+    const std::string_view value = in.ReadString();
+    field = in.IsInSource(value) ? value : save(value);
+  };
+  const auto number = [&](int32_t& field) { field = static_cast<int32_t>(in.ReadInt()); };
+  switch (key) {
+    case kOpName: return text(metadata.op_name);
+    case kStackFrameId: return number(metadata.stack_frame_id);
+    case kSourceFile: return text(metadata.source_file);
+    case kSourceLine: return number(metadata.source_line);
+    case kOpType: return text(metadata.op_type);
+    case kSourceEndLine: return number(metadata.source_end_line);
+    case kSourceColumn: return number(metadata.source_column);
+    case kSourceEndColumn: return number(metadata.source_end_column);
+    case kSchedulingName: return text(metadata.scheduling_name);
+    case kDeduplicatedName: return text(metadata.deduplicated_name);
+    case kPayload: return text(metadata.payload);
+    case kProfileType:
+      metadata.profile_type = ReadProfileTypes(in);
+      return;
+  }
+}
+
+Origin ReadOriginTree(Scanner& in) {
+  if (in.Peek() != '(') return ReadOriginLeaf(in);
+  const Scanner::Nested nested(in);
+  Origin tuple = {.kind = Origin::Kind::kTuple};
+  in.ReadList('(', ')', [&] { tuple.elements.push_back(ReadOriginTree(in)); });
+  // XLA rebuilds the tree from its leaves, and so loses empty tuples at the end.
+  while (!tuple.elements.empty() && tuple.elements.back().kind == Origin::Kind::kTuple &&
+         tuple.elements.back().elements.empty()) {
+    tuple.elements.pop_back();
+  }
+  return tuple;
+}
+
+// The length of `pieces` at the start of `text`, with any white space between them; or 0.
+size_t MatchPieces(std::string_view text, std::initializer_list<std::string_view> pieces) {
+  size_t length = 0;
+  for (const std::string_view piece : pieces) {
+    while (length < text.size() && absl::ascii_isspace(text[length])) ++length;
+    if (!text.substr(length).starts_with(piece)) return 0;
+    length += piece.size();
+  }
+  return length;
+}
+
+}  // namespace
+
+Metadata ReadMetadata(Scanner& in, SaveText save) {
+  Metadata metadata;
+  std::string unknown;
+  uint32_t seen = 0;
+  in.Expect('{');
+  while (!in.Eat('}')) {
+    in.Eat(',');
+    const std::string_view key = in.ReadKey();
+    const auto* found = std::find(std::begin(kMetadataKeys), std::end(kMetadataKeys), key);
+    if (found == std::end(kMetadataKeys)) {
+      unknown += StrCat(unknown.empty() ? "" : " ", key, '=',
+                        in.ReadUnknownValue(key, "metadata", kMetadataKeys));
+      continue;
+    }
+    in.NoteKey(key, found - kMetadataKeys, seen);
+    ReadMetadataField(in, static_cast<MetadataKey>(found - kMetadataKeys), save, metadata);
+  }
+  if (!unknown.empty()) metadata.unknown_fields = Interned(std::move(unknown));
+  return metadata;
+}
+
+Interned<FrontendAttributes> ReadFrontendAttributes(Scanner& in) {
+  FrontendAttributes attributes;
+  in.ReadList('{', '}', [&] {
+    const std::string key(in.ReadKey());
+    attributes.values[key] = in.ReadDictionaryOrString();
+  });
+  return attributes.values.empty() ? Interned<FrontendAttributes>()
+                                   : Interned(std::move(attributes));
+}
+
+Interned<Statistics> ReadStatistics(Scanner& in) {
+  Statistics statistics;
+  bool first = true;
+  in.ReadList('{', '}', [&] {
+    const std::string_view key = in.ReadKey();
+    if (std::exchange(first, false)) {
+      statistics.visualizing_index = in.ReadInt();
+    } else {
+      statistics.values.emplace_back(key, in.ReadNumber().value);
+    }
+  });
+  return statistics.values.empty() ? Interned<Statistics>() : Interned(std::move(statistics));
+}
+
+Origin ReadOriginLeaf(Scanner& in) {
+  Origin leaf;
+  in.Expect('{');
+  if (in.Eat('}')) return leaf;
+  leaf.name = in.ReadString();
+  if (in.Peek() == '{') leaf.index = ReadShapeIndex(in);
+  in.Expect('}');
+  return leaf;
+}
+
+Interned<Origin> ReadOrigin(Scanner& in) {
+  Origin origin = {.kind = Origin::Kind::kTuple};
+  in.Expect('{');
+  if (in.Eat('[')) {
+    if (!in.EatWord("synthetic_call")) in.Expected("'synthetic_call'");
+    in.Expect(']');
+    origin.kind = Origin::Kind::kSyntheticCall;
+  } else if (in.Peek() != '}') {
+    origin = ReadOriginTree(in);
+  }
+  in.Expect('}');
+  return Interned(std::move(origin));
+}
+
+std::string_view ReadBackendConfig(Scanner& in, SaveText save) {
+  constexpr std::string_view kRetired = "\"wait_on_operation_queues\"";
+  std::string_view rest = in.ReadDictionaryOrString();
+  if (in.IsInSource(rest) && rest.find(kRetired.substr(1)) == std::string_view::npos) return rest;
+  // XLA deletes this member where it is empty, to read dumps from before its removal.
+  std::string kept;
+  for (size_t at = 0; (at = rest.find(kRetired)) != std::string_view::npos;) {
+    const size_t length = MatchPieces(rest.substr(at), {kRetired, ":", "[", "]", ","});
+    const size_t end = length != 0 ? at : at + 1;
+    kept += rest.substr(0, end);
+    rest.remove_prefix(end + length);
+  }
+  return save(kept += rest);
+}
+
+ShapeIndex ReadShapeIndex(Scanner& in) {
+  ShapeIndex index;
+  in.ReadListWithTrailingComma('{', '}', [&] { index.push_back(in.ReadInt()); });
+  return index;
+}
+
+}  // namespace hlo

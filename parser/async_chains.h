@@ -1,0 +1,38 @@
+// What parsing does for async-start, async-update and async-done, in both of their spellings.
+
+#pragma once
+
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/ir/module.h"
+#include "parser/draft.h"
+
+namespace hlo {
+
+// Sets the opcodes of `draft` if `word` is `OP-start`, `OP-update` or `OP-done`.
+bool MatchAsyncShorthand(std::string_view word, Draft& draft);
+
+// Turns the draft of an `OP-start` into that of an async-start, and gives its new wrapped
+// computation, which has yet to join the module.
+Computation* WrapShorthandStart(Draft& draft, Module& module);
+
+class AsyncChains {
+ public:
+  // Checks a new member against its chain, and passes its thread and annotations on to the wrapped
+  // computation. `written` has its attributes before any was dropped.
+  void Add(Instruction& member, const Draft& draft, Attributes written);
+
+ private:
+  void AddStart(Instruction& start, const Draft& draft);
+  const Instruction& StartBefore(const Instruction& member, const Draft& draft, Attributes written);
+  void SetThread(Computation* wrapped, std::string_view thread);
+
+  absl::flat_hash_map<const Instruction*, const Instruction*> start_of_update_;
+  // The computations that are known to be on `thread_` with all that they call.
+  std::string_view thread_;
+  absl::flat_hash_set<const Computation*> on_thread_;
+};
+
+}  // namespace hlo

@@ -1,0 +1,136 @@
+#include "parser/attribute_list.h"
+
+#include <algorithm>
+
+#include "parser/annotation_parser.h"
+#include "parser/retired.h"
+#include "parser/sharding_parser.h"
+#include "parser/value_parser.h"
+
+namespace hlo {
+namespace {
+
+const Field* FindField(Opcode opcode, std::string_view key) {
+  for (const Field& field : Info(opcode).fields) {
+    if (field.name == key) return &field;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void AttributeListReader::ReadAttribute(Draft& draft) {
+  const std::string_view key = in_.ReadKey();
+  const auto* common = std::find(std::begin(kCommonKeys), std::end(kCommonKeys), key);
+  if (common != std::end(kCommonKeys)) {
+    in_.NoteKey(key, common - kCommonKeys, draft.written_common);
+    ReadCommon(static_cast<CommonKey>(common - kCommonKeys), draft);
+  } else if (!ReadOwn(key, draft) && !ReadAsyncStartOwn(key, draft)) {
+    ReadUnknown(key, draft);
+  }
+}
+
+bool AttributeListReader::ReadOwn(std::string_view key, Draft& draft) {
+  Operation& operation = draft.operation;
+  const Field* field = FindField(operation.opcode, key);
+  if (field == nullptr) return false;
+  in_.NoteKey(key, field - Info(operation.opcode).fields.data(), draft.written_fields);
+  switch (field->kind) {
+    case Field::Kind::kAttribute:
+      operation.attributes = ReadValueInto(operation.attributes, field->id);
+      break;
+    case Field::Kind::kCallee:
+      draft.single_callees[field->slot] = references_.ReadCallee();
+      break;
+    case Field::Kind::kCalleeList:
+      in_.ReadList('{', '}', [&] { draft.listed_callees.push_back(references_.ReadCallee()); });
+      break;
+  }
+  return true;
+}
+
+// An `OP-start` has the attributes of an async-start beside those of its OP.
+bool AttributeListReader::ReadAsyncStartOwn(std::string_view key, Draft& draft) {
+  const Field* field = draft.is_shorthand_start() ? FindField(Opcode::kAsyncStart, key) : nullptr;
+  if (field == nullptr || field->kind != Field::Kind::kAttribute) return false;
+  Draft::Extras& extras = draft.EnsureExtras();
+  in_.NoteKey(key, field - Info(Opcode::kAsyncStart).fields.data(), extras.written_async_fields);
+  extras.async_attributes = ReadValueInto(extras.async_attributes, field->id);
+  return true;
+}
+
+// The cache maps a set of attributes and the next one's text to the larger set.
+Attributes AttributeListReader::ReadValueInto(Attributes attributes, AttributeId id) {
+  const uint64_t context =
+      std::bit_cast<uint64_t>(attributes.entries().data()) << 8 | static_cast<uint8_t>(id);
+  return attributes_.Get(in_, PeekValueSpelling(in_), context,
+                         [&] { return attributes.With(ReadAttributeValue(in_, id)); });
+}
+
+void AttributeListReader::ReadCommon(CommonKey key, Draft& draft) {
+  const auto annotations = [&]() -> Annotations& { return draft.EnsureExtras().annotations; };
+  const auto through = [&](auto& cache, auto read) {
+    return cache.Get(in_, PeekValueSpelling(in_), 0, [&] { return read(in_); });
+  };
+  switch (key) {
+    case CommonKey::kMetadata:
+      draft.metadata = ReadSharedMetadata();
+      break;
+    case CommonKey::kSharding:
+      annotations().sharding = through(shardings_, ReadSharding);
+      break;
+    case CommonKey::kBackendConfig:
+      annotations().backend_config = through(backend_configs_, [&](Scanner& in) {
+        return ReadBackendConfig(in, [&](std::string_view text) { return module_.Save(text); });
+      });
+      break;
+    case CommonKey::kFrontendAttributes:
+      annotations().frontend_attributes = through(frontend_attributes_, ReadFrontendAttributes);
+      break;
+    case CommonKey::kControlPredecessors:
+      in_.Expect('{');
+      do {
+        draft.EnsureExtras().control_predecessors.push_back(references_.ReadInstructionName());
+      } while (in_.Eat(','));
+      in_.Expect('}');
+      break;
+    case CommonKey::kOrigin:
+      annotations().origin = ReadOrigin(in_);
+      break;
+    case CommonKey::kStatistics:
+      annotations().statistics = ReadStatistics(in_);
+      break;
+  }
+}
+
+const Metadata* AttributeListReader::ReadSharedMetadata() {
+  in_.Peek();
+  const char* close = FindByte(in_.position(), in_.end(), [](auto c) { return c == '}'; });
+  const std::string_view spelling(in_.position(), close + (close == in_.end() ? 0 : 1));
+  return metadata_.Get(in_, spelling, 0, [&] {
+    Metadata* metadata =
+        module_.Save(ReadMetadata(in_, [&](std::string_view text) { return module_.Save(text); }));
+    frames_.Track(*metadata);
+    return metadata;
+  });
+}
+
+void AttributeListReader::ReadUnknown(std::string_view key, Draft& draft) {
+  std::vector<std::string_view> known(std::begin(kCommonKeys), std::end(kCommonKeys));
+  for (const Field& field : Info(draft.operation.opcode).fields) known.push_back(field.name);
+  if (!in_.allow_unknown()) FailIfRetired(RetiredKind::kAttribute, key, in_.LocationOf(key.data()));
+  const std::string_view value = in_.ReadUnknownValue(key, NameOf(draft.operation.opcode), known);
+  Draft::Extras& extras = draft.EnsureExtras();
+  extras.unknown.attributes += StrCat(", ", key, '=', value);
+
+  // A word that names a computation is taken for a call, so that no pass removes the callee.
+  const auto is_word_part = [](char c) { return Scanner::Is(c, Scanner::kWordPart); };
+  for (const char* word = value.begin(); word < value.end();) {
+    const char* end = std::find_if_not(word, value.end(), is_word_part);
+    Computation* callee = references_.FindComputation({word, end});
+    if (callee != nullptr) extras.unknown_callees.push_back(callee);
+    word = std::find_if(end, value.end(), is_word_part);
+  }
+}
+
+}  // namespace hlo

@@ -1,0 +1,58 @@
+// The grammar of the `, key=value` list that ends an instruction.
+
+#pragma once
+
+#include <string_view>
+
+#include "lib/ir/module.h"
+#include "parser/draft.h"
+#include "parser/frame_tables.h"
+#include "parser/scanner.h"
+#include "parser/spelling_cache.h"
+
+namespace hlo {
+
+// How attributes reach what is defined elsewhere in the text.
+class References {
+ public:
+  virtual ~References() = default;
+
+  // A computation's name, or a body that stands in its place.
+  virtual Computation* ReadCallee() = 0;
+  // The name of an earlier instruction in the same body.
+  virtual Instruction* ReadInstructionName() = 0;
+  // Null if there is none so far.
+  virtual Computation* FindComputation(std::string_view name) const = 0;
+};
+
+class AttributeListReader {
+ public:
+  AttributeListReader(Scanner& in, Module& module, WrittenFrameTables& frames,
+                      References& references)
+      : in_(in), module_(module), frames_(frames), references_(references) {}
+
+  void ReadInto(Draft& draft) {
+    while (in_.Eat(',')) ReadAttribute(draft);
+  }
+
+ private:
+  void ReadAttribute(Draft& draft);
+  bool ReadOwn(std::string_view key, Draft& draft);
+  bool ReadAsyncStartOwn(std::string_view key, Draft& draft);
+  Attributes ReadValueInto(Attributes attributes, AttributeId id);
+  void ReadCommon(CommonKey key, Draft& draft);
+  const Metadata* ReadSharedMetadata();
+  void ReadUnknown(std::string_view key, Draft& draft);
+
+  Scanner& in_;
+  Module& module_;
+  WrittenFrameTables& frames_;
+  References& references_;
+  SpellingCache<Attributes> attributes_;
+  SpellingCache<const Metadata*> metadata_;
+  SpellingCache<Interned<Sharding>> shardings_;
+  SpellingCache<Interned<FrontendAttributes>> frontend_attributes_;
+  SpellingCache<std::string_view> backend_configs_;
+};
+
+}  // namespace hlo

@@ -1,0 +1,69 @@
+// An instruction as it is written, on its way to becoming one.
+
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "lib/ir/instruction.h"
+
+namespace hlo {
+
+// The attributes that every opcode takes, commonest first.
+enum class CommonKey : uint8_t {
+  kMetadata,
+  kSharding,
+  kBackendConfig,
+  kFrontendAttributes,
+  kControlPredecessors,
+  kOrigin,
+  kStatistics,
+};
+inline constexpr std::string_view kCommonKeys[] = {
+    "metadata", "sharding",  "backend_config", "frontend_attributes", "control-predecessors",
+    "origin",   "statistics"};
+
+struct Draft {
+  // What only a few instructions have.
+  struct Extras {
+    Annotations annotations;
+    std::vector<Instruction*> control_predecessors;
+    UnknownSyntax unknown;
+    std::vector<Computation*> unknown_callees;
+    // For a shorthand `OP-start`, whose `operation` is the wrapped OP: those of the async-start.
+    Attributes async_attributes;
+    uint32_t written_async_fields = 0;
+  };
+
+  Extras& EnsureExtras() {
+    if (extras == nullptr) extras = std::make_unique<Extras>();
+    return *extras;
+  }
+  bool Wrote(CommonKey key) const { return ((written_common >> static_cast<int>(key)) & 1) != 0; }
+  bool is_shorthand_start() const { return wrapped_opcode == operation.opcode; }
+  bool WroteField(std::string_view field_name) const;
+
+  std::string_view name;  // Empty for an instruction that stands as an operand.
+  Location location;
+  Location opcode_location;
+  Operation operation;
+  // The OP of `OP-start`, `OP-update` or `OP-done`.
+  std::optional<Opcode> wrapped_opcode;
+
+  uint32_t written_fields = 0;  // By position in the opcode's row.
+  uint32_t written_common = 0;  // By CommonKey.
+  std::array<Computation*, 2> single_callees = {};  // By Field::slot.
+  absl::InlinedVector<Computation*, 2> listed_callees;
+  const Metadata* metadata = nullptr;
+  std::unique_ptr<Extras> extras;
+};
+
+// Makes `draft.operation` what XLA's parser makes of the text: checks what that checks, drops what
+// it drops, and infers the shape if none is written.
+void CompleteOperation(Draft& draft);
+
+}  // namespace hlo

@@ -1,0 +1,109 @@
+#include "parser/frame_tables.h"
+
+#include <array>
+
+namespace hlo {
+namespace {
+
+// `{key=1 other=2}`, with all of `keys` in any order.
+template <size_t kCount>
+std::array<int32_t, kCount> ReadFrameRow(Scanner& in, const std::string_view (&keys)[kCount]) {
+  const Location start = in.location();
+  std::array<int32_t, kCount> values = {};
+  uint32_t seen = 0;
+  in.Expect('{');
+  while (!in.Eat('}')) {
+    in.Eat(',');
+    const size_t key = in.ReadKeyOf(keys, "this row", seen);
+    values[key] = static_cast<int32_t>(in.ReadInt());
+  }
+  if (const size_t missing = std::countr_one(seen); missing < kCount) {
+    FailAt(start, "this row lacks its ", keys[missing]);
+  }
+  return values;
+}
+
+template <typename ReadRow>
+void ReadFrameTable(Scanner& in, std::string_view title, ReadRow read_row) {
+  if (!in.EatWord(title)) in.Expected(StrCat("the table ", title));
+  while (in.AtInteger()) {
+    in.ReadInt();  // A row's id is its position, whatever this says.
+    read_row();
+  }
+}
+
+template <typename Row>
+bool HasRow(const std::vector<Row>& table, int64_t id) {
+  return id >= 1 && id <= std::ssize(table);
+}
+
+}  // namespace
+
+void WrittenFrameTables::Read(Scanner& in) {
+  if (in.PeekWord() != "FileNames") return;
+  ReadFrameTable(in, "FileNames", [&] { file_names_.emplace_back(in.ReadString()); });
+  ReadFrameTable(in, "FunctionNames", [&] { function_names_.emplace_back(in.ReadString()); });
+  ReadFrameTable(in, "FileLocations", [&] {
+    const auto [file, function, line, end_line, column, end_column] = ReadFrameRow(
+        in, {"file_name_id", "function_name_id", "line", "end_line", "column", "end_column"});
+    locations_.push_back({file, function, line, end_line, column, end_column});
+  });
+  ReadFrameTable(in, "StackFrames", [&] {
+    const auto [location, parent] = ReadFrameRow(in, {"file_location_id", "parent_frame_id"});
+    frames_.push_back({location, std::max(parent, 0) - 1});
+  });
+}
+
+void WrittenFrameTables::Track(Metadata& metadata) {
+  if (HasRow(frames_, metadata.stack_frame_id)) {
+    tracked_.push_back(&metadata);
+  } else {
+    metadata.stack_frame_id = 0;
+  }
+}
+
+bool WrittenFrameTables::IsComplete(StackFrames::Frame frame) const {
+  if (!HasRow(locations_, frame.location_id)) return false;
+  const StackFrames::FileLocation& location = locations_[frame.location_id - 1];
+  return HasRow(file_names_, location.file_name_id) &&
+         HasRow(function_names_, location.function_name_id) &&
+         (frame.parent_id == 0 || HasRow(frames_, frame.parent_id));
+}
+
+void WrittenFrameTables::AddChain(int32_t id, StackFrames& tables) {
+  // Each frame counts as broken until it is added, which also ends a cycle.
+  std::vector<int32_t> chain;
+  for (; id != 0 && new_ids_[id] == kUnvisited; id = frames_[id - 1].parent_id) {
+    new_ids_[id] = 0;
+    if (!IsComplete(frames_[id - 1])) return;
+    chain.push_back(id);
+  }
+  if (id != 0 && new_ids_[id] == 0) return;
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    const StackFrames::Frame frame = frames_[*link - 1];
+    StackFrames::FileLocation location = locations_[frame.location_id - 1];
+    location.file_name_id = tables.file_names.Add(file_names_[location.file_name_id - 1]);
+    location.function_name_id =
+        tables.function_names.Add(function_names_[location.function_name_id - 1]);
+    new_ids_[*link] = tables.frames.Add({tables.locations.Add(location), new_ids_[frame.parent_id]});
+  }
+}
+
+void WrittenFrameTables::Rebuild(Module& module) {
+  if (tracked_.empty()) return;
+  new_ids_.assign(frames_.size() + 1, kUnvisited);
+  new_ids_[0] = 0;
+  for (const Computation* computation : module.computations()) {
+    for (const Instruction* instruction : computation->instructions()) {
+      const Metadata* metadata = instruction->metadata();
+      if (metadata != nullptr && new_ids_[metadata->stack_frame_id] == kUnvisited) {
+        AddChain(metadata->stack_frame_id, module.mutable_stack_frames());
+      }
+    }
+  }
+  for (Metadata* metadata : tracked_) {
+    metadata->stack_frame_id = std::max(new_ids_[metadata->stack_frame_id], 0);
+  }
+}
+
+}  // namespace hlo

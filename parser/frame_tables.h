@@ -1,0 +1,40 @@
+// The stack frame tables as they are written, and the module's own, which are rebuilt from them.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/ir/module.h"
+#include "lib/ir/stack_frames.h"
+#include "parser/scanner.h"
+
+namespace hlo {
+
+class WrittenFrameTables {
+ public:
+  // Reads the four tables, if they are next.
+  void Read(Scanner& in);
+
+  // Takes note of metadata whose `stack_frame_id` refers to the written tables.
+  void Track(Metadata& metadata);
+
+  // Gives the module the frames that its instructions use, numbered by first use as in XLA, and
+  // updates the tracked metadata. A frame whose chain of parents is broken is dropped.
+  void Rebuild(Module& module);
+
+ private:
+  static constexpr int32_t kUnvisited = -1;
+
+  bool IsComplete(StackFrames::Frame frame) const;
+  void AddChain(int32_t id, StackFrames& tables);
+
+  std::vector<std::string> file_names_;
+  std::vector<std::string> function_names_;
+  std::vector<StackFrames::FileLocation> locations_;
+  std::vector<StackFrames::Frame> frames_;
+  std::vector<int32_t> new_ids_;  // By written id.
+  std::vector<Metadata*> tracked_;
+};
+
+}  // namespace hlo

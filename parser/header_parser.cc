@@ -1,0 +1,171 @@
+#include "parser/header_parser.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "parser/annotation_parser.h"
+#include "parser/value_parser.h"
+
+namespace hlo {
+namespace {
+
+// Of entries with the same key, the first stays.
+template <typename T, typename Key>
+void SortAndKeepFirst(std::vector<T>& items, Key key) {
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const T& a, const T& b) { return key(a) < key(b); });
+  items.erase(std::unique(items.begin(), items.end(),
+                          [&](const T& a, const T& b) { return key(a) == key(b); }),
+              items.end());
+}
+
+// `(0, {1}`, which aliases and donors both start with.
+BufferDonor ReadParameterPart(Scanner& in) {
+  in.Expect('(');
+  BufferDonor part = {.parameter = in.ReadInt()};
+  in.Expect(',');
+  part.index = ReadShapeIndex(in);
+  return part;
+}
+
+std::vector<InputOutputAlias> ReadInputOutputAliases(Scanner& in) {
+  std::vector<InputOutputAlias> aliases;
+  in.ReadListWithTrailingComma('{', '}', [&] {
+    ShapeIndex output = ReadShapeIndex(in);
+    in.Expect(':');
+    BufferDonor input = ReadParameterPart(in);
+    bool must_alias = false;
+    if (in.Eat(',')) {
+      must_alias = in.EatWord("must-alias");
+      if (!must_alias && !in.EatWord("may-alias")) in.Expected("'may-alias' or 'must-alias'");
+    }
+    in.Expect(')');
+    aliases.push_back({std::move(output), input.parameter, std::move(input.index), must_alias});
+  });
+  SortAndKeepFirst(aliases, [](const InputOutputAlias& a) { return std::tie(a.output_index); });
+  return aliases;
+}
+
+std::vector<BufferDonor> ReadBufferDonors(Scanner& in) {
+  std::vector<BufferDonor> donors;
+  in.ReadListWithTrailingComma('{', '}', [&] {
+    donors.push_back(ReadParameterPart(in));
+    in.Expect(')');
+  });
+  SortAndKeepFirst(donors, [](const BufferDonor& d) { return std::tie(d.parameter, d.index); });
+  return donors;
+}
+
+ProgramShape ReadEntryLayout(Scanner& in, ShapeReader& shapes) {
+  ProgramShape layout;
+  in.Expect('{');
+  in.ReadListWithTrailingComma('(', ')', [&] { layout.parameters.push_back(shapes.Read(in)); });
+  in.Expect("->");
+  layout.result = shapes.Read(in);
+  in.Expect('}');
+  return layout;
+}
+
+std::vector<bool> ReadPropagationFlags(Scanner& in) {
+  return in.Peek() == '{' ? ReadBools(in) : std::vector<bool>{in.ReadBool()};
+}
+
+std::vector<OriginRecovery> ReadRecoveryTable(Scanner& in, ReprintModule reprint) {
+  std::vector<OriginRecovery> table;
+  in.Expect('{');
+  while (!in.Eat('}')) {
+    OriginRecovery& entry = table.emplace_back();
+    entry.old_value = ReadOriginLeaf(in);
+    in.Expect(':');
+    entry.new_value = ReadOriginLeaf(in);
+    if (!in.Eat(',')) continue;
+    const Location location = in.location();
+    absl::StatusOr<std::string> text = reprint(in.ReadString());
+    if (!text.ok()) {
+      FailAt(location, "the module in this string does not parse:\n", MessageOf(text.status()));
+    }
+    entry.module_text = *std::move(text);
+  }
+  // Here the last entry for a value wins.
+  std::reverse(table.begin(), table.end());
+  SortAndKeepFirst(
+      table, [](const OriginRecovery& e) { return std::tie(e.old_value.name, e.old_value.index); });
+  return table;
+}
+
+Shape WithDescendingOrder(Shape shape) {
+  return shape.MapArrays([](Shape array) {
+    Layout layout = array.layout();
+    layout.minor_to_major = Layout::Descending(array.rank()).minor_to_major;
+    return array.WithLayout(layout);
+  });
+}
+
+}  // namespace
+
+ModuleConfig ReadHeaderAttributes(Scanner& in, ShapeReader& shapes, ReprintModule reprint) {
+  ModuleConfig config;
+  uint32_t seen = 0;
+  std::vector<std::string_view> known;
+  while (in.Eat(',')) {
+    const std::string_view key = in.ReadKey();
+    known.clear();
+    const auto is = [&](std::string_view name) {
+      known.push_back(name);
+      if (key == name) in.NoteKey(key, known.size(), seen);
+      return key == name;
+    };
+    if (is("entry_computation_layout")) {
+      config.entry_computation_layout = ReadEntryLayout(in, shapes);
+    } else if (is("is_scheduled")) {
+      config.is_scheduled = in.ReadBool();
+    } else if (is("input_output_alias")) {
+      config.input_output_alias = ReadInputOutputAliases(in);
+    } else if (is("buffer_donor")) {
+      config.buffer_donors = ReadBufferDonors(in);
+    } else if (is("alias_passthrough_params")) {
+      config.alias_passthrough_params = in.ReadBool();
+    } else if (is("allow_spmd_sharding_propagation_to_parameters")) {
+      config.allow_spmd_sharding_propagation_to_parameters = ReadPropagationFlags(in);
+    } else if (is("allow_spmd_sharding_propagation_to_output")) {
+      config.allow_spmd_sharding_propagation_to_output = ReadPropagationFlags(in);
+    } else if (is("replica_count")) {
+      config.replica_count = in.ReadInt();
+    } else if (is("num_partitions")) {
+      config.num_partitions = in.ReadInt();
+    } else if (is("frontend_attributes")) {
+      config.frontend_attributes = ReadFrontendAttributes(in);
+    } else if (is("origin_recovery_table")) {
+      config.origin_recovery_table = ReadRecoveryTable(in, reprint);
+    } else {
+      config.unknown_attributes +=
+          StrCat(", ", key, '=', in.ReadUnknownValue(key, "a module's header", known));
+    }
+  }
+  return config;
+}
+
+void CompleteHeader(Module& module, bool reset_layouts) {
+  ModuleConfig& config = module.mutable_config();
+  const Shape result = module.entry()->root()->shape();
+  for (const InputOutputAlias& alias : config.input_output_alias) {
+    if (!result.Subshape(alias.output_index)) {
+      FailAt(module.location(), "input_output_alias names the output ", alias.output_index,
+             ", which the result ", result.ToStringWithoutLayout(), " does not have");
+    }
+  }
+
+  ProgramShape& layout = config.entry_computation_layout;
+  if (layout.result) return;
+  layout = ProgramShapeOf(*module.entry());
+  // A quirk of XLA: any of these attributes makes it forget the entry's dimension orders.
+  if (reset_layouts || config.replica_count != 1 || config.num_partitions != 1 ||
+      config.alias_passthrough_params ||
+      !config.allow_spmd_sharding_propagation_to_parameters.empty() ||
+      !config.allow_spmd_sharding_propagation_to_output.empty()) {
+    for (Shape& parameter : layout.parameters) parameter = WithDescendingOrder(parameter);
+    layout.result = WithDescendingOrder(layout.result);
+  }
+}
+
+}  // namespace hlo

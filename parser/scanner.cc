@@ -1,0 +1,193 @@
+// White space, words and messages. number_scanner.cc and string_scanner.cc have the other tokens.
+
+#include "parser/scanner.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "lib/support/limits.h"
+#include "lib/support/spelling.h"
+
+namespace hlo {
+
+constexpr std::array<uint8_t, 256> Scanner::kByteClasses = [] {
+  std::array<uint8_t, 256> classes = {};
+  for (const char c : {' ', '\t', '\n', '\r', '/'}) classes[c] = kSkipped;
+  for (char c = 'a'; c <= 'z'; ++c) classes[c] = classes[c - 'a' + 'A'] = kWordStart | kWordPart;
+  for (char c = '0'; c <= '9'; ++c) classes[c] = kDigit | kWordPart;
+  classes['_'] = kWordStart | kWordPart;
+  classes['.'] = classes['-'] = kWordPart;
+  return classes;
+}();
+
+Scanner::Scanner(const Source& source, size_t begin, size_t end, bool allow_unknown)
+    : begin_(source.text().data()),
+      next_(begin_ + begin),
+      end_(begin_ + end),
+      allow_unknown_(allow_unknown) {}
+
+void Scanner::SkipSpaceAndComments() {
+  while (next_ < end_ && Is(*next_, kSkipped)) {
+    if (*next_ != '/') {
+      ++next_;
+    } else if (next_[1] == '/') {
+      next_ = FindByte(next_, end_, [](auto c) { return c == '\n'; });
+    } else if (next_[1] == '*') {
+      const size_t close = std::string_view(next_, end_).find("*/", 2);
+      if (close == std::string_view::npos) FailAt(LocationOf(next_), "this comment is never closed");
+      next_ += close + 2;
+    } else {
+      return;
+    }
+  }
+}
+
+bool Scanner::Eat(std::string_view punctuation) {
+  if (Peek() != punctuation[0] || !std::string_view(next_, end_).starts_with(punctuation)) {
+    return false;
+  }
+  next_ += punctuation.size();
+  return true;
+}
+
+void Scanner::Expect(std::string_view punctuation) {
+  if (!Eat(punctuation)) Expected(Mention(punctuation));
+}
+
+bool Scanner::EatWord(std::string_view word) {
+  if (Peek() != word[0] || PeekWord() != word || next_[word.size()] == '=') return false;
+  Skip(word);
+  return true;
+}
+
+std::string_view Scanner::ReadWord(std::string_view what) {
+  const std::string_view word = PeekWord();
+  if (word.empty()) Expected(what);
+  Skip(word);
+  return word;
+}
+
+bool Scanner::AtKey() {
+  const std::string_view word = PeekWord();
+  return !word.empty() && next_[word.size()] == '=';
+}
+
+bool Scanner::EatKey(std::string_view key) {
+  if (Peek() != key[0] || PeekWord() != key || next_[key.size()] != '=') return false;
+  next_ += key.size() + 1;
+  return true;
+}
+
+void Scanner::ExpectKey(std::string_view key) {
+  if (!EatKey(key)) Expected(StrCat('\'', key, "='"));
+}
+
+size_t Scanner::ReadKeyOf(absl::Span<const std::string_view> keys, std::string_view owner,
+                          uint32_t& seen) {
+  const std::string_view key = ReadKey();
+  const size_t index = std::find(keys.begin(), keys.end(), key) - keys.begin();
+  if (index == keys.size()) {
+    FailAt(LocationOf(key.data()), owner, " has no field ", Mention(key), DidYouMean(key, keys));
+  }
+  NoteKey(key, index, seen);
+  return index;
+}
+
+bool Scanner::ReadBool() {
+  if (EatWord("true")) return true;
+  if (!EatWord("false")) Expected("'true' or 'false'");
+  return false;
+}
+
+std::string_view Scanner::ReadPattern(std::string_view what) {
+  Peek();
+  const char* const start = next_;
+  next_ = std::find_if(start, end_, [](char c) {
+    return !(Is(c, kWordPart) || c == '?' || c == '>') || c == '.';
+  });
+  if (next_ == start) Expected(what);
+  return {start, next_};
+}
+
+std::string_view Scanner::ReadUnknownValue(std::string_view key, std::string_view owner,
+                                           absl::Span<const std::string_view> known) {
+  if (!allow_unknown_) {
+    const Location location = LocationOf(key.data());
+    throw SyntaxError{{location,
+                       StrCat(owner, " has no attribute ", Mention(key), DidYouMean(key, known)),
+                       {{{}, std::string(kAllowUnknownHint)}}}};
+  }
+  Peek();
+  const char* const start = next_;
+  // Outside of brackets a value ends at a comma or a blank, unless a list in braces follows that.
+  for (int64_t depth = 0; next_ < end_;) {
+    const char c = *next_;
+    if (c == '"' || c == '\'') {
+      ReadString();
+      continue;
+    }
+    const bool closes = c == '}' || c == ']' || c == ')';
+    const bool separates = c == ',' || (Is(c, kSkipped) && !(c == ' ' && next_[1] == '{'));
+    if (depth == 0 && (closes || separates)) break;
+    if (c == '{' || c == '[' || c == '(') ++depth;
+    if (closes) --depth;
+    if (++next_ == end_ && depth != 0) FailAt(LocationOf(start), "this value is never closed");
+  }
+  if (next_ == start) Expected(StrCat("a value for ", Mention(key)));
+  return {start, next_};
+}
+
+Scanner::Nested::Nested(Scanner& scanner) : scanner_(scanner) {
+  if (scanner.depth_ == kMaxNesting) {
+    FailAt(scanner.location(), "the nesting is deeper than the limit of ", kMaxNesting, " levels");
+  }
+  ++scanner.depth_;
+}
+
+std::string Scanner::DescribeNextToken() {
+  if (AtEnd()) return "the end of the input";
+  if (AtString()) return "a string";
+  if (!absl::ascii_isprint(*next_)) {
+    constexpr std::string_view kHex = "0123456789abcdef";
+    const auto byte = static_cast<unsigned char>(*next_);
+    return StrCat("the byte 0x", kHex[byte >> 4], kHex[byte & 15]);
+  }
+  if (*next_ != '%' && !Is(*next_, kWordPart)) return Mention({next_, 1});
+  const char* end = EndOfWord(next_ + 1);
+  return Mention({next_, end < end_ && *end == '=' ? end + 1 : end});
+}
+
+void Scanner::Expected(std::string_view what) {
+  const std::string found = DescribeNextToken();
+  const char* place = std::min(next_, end_);
+  // The end of the input is shown where its text stops.
+  while (next_ >= end_ && place > begin_ && absl::ascii_isspace(place[-1])) --place;
+  FailAt(LocationOf(place), "expected ", what, ", but found ", found);
+}
+
+void Scanner::ExpectedByte(char c, std::string_view other) {
+  Expected(StrCat(other, '\'', c, '\''));
+}
+
+void Scanner::FailOnKey(std::string_view word) {
+  const char* const start = next_;
+  Skip(word);
+  if (!word.empty() && Peek() == '=') {
+    FailAt(LocationOf(start), "no space may stand between ", Mention(word), " and its '='");
+  }
+  next_ = start;
+  Expected("'key=value'");
+}
+
+void Scanner::FailOnRepeat(std::string_view key) const {
+  FailAt(LocationOf(key.data()), Mention(key), " is given twice");
+}
+
+std::string Mention(std::string_view text) {
+  constexpr size_t kLongest = 100;
+  std::string shown(text.substr(0, kLongest));
+  std::replace_if(shown.begin(), shown.end(), absl::ascii_iscntrl, '?');
+  return StrCat('\'', shown, text.size() > kLongest ? "...'" : "'");
+}
+
+}  // namespace hlo

@@ -1,0 +1,62 @@
+// Remembers what a piece of text was read as. A dump repeats a few hundred shapes, attributes and
+// shardings over and over, and a repeat then costs a hash and a comparison.
+
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+#include <vector>
+
+#include "lib/ir/annotations.h"
+#include "lib/support/text_hash.h"
+#include "parser/scanner.h"
+
+namespace hlo {
+
+// A newer spelling overwrites an older one with the same hash, so the size is fixed.
+template <typename T>
+class SpellingCache {
+ public:
+  // Reads `spelling`, which is next, or gives what it was read as before in this `context`. An
+  // empty one, or one that `read` does not take exactly, is not remembered.
+  template <typename Read>
+  T Get(Scanner& in, std::string_view spelling, uint64_t context, Read read) {
+    if (spelling.empty()) return read();
+    if (slots_.empty()) slots_.resize(SlotsFor(in.end() - in.position()));
+    Slot& slot = slots_[HashText(spelling, context) & (slots_.size() - 1)];
+    if (slot.context == context && slot.spelling == spelling) {
+      in.Skip(spelling);
+      return slot.value;
+    }
+    const T value = read();
+    if (in.position() == spelling.data() + spelling.size()) slot = {spelling, context, value};
+    return value;
+  }
+
+ private:
+  struct Slot {
+    std::string_view spelling;
+    uint64_t context = 0;
+    T value = {};
+  };
+
+  static size_t SlotsFor(size_t input_bytes) {
+    return std::bit_ceil(std::clamp<size_t>(input_bytes / 1024, 32, 2048));
+  }
+
+  std::vector<Slot> slots_;
+};
+
+// The value that is next, if its end shows without parsing it: a list in braces, or one token.
+inline std::string_view PeekValueSpelling(Scanner& in) {
+  constexpr size_t kLongest = 16384;
+  const bool in_braces = in.Peek() == '{';
+  const std::string_view rest = std::string_view(in.position(), in.end()).substr(0, kLongest);
+  if (in_braces) return rest.substr(0, RawDictionaryLength(rest));
+  return {rest.data(), FindByte(rest.data(), rest.data() + rest.size(), [](auto c) {
+            return (c == ',') | (c <= ' ') | (c == '[') | (c == '(');
+          })};
+}
+
+}  // namespace hlo
