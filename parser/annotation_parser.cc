@@ -23,8 +23,8 @@ enum MetadataKey : size_t {
   kPayload,
 };
 constexpr std::string_view kMetadataKeys[] = {
-    "op_name",       "stack_frame_id",    "source_file",     "source_line",
-    "op_type",       "source_end_line",   "source_column",   "source_end_column",
+    "op_name",         "stack_frame_id",    "source_file",   "source_line",
+    "op_type",         "source_end_line",   "source_column", "source_end_column",
     "scheduling_name", "deduplicated_name", "profile_type",  "metadata_payload"};
 
 Interned<std::vector<int64_t>> ReadProfileTypes(Scanner& in) {
@@ -43,17 +43,28 @@ void ReadMetadataField(Scanner& in, MetadataKey key, SaveText save, Metadata& me
   };
   const auto number = [&](int32_t& field) { field = static_cast<int32_t>(in.ReadInt()); };
   switch (key) {
-    case kOpName: return text(metadata.op_name);
-    case kStackFrameId: return number(metadata.stack_frame_id);
-    case kSourceFile: return text(metadata.source_file);
-    case kSourceLine: return number(metadata.source_line);
-    case kOpType: return text(metadata.op_type);
-    case kSourceEndLine: return number(metadata.source_end_line);
-    case kSourceColumn: return number(metadata.source_column);
-    case kSourceEndColumn: return number(metadata.source_end_column);
-    case kSchedulingName: return text(metadata.scheduling_name);
-    case kDeduplicatedName: return text(metadata.deduplicated_name);
-    case kPayload: return text(metadata.payload);
+    case kOpName:
+      return text(metadata.op_name);
+    case kStackFrameId:
+      return number(metadata.stack_frame_id);
+    case kSourceFile:
+      return text(metadata.source_file);
+    case kSourceLine:
+      return number(metadata.source_line);
+    case kOpType:
+      return text(metadata.op_type);
+    case kSourceEndLine:
+      return number(metadata.source_end_line);
+    case kSourceColumn:
+      return number(metadata.source_column);
+    case kSourceEndColumn:
+      return number(metadata.source_end_column);
+    case kSchedulingName:
+      return text(metadata.scheduling_name);
+    case kDeduplicatedName:
+      return text(metadata.deduplicated_name);
+    case kPayload:
+      return text(metadata.payload);
     case kProfileType:
       metadata.profile_type = ReadProfileTypes(in);
       return;

@@ -18,8 +18,9 @@ std::string_view ThreadIn(Attributes attributes) {
 
 void SetStartThread(Instruction& start, std::string_view thread) {
   const Attributes others = start.attributes().Without(attr::kAsyncExecutionThread);
-  start.set_attributes(
-      thread == kMainThread ? others : others.With(attr::kAsyncExecutionThread, std::string(thread)));
+  start.set_attributes(thread == kMainThread
+                           ? others
+                           : others.With(attr::kAsyncExecutionThread, std::string(thread)));
 }
 
 void CopyWrittenAnnotations(const Instruction& member, const Draft& draft, Instruction& root) {

@@ -57,8 +57,8 @@ class DraftRules {
   }
 
   void FixOperandCount(int64_t count) {
-    RequireOperands(count, /*or_more=*/op_.opcode == Opcode::kDot ||
-                               op_.opcode == Opcode::kRngBitGenerator);
+    RequireOperands(
+        count, /*or_more=*/op_.opcode == Opcode::kDot || op_.opcode == Opcode::kRngBitGenerator);
     op_.operands = op_.operands.first(count);
   }
 
@@ -102,14 +102,22 @@ class DraftRules {
 
   void ApplyOwnRule() {
     switch (op_.opcode) {
-      case Opcode::kParameter: return CheckReplication();
-      case Opcode::kTuple: return CheckTupleSize();
-      case Opcode::kCompare: return DropDefaultComparisonType();
-      case Opcode::kBroadcast: return RequireDimensionsIf(!operand_shape(0).is_scalar());
-      case Opcode::kMap: return RequireDimensionsIf(!op_.shape);
-      case Opcode::kDynamicReshape: return RequireOperands(1, /*or_more=*/true);
-      case Opcode::kDynamicSlice: return CheckStarts(1);
-      case Opcode::kDynamicUpdateSlice: return CheckStarts(2);
+      case Opcode::kParameter:
+        return CheckReplication();
+      case Opcode::kTuple:
+        return CheckTupleSize();
+      case Opcode::kCompare:
+        return DropDefaultComparisonType();
+      case Opcode::kBroadcast:
+        return RequireDimensionsIf(!operand_shape(0).is_scalar());
+      case Opcode::kMap:
+        return RequireDimensionsIf(!op_.shape);
+      case Opcode::kDynamicReshape:
+        return RequireOperands(1, /*or_more=*/true);
+      case Opcode::kDynamicSlice:
+        return CheckStarts(1);
+      case Opcode::kDynamicUpdateSlice:
+        return CheckStarts(2);
       case Opcode::kReduce:
       case Opcode::kReduceWindow:
         if (operand_count() % 2 != 0) Fail("needs an initial value for each array that it reduces");
@@ -117,18 +125,23 @@ class DraftRules {
       case Opcode::kScatter:
         if (operand_count() % 2 == 0) Fail("needs arrays, indices, and an update for each array");
         return;
-      case Opcode::kScan: return CheckScan();
-      case Opcode::kConditional: return CheckConditional();
-      case Opcode::kCustomCall: return CompleteCustomCall();
+      case Opcode::kScan:
+        return CheckScan();
+      case Opcode::kConditional:
+        return CheckConditional();
+      case Opcode::kCustomCall:
+        return CompleteCustomCall();
       case Opcode::kAllReduce:
       case Opcode::kAllReduceStart:
-      case Opcode::kReduceScatter: return CheckGlobalDeviceIds();
+      case Opcode::kReduceScatter:
+        return CheckGlobalDeviceIds();
       case Opcode::kAllToAll:
       case Opcode::kRaggedAllToAll:
         if (draft_.WroteField("dimensions")) KeepOneDimension();
         return;
       case Opcode::kCollectivePermute:
-      case Opcode::kCollectivePermuteStart: return CheckPermute();
+      case Opcode::kCollectivePermuteStart:
+        return CheckPermute();
       case Opcode::kSendDone:
       case Opcode::kRecvDone:
         CheckSameChannel();
@@ -138,8 +151,10 @@ class DraftRules {
       case Opcode::kInfeed:
       case Opcode::kOutfeed:
       case Opcode::kSend:
-      case Opcode::kRecv: return ForceShape();
-      default: return;
+      case Opcode::kRecv:
+        return ForceShape();
+      default:
+        return;
     }
   }
 
@@ -261,14 +276,23 @@ class DraftRules {
       return Shape::Tuple({data, Shape::Scalar(ElementType::kU32), token});
     };
     switch (op_.opcode) {
-      case Opcode::kAddDependency: op_.shape = operand_shape(0); break;
-      case Opcode::kInfeed: op_.shape = Shape::Tuple({FirstElement(op_.shape), token}); break;
-      case Opcode::kSend: op_.shape = in_flight(operand_shape(0)); break;
-      case Opcode::kRecv: op_.shape = in_flight(FirstElement(op_.shape)); break;
+      case Opcode::kAddDependency:
+        op_.shape = operand_shape(0);
+        break;
+      case Opcode::kInfeed:
+        op_.shape = Shape::Tuple({FirstElement(op_.shape), token});
+        break;
+      case Opcode::kSend:
+        op_.shape = in_flight(operand_shape(0));
+        break;
+      case Opcode::kRecv:
+        op_.shape = in_flight(FirstElement(op_.shape));
+        break;
       case Opcode::kRecvDone:
         op_.shape = Shape::Tuple({FirstElement(operand_shape(0)), token});
         break;
-      default: op_.shape = token;
+      default:
+        op_.shape = token;
     }
     if (op_.opcode == Opcode::kOutfeed && !op_.attributes.Has(attr::kOutfeedShape)) {
       op_.attributes = op_.attributes.With(attr::kOutfeedShape, operand_shape(0));

@@ -54,8 +54,8 @@ struct Draft {
   // The OP of `OP-start`, `OP-update` or `OP-done`.
   std::optional<Opcode> wrapped_opcode;
 
-  uint32_t written_fields = 0;  // By position in the opcode's row.
-  uint32_t written_common = 0;  // By CommonKey.
+  uint32_t written_fields = 0;                      // By position in the opcode's row.
+  uint32_t written_common = 0;                      // By CommonKey.
   std::array<Computation*, 2> single_callees = {};  // By Field::slot.
   absl::InlinedVector<Computation*, 2> listed_callees;
   const Metadata* metadata = nullptr;

@@ -74,8 +74,8 @@ bool LooksCutOff(std::string_view text, size_t error_offset) {
   if (!ContainsAny(text, {"HloModule", "{\n"})) return false;
   if (error_offset >= text.size()) return true;
   return !Contains(text.substr(error_offset), "\n") &&
-         (!text.ends_with('}') || std::count(text.begin(), text.end(), '{') >
-                                      std::count(text.begin(), text.end(), '}')) &&
+         (!text.ends_with('}') ||
+          std::count(text.begin(), text.end(), '{') > std::count(text.begin(), text.end(), '}')) &&
          !text.ends_with("\n}");
 }
 
@@ -86,8 +86,9 @@ Diagnostic ExplainSyntaxError(Diagnostic error, std::string_view text, Location 
     return {start, StrCat("this is not HLO text, but ", kind)};
   }
   if (LooksCutOff(text, error.location.offset - start.offset)) {
-    error.notes = {{{}, "the input ends in the middle of the module, as if it was cut off; "
-                        "copy or dump it again in full"}};
+    error.notes = {{{},
+                    "the input ends in the middle of the module, as if it was cut off; "
+                    "copy or dump it again in full"}};
   }
   return error;
 }

@@ -85,7 +85,8 @@ void WrittenFrameTables::AddChain(int32_t id, StackFrames& tables) {
     location.file_name_id = tables.file_names.Add(file_names_[location.file_name_id - 1]);
     location.function_name_id =
         tables.function_names.Add(function_names_[location.function_name_id - 1]);
-    new_ids_[*link] = tables.frames.Add({tables.locations.Add(location), new_ids_[frame.parent_id]});
+    new_ids_[*link] =
+        tables.frames.Add({tables.locations.Add(location), new_ids_[frame.parent_id]});
   }
 }
 

@@ -85,14 +85,16 @@ Instruction* BodyParser::ReadDefinition(Draft& draft) {
 
 void BodyParser::ReadOpcode(Draft& draft) {
   draft.opcode_location = in_.location();
-  const std::string_view word = in_.ReadWord(draft.operation.shape ? "an opcode" : "a shape or an opcode");
+  const std::string_view word =
+      in_.ReadWord(draft.operation.shape ? "an opcode" : "a shape or an opcode");
   if (const std::optional<Opcode> opcode = FindOpcode(word)) {
     draft.operation.opcode = *opcode;
   } else if (!MatchAsyncShorthand(word, draft)) {
     if (FindElementType(word)) in_.Expected(StrCat("'[' after the element type ", word));
     if (!in_.allow_unknown()) FailOnOpcode(word, draft.opcode_location);
     if (!draft.operation.shape) {
-      FailAt(draft.opcode_location, "the unknown opcode ", Mention(word), " needs its result shape");
+      FailAt(draft.opcode_location, "the unknown opcode ", Mention(word),
+             " needs its result shape");
     }
     draft.EnsureExtras().unknown.opcode = word;
   }
@@ -105,7 +107,8 @@ void BodyParser::ReadParameterNumber(Draft& draft) {
   if (number < 0) FailAt(location, "a parameter's number cannot be negative");
   // All lower numbers must be there too, and a number must not cost more memory than its text.
   constexpr int64_t kShortestParameter = std::ssize("parameter(0)");
-  if (number > computation.instruction_count() + (in_.end() - in_.position()) / kShortestParameter) {
+  if (number >
+      computation.instruction_count() + (in_.end() - in_.position()) / kShortestParameter) {
     FailAt(location, "there is a parameter ", number, ", but not all the lower numbers");
   }
   if (number < computation.parameter_count() && computation.parameter(number) != nullptr) {
@@ -158,11 +161,11 @@ Instruction* BodyParser::ReadOperand() {
     return ReadInstructionName();  // For its message.
   }
   if (shape && !Compatible(shape, operand->shape())) {
-    throw SyntaxError{{location,
-                       StrCat("the operand ", Mention(name), " is written as ",
-                              shape.ToStringWithoutLayout(), ", but it is ",
-                              operand->shape().ToStringWithoutLayout()),
-                       {{operand->location(), "it is defined here"}}}};
+    throw SyntaxError{
+        {location,
+         StrCat("the operand ", Mention(name), " is written as ", shape.ToStringWithoutLayout(),
+                ", but it is ", operand->shape().ToStringWithoutLayout()),
+         {{operand->location(), "it is defined here"}}}};
   }
   return operand;
 }
@@ -199,9 +202,10 @@ Instruction* BodyParser::Create(Draft& draft) {
 
 void BodyParser::Define(Instruction* instruction) {
   if (const Instruction* earlier = body_->scope.Add(instruction)) {
-    throw SyntaxError{{instruction->location(),
-                       StrCat(Mention(instruction->name()), " is defined twice in this computation"),
-                       {{earlier->location(), "the first definition is here"}}}};
+    throw SyntaxError{
+        {instruction->location(),
+         StrCat(Mention(instruction->name()), " is defined twice in this computation"),
+         {{earlier->location(), "the first definition is here"}}}};
   }
 }
 

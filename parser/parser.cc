@@ -114,8 +114,9 @@ absl::StatusOr<std::unique_ptr<Module>> ModuleReader::Next() {
 absl::StatusOr<std::unique_ptr<Module>> ModuleReader::ReadNext() {
   const Location start = {static_cast<uint32_t>(offset_)};
   if (PieceIsEmpty()) {
-    return ToStatus(source_.get(), {{start, "the input is empty; expected HLO text, which "
-                                            "usually starts with 'HloModule'"}});
+    return ToStatus(source_.get(), {{start,
+                                     "the input is empty; expected HLO text, which "
+                                     "usually starts with 'HloModule'"}});
   }
   Scanner in(*source_, offset_, piece_end_, options_.allow_unknown);
   size_t first_token = offset_;

@@ -34,7 +34,8 @@ void Scanner::SkipSpaceAndComments() {
       next_ = FindByte(next_, end_, [](auto c) { return c == '\n'; });
     } else if (next_[1] == '*') {
       const size_t close = std::string_view(next_, end_).find("*/", 2);
-      if (close == std::string_view::npos) FailAt(LocationOf(next_), "this comment is never closed");
+      if (close == std::string_view::npos)
+        FailAt(LocationOf(next_), "this comment is never closed");
       next_ += close + 2;
     } else {
       return;
@@ -102,9 +103,8 @@ bool Scanner::ReadBool() {
 std::string_view Scanner::ReadPattern(std::string_view what) {
   Peek();
   const char* const start = next_;
-  next_ = std::find_if(start, end_, [](char c) {
-    return !(Is(c, kWordPart) || c == '?' || c == '>') || c == '.';
-  });
+  next_ = std::find_if(
+      start, end_, [](char c) { return !(Is(c, kWordPart) || c == '?' || c == '>') || c == '.'; });
   if (next_ == start) Expected(what);
   return {start, next_};
 }

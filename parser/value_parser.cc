@@ -33,7 +33,7 @@ size_t ReadChoice(Scanner& in, SpellingList choices, bool any_case) {
   if (!NearestName(word, choices).empty()) {
     FailAt(in.location(), "there is no value ", Mention(word), DidYouMean(word, choices));
   }
-  in.Expected(StrCat("one of ", StrJoin(choices, ", ")));
+  in.Expected(StrCat("one of ", hlo::StrJoin(choices, ", ")));
 }
 
 template <typename T, typename... Others>

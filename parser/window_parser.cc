@@ -86,7 +86,8 @@ Window ReadWindow(Scanner& in) {
   in.Expect('{');
   while (!in.Eat('}')) {
     const size_t key = in.ReadKeyOf(kKeys, "a window", seen);
-    fields[key] = key == kPad ? ReadGroups(in, "padding such as 0_1x1_1", 2, 2) : ReadSizeGroups(in);
+    fields[key] =
+        key == kPad ? ReadGroups(in, "padding such as 0_1x1_1", 2, 2) : ReadSizeGroups(in);
   }
 
   Window window(fields[kSize].size());

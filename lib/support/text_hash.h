@@ -14,7 +14,8 @@ inline uint64_t HashText(std::string_view text, uint64_t seed = 0) {
     return word;
   };
   const auto mix = [](uint64_t a, uint64_t b) {
-    const auto product = static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
+    const auto product =
+        static_cast<__uint128_t>(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD6E8FEB86659FD93);
     return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
   };
   const size_t size = text.size();
