@@ -2,7 +2,6 @@
 
 #include "lib/infer/infer.h"
 
-#include <algorithm>
 #include <string>
 
 #include "lib/infer/inference.h"
@@ -34,14 +33,6 @@ ShapeRule RuleFor(Opcode opcode) {
   return {shape_rule::AsWritten, OperandKinds::kAny, ResultMatch::kSame};
 }
 
-bool IsCompleteCallee(const Computation* callee) {
-  const auto has_shape = [](const Instruction* value) {
-    return value != nullptr && value->shape();
-  };
-  return callee != nullptr && has_shape(callee->root()) &&
-         std::all_of(callee->parameters().begin(), callee->parameters().end(), has_shape);
-}
-
 // What every rule takes for granted.
 absl::Status CheckParts(Inference& op) {
   const OpcodeInfo& info = Info(op.opcode());
@@ -56,8 +47,10 @@ absl::Status CheckParts(Inference& op) {
       return op.Reject("needs a computation for {}", field.name);
     }
   }
-  if (!std::all_of(op.callees().begin(), op.callees().end(), IsCompleteCallee)) {
-    return op.Reject("calls a computation that lacks its root or a parameter");
+  for (const Computation* callee : op.callees()) {
+    if (callee == nullptr || callee->root() == nullptr || !callee->root()->shape()) {
+      return op.Reject("calls a computation that has no root");
+    }
   }
   return absl::OkStatus();
 }
@@ -123,7 +116,11 @@ absl::StatusOr<Shape> InferShape(const Operation& operation) {
 }
 
 std::optional<Diagnostic> FindShapeFault(const Instruction& instruction) {
-  const Operation operation = instruction.operation();
+  Operation operation = instruction.operation();
+  // What an unknown attribute calls is no concern of the opcode's rule.
+  if (const Interned<UnknownSyntax> unknown = instruction.annotations().unknown) {
+    operation.callees.remove_suffix(unknown->callee_count);
+  }
   Inference op(operation);
   const ShapeOr inferred = ApplyRule(op);
   if (!inferred.ok()) {

@@ -83,9 +83,16 @@ absl::Status Inference::RequireEntryPerDimension(std::string_view what, size_t e
 }
 
 absl::Status Inference::RequireParameters(const Computation* computation, int64_t count) {
-  if (computation->parameter_count() == count) return absl::OkStatus();
-  return Reject("needs a computation with {}, but {} has {}", Counted(count, "parameter"),
-                computation, computation->parameter_count());
+  if (computation->parameter_count() != count) {
+    return Reject("needs a computation with {}, but {} has {}", Counted(count, "parameter"),
+                  computation, computation->parameter_count());
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    const Instruction* parameter = computation->parameter(i);
+    if (parameter != nullptr && parameter->shape()) continue;
+    return Reject("calls {}, which lacks parameter {}", computation, i);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Inference::RequirePredicateResult(const Computation* computation) {

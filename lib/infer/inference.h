@@ -57,7 +57,8 @@ class Extents {
 };
 
 // One run of a rule. A rule may count on a fixed number of operands being right, on its required
-// callees being there, and on every callee having a root and all its parameters.
+// callees being there, and on every callee having a root. It calls RequireParameters before it
+// reads a callee's parameters.
 class Inference {
  public:
   // `operation` must outlive this.

@@ -13,7 +13,7 @@ bool ShapeMemo::Recall(const Instruction& instruction) {
   const ComputationSpan callees = instruction.callees();
   const size_t signature = callees.empty() ? 0 : 1 + callees[0]->parameters().size();
   const size_t count = 1 + operands.size() + signature;
-  if (callees.size() > 1 || count > unused_.shapes.size()) return false;
+  if (callees.size() > 1 || count > unused_.shapes.size() || instruction.is_opaque()) return false;
 
   const auto for_each_shape = [&](auto visit) {
     visit(instruction.shape());
