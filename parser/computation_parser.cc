@@ -67,7 +67,6 @@ Computation* BodyParser::ReadComputation() {
 Shape BodyParser::ReadSignature() {
   in_.ReadList('(', ')', [&] {
     ReadName("a parameter's name");
-    in_.Eat(':');
     shapes_.Read(in_);
   });
   in_.Expect("->");
@@ -142,7 +141,9 @@ std::string_view BodyParser::ReadName(std::string_view what) {
   if (in_.Eat('%') && !Scanner::Is(*in_.position(), Scanner::kWordStart)) {
     FailAt(in_.LocationOf(in_.position() - 1), "a name must follow '%', and start with a letter");
   }
-  return in_.ReadWord(what);
+  const std::string_view name = in_.ReadWord(what);
+  if (*in_.position() == ':') in_.Eat(':');
+  return name;
 }
 
 std::string_view BodyParser::ReadNewName(std::string_view what) {

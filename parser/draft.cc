@@ -192,9 +192,11 @@ class DraftRules {
   void CheckStarts(int64_t first) const {
     RequireOperands(first, /*or_more=*/true);
     const bool one_vector = operand_count() == first + 1 && operand_shape(first).rank() == 1;
-    if (!one_vector && operand_count() - first != operand_shape(0).rank()) {
-      Fail("needs a start for each of the ", operand_shape(0).rank(), " dimensions of ",
-           operand_shape(0).ToStringWithoutLayout(), ", but got ", operand_count() - first);
+    const Shape array =
+        operand_shape(0).is_buffer() ? operand_shape(0).element(0) : operand_shape(0);
+    if (!one_vector && operand_count() - first != array.rank()) {
+      Fail("needs a start for each of the ", array.rank(), " dimensions of ",
+           array.ToStringWithoutLayout(), ", but got ", operand_count() - first);
     }
   }
 

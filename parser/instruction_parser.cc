@@ -50,7 +50,7 @@ void BodyParser::ReadInstructionNameInto(Draft& draft) {
   draft.location = in_.location();
   const bool is_bare = in_.Peek() != '%';
   draft.name = ReadNewName("an instruction or '}'");
-  if (is_bare && *in_.position() == '=') {
+  if (is_bare && draft.name.data()[draft.name.size()] == '=') {
     FailAt(draft.location, Mention(StrCat(draft.name, '=')), " reads as an attribute; put a ',' ",
            "before it if it is one, or a space before the '=' if it names an instruction");
   }

@@ -66,6 +66,7 @@ std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> so
     in.Eat('%');
     if (in.PeekWord() == "ENTRY") in.Expected("the module's name");
     module->set_name(std::string(in.ReadWord("the module's name")));
+    in.Eat(':');
     module->mutable_config() = ReadHeaderAttributes(in, shapes, reprint);
     frames.Read(in);
     ReadComputations(in, bodies, *module);
