@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lib/infer/layouts.h"
 #include "lib/support/limits.h"
 #include "lib/support/spelling.h"
 
@@ -139,20 +140,10 @@ std::string_view PeekArraySpelling(const Scanner& in) {
 
 // XLA checks the arrays in a tuple, though not one that stands alone.
 void CheckTupleElement(Shape shape, Location location) {
-  if (!shape.is_array() || shape == shape.Plain()) return;
-  const Layout& layout = shape.layout();
-  const Layout descending = Layout::Descending(shape.rank());
-  if (!std::is_permutation(layout.minor_to_major.begin(), layout.minor_to_major.end(),
-                           descending.minor_to_major.begin())) {
-    FailAt(location, "the layout of ", shape, " must list each dimension once");
-  }
-  for (const Dimensions& tile : layout.tiles) {
-    if (tile.empty() || std::count(tile.begin(), tile.end(), 0) != 0) {
-      FailAt(location, "the layout of ", shape, " has an empty tile");
-    }
-  }
-  if (layout.index_type || layout.pointer_type) {
-    FailAt(location, "the layout of ", shape, " has a field that only sparse arrays take");
+  const Shape array = shape.is_buffer() ? shape.element(0) : shape;
+  if (!array.is_array()) return;
+  if (const std::optional<std::string_view> fault = FindLayoutFault(array)) {
+    FailAt(location, "the layout of ", array, ' ', *fault);
   }
 }
 

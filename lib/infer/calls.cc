@@ -1,19 +1,25 @@
 // Shape rules of calls and control flow.
 
+#include <algorithm>
+
 #include "lib/infer/rules.h"
 
 namespace hlo::shape_rule {
 namespace {
 
-// `arguments` go to the parameters of `callee`, one each.
-absl::Status CheckArguments(Inference& op, const Computation* callee, InstructionSpan arguments) {
-  HLO_RETURN_IF_ERROR(op.RequireParameters(callee, std::ssize(arguments)));
+// `arguments` go to the first parameters of `callee`.
+absl::Status CompareArguments(Inference& op, const Computation* callee, InstructionSpan arguments) {
   for (int64_t i = 0; i < std::ssize(arguments); ++i) {
     if (Compatible(arguments[i]->shape(), callee->parameter(i)->shape())) continue;
     return op.Reject("passes {} to parameter {} of {}, but that is {}", arguments[i], i, callee,
                      callee->parameter(i));
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckArguments(Inference& op, const Computation* callee, InstructionSpan arguments) {
+  HLO_RETURN_IF_ERROR(op.RequireParameters(callee, std::ssize(arguments)));
+  return CompareArguments(op, callee, arguments);
 }
 
 }  // namespace
@@ -73,8 +79,12 @@ ShapeOr CustomCall(Inference& op) {
 }
 
 ShapeOr AsyncStart(Inference& op) {
-  HLO_RETURN_IF_ERROR(CheckArguments(op, op.callee(), op.operands()));
-  HLO_ASSIGN_OR_RETURN(const Shape arguments, Tuple(op));
+  // XLA lets a start leave out its last operands.
+  const Computation* wrapped = op.callee();
+  HLO_RETURN_IF_ERROR(
+      op.RequireParameters(wrapped, std::max(op.operand_count(), wrapped->parameter_count())));
+  HLO_RETURN_IF_ERROR(CompareArguments(op, wrapped, op.operands()));
+  HLO_ASSIGN_OR_RETURN(const Shape arguments, op.Tuple(ShapesOf(wrapped->parameters())));
   return StartShape(op, arguments, op.callee()->root()->shape());
 }
 

@@ -159,7 +159,9 @@ ShapeOr CollectivePermute(Inference& op) {
     HLO_RETURN_IF_ERROR(CheckInPlacePermute(op));
     return op.shape(1);
   }
-  HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands()));
+  if (op.opcode() == Opcode::kCollectivePermute || op.operand_count() == 1) {
+    HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands()));
+  }
   return op.OneOrTuple(ShapesOf(op.operands()));
 }
 

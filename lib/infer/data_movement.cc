@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "lib/infer/layouts.h"
 #include "lib/infer/rules.h"
 #include "lib/infer/sizes.h"
 #include "lib/types/float_format.h"
@@ -46,8 +47,12 @@ ShapeOr Broadcast(Inference& op) {
   const Shape result = op.written();
   const IntList& targets = op.Get(attr::kDimensions);
   HLO_RETURN_IF_ERROR(op.RequireEntryPerDimension("dimensions", targets.size(), op.operand(0)));
-  HLO_RETURN_IF_ERROR(op.RequireDistinctDimensions(attr::kDimensions, result.rank()));
+  // XLA lets an entry repeat, which takes a diagonal.
   for (int64_t d = 0; d < std::ssize(targets); ++d) {
+    if (!InRange(targets[d], result.rank())) {
+      return op.Reject("has dimensions={}, but {} has no dimension {}", targets, result,
+                       targets[d]);
+    }
     if (op.shape(0).dimension(d) != result.dimension(targets[d])) {
       return op.Reject("maps dimension {} of {} to dimension {} of {}, but their sizes differ", d,
                        op.operand(0), targets[d], result);

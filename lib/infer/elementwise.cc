@@ -1,8 +1,9 @@
 // Shape rules of the operations that work element by element.
 
-#include <algorithm>
+#include <bit>
 
 #include "lib/infer/element_domain.h"
+#include "lib/infer/layouts.h"
 #include "lib/infer/rules.h"
 #include "lib/types/float_format.h"
 
@@ -38,11 +39,11 @@ ShapeOr StretchOperands(Inference& op, ElementType type) {
 ShapeOr JoinOperands(Inference& op) {
   const Shape lhs = op.shape(0);
   const Shape rhs = op.shape(1);
-  if (lhs == rhs && !lhs.is_unbounded()) return lhs;
+  if (lhs == rhs && !lhs.is_unbounded()) return Retyped(lhs, lhs.element_type());
   HLO_RETURN_IF_ERROR(op.RequireAlikeTypes(op.operand(0), op.operand(1)));
   const ElementType type = WiderType(lhs.element_type(), rhs.element_type());
   if (SameDimensions(lhs, rhs) && !lhs.is_unbounded()) {
-    return lhs.WithElementType(type).WithDynamicMask(lhs.dynamic_mask() | rhs.dynamic_mask());
+    return Retyped(lhs, type).WithDynamicMask(lhs.dynamic_mask() | rhs.dynamic_mask());
   }
   if (op.written()) HLO_RETURN_IF_ERROR(op.RequireSameDimensions(op.operands()));
   return StretchOperands(op, type);
@@ -54,7 +55,10 @@ absl::Status CheckScalarOrSameDimensions(Inference& op, std::string_view role, i
                    op.operand(1), op.operand(i));
 }
 
-int StoredBits(ElementType type) { return type == ElementType::kPred ? 8 : BitWidth(type); }
+// pred and the 6-bit floats take a whole byte.
+int StoredBits(ElementType type) {
+  return type == ElementType::kPred ? 8 : std::bit_ceil<unsigned>(BitWidth(type));
+}
 
 }  // namespace
 
@@ -62,11 +66,11 @@ ShapeOr Unary(Inference& op) {
   HLO_RETURN_IF_ERROR(CheckDomain(op));
   switch (op.opcode()) {
     case Opcode::kIsFinite:
-      return op.shape(0).WithElementType(ElementType::kPred);
+      return Retyped(op.shape(0), ElementType::kPred);
     case Opcode::kAbs:
     case Opcode::kImag:
     case Opcode::kReal:
-      return op.shape(0).WithElementType(ComponentType(op.type(0)));
+      return IsComplex(op.type(0)) ? Retyped(op.shape(0), ComponentType(op.type(0))) : op.shape(0);
     default:
       return op.shape(0);
   }
@@ -97,7 +101,7 @@ ShapeOr Compare(Inference& op) {
     return op.Reject("needs type={} for operands of {}, but has type={}", ToString(usual),
                      op.operand(0), ToString(given));
   }
-  return compared.WithElementType(ElementType::kPred);
+  return Retyped(compared, ElementType::kPred);
 }
 
 ShapeOr Select(Inference& op) {
@@ -108,7 +112,8 @@ ShapeOr Select(Inference& op) {
   HLO_RETURN_IF_ERROR(op.RequireSameDimensions(op.operands().subspan(1)));
   HLO_RETURN_IF_ERROR(CheckScalarOrSameDimensions(op, "predicate", 0));
   const Shape model = op.shape(0).is_scalar() ? op.shape(1) : op.shape(0);
-  return model.WithElementType(WiderType(op.type(1), op.type(2)))
+  return WithElementBits(model, op.shape(1).layout().element_bits)
+      .WithElementType(WiderType(op.type(1), op.type(2)))
       .WithDynamicMask(model.dynamic_mask() | op.shape(1).dynamic_mask() |
                        op.shape(2).dynamic_mask());
 }
@@ -123,7 +128,7 @@ ShapeOr Clamp(Inference& op) {
 
 ShapeOr Convert(Inference& op) {
   HLO_RETURN_IF_ERROR(op.RequireArrayResult());
-  return op.shape(0).WithElementType(op.written().element_type());
+  return Retyped(op.shape(0), op.written().element_type());
 }
 
 ShapeOr BitcastConvert(Inference& op) {
@@ -137,10 +142,6 @@ ShapeOr BitcastConvert(Inference& op) {
   const int from = StoredBits(value.element_type());
   const int to = StoredBits(type);
   if (from == to) return value.WithElementType(type);
-  if (std::max(from, to) % std::min(from, to) != 0) {
-    return op.Reject("needs one bit width to divide the other, but {} has {} and {} has {}",
-                     op.operand(0), from, type, to);
-  }
   Extents extents;
   DimensionSet merged;
   if (from < to) {
@@ -157,7 +158,7 @@ ShapeOr BitcastConvert(Inference& op) {
 
 ShapeOr StochasticConvert(Inference& op) {
   HLO_RETURN_IF_ERROR(CheckDomain(op));
-  if (!IsUnsigned(op.type(1)) || BitWidth(op.type(1)) != BitWidth(op.type(0))) {
+  if (!IsUnsigned(op.type(1)) || StoredBits(op.type(1)) != StoredBits(op.type(0))) {
     return op.Reject("needs unsigned random bits as wide as the elements of {}, but got {}",
                      op.operand(0), op.operand(1));
   }

@@ -182,14 +182,4 @@ Shape WithDimension(Shape array, int64_t d, int64_t size) {
   return Shape::Array(array.element_type(), sizes, array.dynamic_mask(), array.layout());
 }
 
-bool HasValidOrder(Shape array) {
-  const Dimensions& order = array.layout().minor_to_major;
-  DimensionSet seen;
-  for (const int64_t d : order) {
-    if (!InRange(d, array.rank()) || seen.contains(d)) return false;
-    seen.insert(d);
-  }
-  return std::ssize(order) == array.rank();
-}
-
 }  // namespace hlo

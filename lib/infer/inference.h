@@ -134,7 +134,4 @@ Shapes ShapesOf(InstructionSpan values);
 // `array` with another size in dimension `d`, and the same layout. `size` is not negative.
 Shape WithDimension(Shape array, int64_t d, int64_t size);
 
-// Whether the layout's order names each dimension once. The parser does not insist on that.
-bool HasValidOrder(Shape array);
-
 }  // namespace hlo

@@ -1,5 +1,6 @@
 // Shape rules of Fourier transforms, matrix solvers and batch normalization.
 
+#include "lib/infer/layouts.h"
 #include "lib/infer/rules.h"
 
 namespace hlo::shape_rule {
@@ -52,12 +53,12 @@ ShapeOr Fft(Inference& op) {
   if (length < 0) return op.Reject("needs lengths of 0 or more, but has fft_length={}", lengths);
   if (takes_reals) {
     HLO_RETURN_IF_ERROR(CheckFftSizes(op, lengths, length));
-    return WithDimension(value, value.rank() - 1, HalfSpectrum(length))
-        .WithElementType(type == ElementType::kF32 ? ElementType::kC64 : ElementType::kC128);
+    return Retyped(WithDimension(value, value.rank() - 1, HalfSpectrum(length)),
+                   type == ElementType::kF32 ? ElementType::kC64 : ElementType::kC128);
   }
   const bool is_empty = length == 0 && value.dimensions().back() == 0;
   HLO_RETURN_IF_ERROR(CheckFftSizes(op, lengths, is_empty ? 0 : length / 2 + 1));
-  return WithDimension(value, value.rank() - 1, length).WithElementType(ComponentType(type));
+  return Retyped(WithDimension(value, value.rank() - 1, length), ComponentType(type));
 }
 
 ShapeOr Cholesky(Inference& op) {

@@ -1,5 +1,7 @@
 // Shape rules of the operations that combine or order elements through a scalar computation.
 
+#include <algorithm>
+
 #include "lib/infer/rules.h"
 
 namespace hlo::shape_rule {
@@ -56,6 +58,12 @@ ShapeOr ReductionResult(Inference& op, InstructionSpan typed, const Extents& ext
   }
   if (op.callee()->root()->shape().is_tuple()) return op.Tuple(results);
   return results[0];
+}
+
+bool IsEveryDimension(const IntList& list, Shape array) {
+  int64_t next = 0;
+  return std::all_of(list.begin(), list.end(), [&](int64_t d) { return d == next++; }) &&
+         next == array.rank();
 }
 
 // One element for each position of the window over operand 0.
@@ -139,6 +147,10 @@ ShapeOr Map(Inference& op) {
     HLO_RETURN_IF_ERROR(op.RequireAlikeTypes(model, value));
     if (model->shape().is_scalar()) model = value;
   }
+  if (const IntList& mapped = op.Get(attr::kDimensions);
+      !op.written() && !IsEveryDimension(mapped, model->shape())) {
+    return op.Reject("needs every dimension of {} in order, but has dimensions={}", model, mapped);
+  }
   if (!function->root()->shape().is_scalar()) {
     return op.Reject("needs {} to return a scalar, but it returns {}", function, function->root());
   }
@@ -148,9 +160,12 @@ ShapeOr Map(Inference& op) {
 
 ShapeOr Sort(Inference& op) {
   HLO_RETURN_IF_ERROR(op.RequireSomeOperand());
-  HLO_RETURN_IF_ERROR(op.RequireSameDimensions(op.operands()));
-  HLO_RETURN_IF_ERROR(op.SingleDimension(op.operand(0)).status());
-  HLO_RETURN_IF_ERROR(CheckComparator(op, op.callee(), op.operands()));
+  // XLA infers an omitted shape without these checks.
+  if (op.written()) {
+    HLO_RETURN_IF_ERROR(op.RequireSameDimensions(op.operands()));
+    HLO_RETURN_IF_ERROR(op.SingleDimension(op.operand(0)).status());
+    HLO_RETURN_IF_ERROR(CheckComparator(op, op.callee(), op.operands()));
+  }
   return op.OneOrTuple(ShapesOf(op.operands()));
 }
 

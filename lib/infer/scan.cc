@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/infer/layouts.h"
 #include "lib/infer/rules.h"
 
 namespace hlo::shape_rule {
@@ -39,7 +40,7 @@ ShapeOr StackSteps(Inference& op, Shape step, int64_t along, int64_t length) {
     if (d < step.rank()) extents.AppendFrom(step, d);
   }
   HLO_ASSIGN_OR_RETURN(const Shape stacked, op.Array(step.element_type(), extents));
-  if (!HasValidOrder(step)) return stacked;
+  if (step.is_scalar() || !HasValidOrder(step)) return stacked;
   Layout layout = step.layout();
   Dimensions& order = layout.minor_to_major;
   for (int64_t& d : order) d += d >= along ? 1 : 0;
@@ -66,7 +67,8 @@ ShapeOr Scan(Inference& op) {
   const int64_t outputs = std::ssize(results) - carries;
   HLO_ASSIGN_OR_RETURN(const int64_t length, ScanLength(op, inputs, outputs, along));
 
-  for (int64_t i = 0; i < op.operand_count(); ++i) {
+  // XLA infers an omitted shape without looking at the parameters.
+  for (int64_t i = 0; op.written() && i < op.operand_count(); ++i) {
     const Instruction* parameter = body->parameter(i);
     Shape needed = parameter->shape();
     if (i < inputs) {

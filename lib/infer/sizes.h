@@ -16,6 +16,11 @@ constexpr std::optional<int64_t> NarrowSize(WideSize size) {
   return static_cast<int64_t>(size);
 }
 
+// For factors >= 0.
+constexpr int64_t SaturatedProduct(int64_t a, int64_t b) {
+  return NarrowSize(WideSize{a} * b).value_or(INT64_MAX);
+}
+
 // The length of `count` elements that stand `step` apart.
 constexpr WideSize DilatedSize(int64_t count, WideSize step) {
   return count == 0 ? 0 : (count - WideSize{1}) * step + 1;

@@ -35,34 +35,43 @@ Misfit FindCountMisfit(int64_t devices, int64_t partitions) {
 Misfit FindTilingMisfit(const Sharding& sharding, Shape array, int64_t partitions) {
   const int64_t rank = std::ssize(sharding.tiles) - std::ssize(sharding.subgroups);
   if (Misfit misfit = FindRankMisfit(rank, array)) return misfit;
+  // XLA does not compare this with the length of an iota.
   int64_t tiles = 1;
-  for (const int64_t count : sharding.tiles) {
-    tiles = NarrowSize(WideSize{tiles} * count).value_or(INT64_MAX);
-  }
-  const int64_t devices = sharding.devices.size();
-  if (tiles != devices) {
-    return StrCat("has ", Counted(tiles, "tile"), " but ", Counted(devices, "device"));
-  }
-  if (devices <= 1) return "has just one tile; write it as maximal or replicated";
+  for (const int64_t count : sharding.tiles) tiles = SaturatedProduct(tiles, count);
+  if (tiles <= 1) return "has just one tile; write it as maximal or replicated";
   std::vector<int64_t> listed = sharding.devices.listed();
   std::sort(listed.begin(), listed.end());
   for (size_t i = 0; i < listed.size(); ++i) {
     if (Misfit misfit = FindDeviceMisfit(listed[i], partitions)) return misfit;
     if (i > 0 && listed[i] == listed[i - 1]) return StrCat("names device ", listed[i], " twice");
   }
-  return FindCountMisfit(devices, partitions);
+  return FindCountMisfit(tiles, partitions);
+}
+
+int64_t DevicesAlong(const std::vector<AxisRef>& axes) {
+  int64_t count = 1;
+  for (const AxisRef& axis : axes) count = SaturatedProduct(count, axis.size);
+  return count;
+}
+
+// Whether it is replicated, manual or unreduced as a whole, and so fits any array.
+bool IsUniform(const Sharding::Named& named) {
+  for (const Sharding::NamedDimension& dimension : named.dimensions) {
+    if (DevicesAlong(dimension.axes) > 1) return false;
+  }
+  return (named.manual.empty() && named.unreduced.empty()) ||
+         DevicesAlong(named.manual) == named.mesh.device_count() ||
+         DevicesAlong(named.unreduced) == named.mesh.device_count();
 }
 
 Misfit FindNamedMisfit(const Sharding::Named& named, Shape array, int64_t partitions) {
   if (named.mesh.maximal_device) return FindDeviceMisfit(*named.mesh.maximal_device, partitions);
-  const auto is_split = [](const Sharding::NamedDimension& d) { return !d.axes.empty(); };
-  if (std::none_of(named.dimensions.begin(), named.dimensions.end(), is_split)) return std::nullopt;
+  if (IsUniform(named)) return std::nullopt;
   if (Misfit misfit = FindRankMisfit(std::ssize(named.dimensions), array)) return misfit;
   return FindCountMisfit(named.mesh.device_count(), partitions);
 }
 
 Misfit FindLeafMisfit(const Sharding& sharding, Shape leaf, int64_t partitions) {
-  if (leaf.is_token()) return std::nullopt;
   const Shape array = leaf.is_buffer() ? leaf.element(0) : leaf;
   switch (sharding.kind) {
     case Sharding::Kind::kTuple:
@@ -79,6 +88,7 @@ Misfit FindLeafMisfit(const Sharding& sharding, Shape leaf, int64_t partitions) 
 }
 
 Misfit FindShardingMisfit(const Sharding& sharding, Shape shape, int64_t partitions) {
+  if (shape.is_token()) return std::nullopt;
   if (!shape.is_tuple()) return FindLeafMisfit(sharding, shape, partitions);
   if (!sharding.is_tuple()) return "is for an array, but its shape is a tuple";
   const int64_t count = std::ssize(sharding.leaves);
@@ -93,11 +103,17 @@ Misfit FindShardingMisfit(const Sharding& sharding, Shape shape, int64_t partiti
   return misfit;
 }
 
+// Tuples without leaves may be missing from the end of either.
 bool HasStructureOf(const Origin& origin, Shape shape) {
   if (origin.kind != Origin::Kind::kTuple) return !shape.is_tuple();
-  return shape.is_tuple() &&
-         std::equal(origin.elements.begin(), origin.elements.end(), shape.elements().begin(),
-                    shape.elements().end(), HasStructureOf);
+  if (!shape.is_tuple()) return false;
+  int64_t leaves = 0;
+  for (int64_t i = 0; i < std::ssize(origin.elements); ++i) {
+    const Shape element = i < shape.tuple_size() ? shape.element(i) : Shape::Tuple({});
+    if (!HasStructureOf(origin.elements[i], element)) return false;
+    leaves += element.leaf_count();
+  }
+  return leaves == shape.leaf_count();
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ void CheckNextMember(const Instruction& member, Faults& faults) {
   }
   const Instruction* next = nullptr;
   for (const Instruction* user : member.users()) {
-    if (IsOrderingCall(*user)) continue;
+    if (IsOrderingCall(*user) && !(is_transfer && member.Has(attr::kChannelId))) continue;
     if (next != nullptr) {
       return faults.Add(member, "needs exactly one user, but has {} and {}", Mention{next},
                         Mention{user});
@@ -108,12 +108,10 @@ void CheckChannel(const Instruction& transfer, HostChannels& host_channels, Faul
   const bool with_host = transfer.Get(attr::kIsHostTransfer);
   for (const Instruction* done : transfer.users()) {
     if (!done->Is(Opcode::kSendDone) && !done->Is(Opcode::kRecvDone)) continue;
-    if (!done->Has(attr::kChannelId) || done->Get(attr::kChannelId) != channel) {
-      faults.Add(*done, "needs channel_id={}, like {}", channel, Mention{&transfer});
-    } else if (done->Get(attr::kIsHostTransfer) != with_host) {
-      faults.Add(*done, "needs is_host_transfer={}, like {}", with_host ? "true" : "false",
-                 Mention{&transfer});
-    }
+    const bool same_channel = done->Has(attr::kChannelId) && done->Get(attr::kChannelId) == channel;
+    if (same_channel && done->Get(attr::kIsHostTransfer) == with_host) continue;
+    faults.Add(transfer, "and {} need the same {}", Mention{done},
+               same_channel ? "is_host_transfer" : "channel_id");
   }
   if (!with_host) return;
   const Instruction* first = host_channels.emplace(channel, &transfer).first->second;

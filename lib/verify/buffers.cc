@@ -13,7 +13,8 @@ namespace hlo {
 namespace {
 
 bool IsBufferOf(Shape buffer, Shape array) {
-  return buffer.is_buffer() && Compatible(buffer.element(0), array);
+  return buffer.is_buffer() && Compatible(buffer.element(0), array) &&
+         buffer.element(0).dynamic_mask() == array.dynamic_mask();
 }
 
 void CheckBufferLifetimeCall(const Instruction& call, Faults& faults) {
@@ -134,7 +135,7 @@ class BufferWriters {
     while (!pending.empty()) {
       Value& value = values_[pending.back()];
       pending.pop_back();
-      if (value.writer == &writer) continue;
+      if (!value.is_checked || value.writer == &writer) continue;
       if (value.writer != nullptr) return value.writer;
       value.writer = &writer;
       for (const auto& [index, element] : value.elements) pending.push_back(element);
@@ -145,6 +146,7 @@ class BufferWriters {
  private:
   struct Value {
     uint32_t name = 0;
+    bool is_checked = false;  // XLA does not follow what a call or an async operation gives.
     std::map<int64_t, uint32_t> elements;  // Those that some instruction gives.
     const Instruction* writer = nullptr;
   };
@@ -155,11 +157,16 @@ class BufferWriters {
     if (instruction.Is(Opcode::kGetTupleElement)) {
       Value& tuple = values_[values_[instruction.operand(0)->id()].name];
       value.name = tuple.elements.emplace(instruction.Get(attr::kIndex), value.name).first->second;
+      value.is_checked = tuple.is_checked;
     } else if (instruction.Is(Opcode::kTuple)) {
       for (int64_t i = 0; i < instruction.operand_count(); ++i) {
         const Instruction* element = instruction.operand(i);
-        if (element->shape().holds_buffer()) value.elements[i] = values_[element->id()].name;
+        if (!element->shape().holds_buffer()) continue;
+        const uint32_t name = value.elements[i] = values_[element->id()].name;
+        value.is_checked |= values_[name].is_checked;
       }
+    } else {
+      value.is_checked = !instruction.Is(Opcode::kCall) && !IsAsync(instruction.opcode());
     }
   }
 
@@ -173,8 +180,8 @@ void CheckSingleWriters(const Computation& computation, Faults& faults) {
     for (const Instruction* operand : instruction->operands()) {
       if (!operand->shape().holds_buffer()) continue;
       if (const Instruction* other = writers.Write(*operand, *instruction)) {
-        faults.Add(*instruction, "writes a buffer of {}, but {} writes that too", Mention{operand},
-                   Mention{other});
+        faults.Add(*operand, "gives a buffer that may have one writer, but {} and {} write it",
+                   Mention{other}, Mention{instruction});
         break;
       }
     }

@@ -40,15 +40,14 @@ void CheckFusion(const Instruction& fusion, Faults& faults) {
     return faults.Add(fusion, "needs a computation of its own, but {} calls {} too", Mention{owner},
                       fused);
   }
+  if (const Instruction* root = fused->root(); root->user_count() != 0) {
+    return faults.Add(fusion, "needs a root without users, but {} uses {}",
+                      Mention{root->users()[0]}, Mention{root});
+  }
   for (const Instruction* instruction : fused->instructions()) {
-    if (instruction == fused->root()) {
-      if (instruction->user_count() == 0) continue;
-      faults.Add(*instruction, "is the root of {} and so may have no user, but {} uses it",
-                 Mention{&fusion}, Mention{instruction->users()[0]});
-    } else if (instruction->user_count() == 0 && !instruction->HasOwnSideEffect()) {
-      faults.Add(*instruction, "is unused, but everything inside {} needs a user",
-                 Mention{&fusion});
-    }
+    if (!instruction->is_dead() || instruction->HasOwnSideEffect()) continue;
+    return faults.Add(fusion, "needs everything inside it to be used, but {} is not",
+                      Mention{instruction});
   }
 }
 

@@ -1,6 +1,7 @@
 // Checks the devices that collectives name against the counts in the module's header.
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,10 +18,6 @@ struct IdSpace {
   int64_t count;  // 1 is taken for "not known".
   int64_t devices_per_id = 1;
 };
-
-int64_t SaturatedProduct(int64_t a, int64_t b) {
-  return NarrowSize(WideSize{a} * b).value_or(INT64_MAX);
-}
 
 IdSpace IdSpaceOf(const Instruction& collective) {
   const ModuleConfig& config = collective.module().config();
@@ -61,6 +58,12 @@ bool CheckListedGroups(const Instruction& collective, const std::vector<IntList>
   return true;
 }
 
+std::optional<int64_t> IdsToFillFrom(const ReplicaGroups& groups) {
+  if (groups.form == ReplicaGroups::Form::kIota) return groups.iota.size();
+  if (groups.mesh.devices) return groups.mesh.devices->size();
+  return std::nullopt;
+}
+
 bool CheckGroupIds(const Instruction& collective, const IdSpace& ids, Faults& faults) {
   const ReplicaGroups& groups = collective.Get(attr::kReplicaGroups);
   if (groups.group_count() == 0) return true;
@@ -70,6 +73,12 @@ bool CheckGroupIds(const Instruction& collective, const IdSpace& ids, Faults& fa
     if (!CheckListedGroups(collective, groups.lists, id_count, faults)) return false;
   } else {
     id_count = SaturatedProduct(groups.group_count(), groups.group_size(0));
+  }
+  if (const int64_t given = IdsToFillFrom(groups).value_or(id_count); given != id_count) {
+    faults.Add(collective, "has {} of {}, but {} to fill them with",
+               Counted(groups.group_count(), "replica group"), groups.group_size(0),
+               Counted(given, "id"));
+    return false;
   }
   if (ids.count == 1 || id_count == ids.count) return true;
   faults.Add(collective, "has {} in its replica groups, but the module's {} is {}",
