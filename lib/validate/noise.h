@@ -1,0 +1,36 @@
+// Disturbs a program's arithmetic by about as much as rounding does, to learn which of its results
+// rounding can move, and how far.
+
+#pragma once
+
+#include <cstdint>
+
+#include "lib/eval/random_bits.h"
+#include "lib/ir/instruction.h"
+#include "lib/validate/validation.h"
+
+namespace hlo::validate {
+
+// Whether the instruction computes floats, and does not just move them.
+bool IsFloatArithmetic(const Instruction& instruction);
+
+class Noise {
+ public:
+  // Rounds count from 1, and later ones are stronger.
+  Noise(const ValidationOptions& options, int round);
+
+  // Floats move by a few units in the last place, but never by more than the tolerance. Zeros and
+  // NaNs get a random sign.
+  Literal DisturbOperand(const Literal& value) { return Disturb(value, nullptr); }
+  Literal DisturbResult(const Literal& value, const Instruction& of) { return Disturb(value, &of); }
+
+ private:
+  Literal Disturb(const Literal& value, const Instruction* producer);
+  double Uniform() { return 2 * random_.Fraction() - 1; }
+
+  const ValidationOptions& options_;
+  double units_;
+  RandomBits random_;
+};
+
+}  // namespace hlo::validate

@@ -1,0 +1,88 @@
+#include "passes/validate/pass_validator.h"
+
+#include <memory>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "lib/support/diagnostic.h"
+#include "lib/verify/verifier.h"
+
+namespace hlo {
+
+absl::Status PassValidator::BeforePipeline(const Module& module) {
+  last_good_.emplace(module);
+  return absl::OkStatus();
+}
+
+absl::Status PassValidator::AfterPass(const Pass& pass, const Module& module, bool changed) {
+  if (!changed) {
+    if (last_good_->Matches(module)) return absl::OkStatus();
+    return Error("the pass ", pass.name, " changed the module, but reported no change");
+  }
+  if (const absl::Status valid = Verify(module); !valid.ok()) {
+    return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
+  }
+  Snapshot snapshot(module);
+  Verdict verdict = last_good_->Compare(snapshot, options_);
+  if (verdict.fault) return Blame(pass, *std::move(verdict.fault));
+  last_good_ = std::move(snapshot);
+  changed_ = true;
+  values_checked_ |= verdict.values_checked;
+  if (!verdict.checked.empty()) {
+    Note(StrCat(pass.name, ": checked ", StrJoin(verdict.checked, "; ")));
+  }
+  for (const std::string& gap : verdict.not_checked)
+    Note(StrCat(pass.name, ": not checked: ", gap));
+  return absl::OkStatus();
+}
+
+absl::Status PassValidator::AfterPipeline(const Module& /*module*/) {
+  if (!changed_) Note("no pass changed the module");
+  for (const std::string& note : notes_) log_ << "validate: " << note << '\n';
+  if (changed_ && !values_checked_) return Error("validation could check none of the changes");
+  return absl::OkStatus();
+}
+
+// The passes of a fix(...) say the same many times.
+void PassValidator::Note(std::string line) {
+  if (!absl::c_linear_search(notes_, line)) notes_.push_back(std::move(line));
+}
+
+std::optional<Fault> PassValidator::Retry(const Pass& pass, RuleLog& rules) {
+  const std::unique_ptr<Module> module = last_good_->module().Clone();
+  PassContext context = context_;
+  context.rules = &rules;
+  if (!pass.Run(*module, context).ok() || rules.total == 0 || !Verify(*module).ok()) {
+    return std::nullopt;
+  }
+  Snapshot snapshot(*module);
+  return last_good_->Compare(snapshot, options_).fault;
+}
+
+absl::Status PassValidator::Blame(const Pass& pass, Fault fault) {
+  // Bisects for the fewest rule applications that show a fault. The last of them is the culprit.
+  RuleLog culprit;
+  const bool has_rules = Retry(pass, culprit).has_value();
+  for (int64_t good = 0; has_rules && culprit.total - good > 1;) {
+    const int64_t limit = good + (culprit.total - good) / 2;
+    RuleLog rules = {.limit = limit};
+    std::optional<Fault> found = Retry(pass, rules);
+    if (!found || rules.total >= culprit.total) {
+      good = limit;
+    } else {
+      fault = *std::move(found);
+      culprit = rules;
+    }
+  }
+
+  Diagnostic diagnostic = {fault.location, StrCat("the pass ", pass.name, ' ', fault.deed)};
+  if (has_rules) {
+    diagnostic.notes.push_back(
+        {culprit.last_location, StrCat("its rule ", culprit.last_rule, " did that, applied here")});
+  }
+  absl::Status error = ToStatus(last_good_->module().source(), {diagnostic});
+  for (const std::string& line : fault.details) error = WithLine(error, StrCat("note: ", line));
+  return error;
+}
+
+}  // namespace hlo

@@ -1,0 +1,42 @@
+// Checks that each pass of a pipeline keeps the module's meaning.
+
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/validate/validation.h"
+#include "passes/pipeline.h"
+
+namespace hlo {
+
+// Ends the run at the first pass that changes a value or a side effect, with an error that names
+// the pass, and the rule if it has rules. Otherwise it tells `log` what was and was not checked. If
+// passes changed the module and no values could be checked, that is an error too.
+class PassValidator : public PassObserver {
+ public:
+  // `context` is that of the pipeline.
+  PassValidator(const ValidationOptions& options, PassContext context, Output& log)
+      : options_(options), context_(std::move(context)), log_(log) {}
+
+  absl::Status BeforePipeline(const Module& module) override;
+  absl::Status AfterPass(const Pass& pass, const Module& module, bool changed) override;
+  absl::Status AfterPipeline(const Module& module) override;
+
+ private:
+  absl::Status Blame(const Pass& pass, Fault fault);
+  // Runs `pass` again on the last good module, with at most `rules.limit` of its rules.
+  std::optional<Fault> Retry(const Pass& pass, RuleLog& rules);
+  void Note(std::string line);
+
+  ValidationOptions options_;
+  PassContext context_;
+  Output& log_;
+  std::optional<Snapshot> last_good_;
+  bool changed_ = false;
+  bool values_checked_ = false;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace hlo

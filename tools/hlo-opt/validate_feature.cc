@@ -1,0 +1,86 @@
+// --validate
+
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "CLI/App.hpp"
+#include "absl/strings/numbers.h"
+#include "passes/validate/pass_validator.h"
+#include "tools/hlo-opt/evaluation_flags.h"
+#include "tools/hlo-opt/observer_run.h"
+
+namespace hlo {
+namespace {
+
+class ValidateFeature : public Feature {
+ public:
+  void AddFlags(CLI::App& app) override {
+    constexpr const char* kGroup = "Validating";
+    app_ = &app;
+    app.add_flag("--validate", enabled_)
+        ->description("Check that each pass keeps the module's values and side effects.")
+        ->group(kGroup)
+        ->take_last();
+    const auto add = [&](const char* name, const char* type, const char* help) {
+      app.add_option(name)->description(help)->type_name(type)->group(kGroup)->take_last();
+    };
+    add("--validate-inputs", "all|ordinary",
+        "'ordinary' leaves out the extreme inputs, for passes that are known to be inexact.");
+    add("--rtol", "X", "The relative tolerance. Default: by element type, 1e-4 for f32.");
+    add("--atol", "X", "The absolute tolerance. Default: by element type, 1e-5 for f32.");
+  }
+
+  absl::Status CheckFlags() override {
+    for (const char* flag : {"--validate-inputs", "--rtol", "--atol"}) {
+      if (!enabled_ && ValueOf(flag)) return Error(flag, " needs --validate");
+    }
+    const std::string inputs = ValueOf("--validate-inputs").value_or("all");
+    if (inputs != "all" && inputs != "ordinary") {
+      return Error("--validate-inputs needs 'all' or 'ordinary', but got ", Quoted{inputs});
+    }
+    options_.ordinary_inputs_only = inputs == "ordinary";
+    HLO_ASSIGN_OR_RETURN(options_.rtol, ReadTolerance("--rtol"));
+    HLO_ASSIGN_OR_RETURN(options_.atol, ReadTolerance("--atol"));
+    HLO_ASSIGN_OR_RETURN(const EvaluatorOptions evaluator, ReadEvaluationFlags(*app_));
+    options_.seed = evaluator.rng_seed;
+    options_.max_memory = evaluator.max_memory;
+    options_.max_work = evaluator.max_work;
+    return absl::OkStatus();
+  }
+
+  bool needs_valid_input() const override { return enabled_; }
+
+  std::unique_ptr<FeatureRun> Start(Job& job) const override {
+    if (!enabled_) return nullptr;
+    return std::make_unique<ObserverRun<PassValidator>>(
+        PassValidator(options_, job.context, job.log));
+  }
+
+ private:
+  std::optional<std::string> ValueOf(const char* flag) const {
+    const std::vector<std::string>& uses = app_->get_option(flag)->results();
+    return uses.empty() ? std::nullopt : std::optional(uses.back());
+  }
+
+  absl::StatusOr<std::optional<double>> ReadTolerance(const char* flag) const {
+    const std::optional<std::string> text = ValueOf(flag);
+    if (!text) return std::optional<double>();
+    double value = 0;
+    if (!absl::SimpleAtod(*text, &value) || !std::isfinite(value) || value < 0) {
+      return Error(flag, " needs a number that is not negative, but got ", Quoted{*text});
+    }
+    return std::optional(value);
+  }
+
+  const CLI::App* app_ = nullptr;  // Valid until CheckFlags returns.
+  bool enabled_ = false;
+  ValidationOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> MakeValidateFeature() { return std::make_unique<ValidateFeature>(); }
+
+}  // namespace hlo
