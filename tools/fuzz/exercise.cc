@@ -1,0 +1,84 @@
+#include "tools/fuzz/exercise.h"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "lib/print/printer.h"
+#include "lib/support/diagnostic.h"
+#include "lib/support/text_hash.h"
+#include "lib/verify/verifier.h"
+#include "parser/parser.h"
+#include "passes/pipeline.h"
+#include "passes/standard_pipeline.h"
+
+namespace hlo {
+namespace {
+
+// Without metadata, since reading renumbers stack frames; and sorted, since it can also change the
+// order of computations.
+std::vector<std::string> ProgramLines(const Module& module) {
+  std::vector<std::string> lines =
+      absl::StrSplit(ToString(module, {.large_constants = true, .metadata = false}), '\n');
+  std::sort(lines.begin(), lines.end());
+  return lines;
+}
+
+std::string CheckReadsBack(const Module& module, const ParseOptions& options) {
+  const std::string text = ToString(module, {.large_constants = true});
+  const absl::StatusOr<std::unique_ptr<Module>> again = ParseModule(text, options);
+  if (!again.ok()) return StrCat("the output does not parse: ", MessageOf(again.status()));
+  if (ProgramLines(module) == ProgramLines(**again)) return "";
+  return StrCat("the output reads back differently:\n", text, ToString(**again));
+}
+
+// The core passes, the optimizer, or three passes of the table, as `choice` decides.
+Pipeline ChoosePipeline(uint64_t choice) {
+  static const auto& passes = *new std::vector(BuiltInPasses());
+  if (choice % 4 == 0) {
+    return *Pipeline::Parse("call-inline,batchnorm,logistic,batch-dot,defuse", passes);
+  }
+  if (choice % 4 == 1) return *Pipeline::Parse(kStandardPipeline, passes);
+  Pipeline pipeline;
+  for (int shift : {8, 24, 40}) pipeline.Add(*passes[(choice >> shift) % passes.size()].configure({}));
+  return pipeline;
+}
+
+// Passes may refuse a module, as past a limit. This tells that from breaking it.
+class BreakageWatcher : public PassObserver {
+ public:
+  absl::Status AfterPass(const Pass& pass, const Module& module, bool /*changed*/) override {
+    absl::Status status = Verify(module);
+    if (!status.ok()) breakage_ = StrCat(pass.name, " broke the module: ", MessageOf(status));
+    return status;
+  }
+  const std::string& breakage() const { return breakage_; }
+
+ private:
+  std::string breakage_;
+};
+
+}  // namespace
+
+std::string FindBrokenPromise(std::string_view text) {
+  const uint64_t choice = HashText(text);
+  const ParseOptions options = {.allow_unknown = (choice >> 60) == 0};
+  const absl::StatusOr<std::unique_ptr<Module>> parsed = ParseModule(text, options);
+  if (!parsed.ok()) {
+    return IsRendered(parsed.status()) ? "" : StrCat("no position: ", MessageOf(parsed.status()));
+  }
+  Module& module = **parsed;
+  if (std::string fault = CheckReadsBack(module, options); !fault.empty()) return fault;
+  if (!Verify(module).ok()) return "";
+
+  BreakageWatcher watcher;
+  const PipelineOptions run = {.verify_input = false, .observers = {&watcher}};
+  if (!ChoosePipeline(choice).Run(module, run).ok()) return watcher.breakage();
+  const absl::StatusOr<std::unique_ptr<Module>> rewritten =
+      ParseModule(ToString(module, {.large_constants = true}), options);
+  const absl::Status status = rewritten.ok() ? Verify(**rewritten) : rewritten.status();
+  return status.ok() ? "" : StrCat("the rewritten text is not valid: ", MessageOf(status));
+}
+
+}  // namespace hlo

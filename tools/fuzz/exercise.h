@@ -1,0 +1,16 @@
+// Puts any bytes through the whole product, for the fuzzer and for the property tests.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace hlo {
+
+// Parses, prints, verifies and rewrites `text`. Says which promise that broke, or gives "":
+//   - An error has a position.
+//   - With large constants on, the printed text reads back as the same module.
+//   - No pass leaves a valid module invalid.
+std::string FindBrokenPromise(std::string_view text);
+
+}  // namespace hlo
