@@ -41,7 +41,7 @@ void ReadMetadataField(Scanner& in, MetadataKey key, SaveText save, Metadata& me
     const std::string_view value = in.ReadString();
     field = in.IsInSource(value) ? value : save(value);
   };
-  const auto number = [&](int32_t& field) { field = static_cast<int32_t>(in.ReadInt()); };
+  const auto number = [&](int32_t& field) { field = in.ReadInt32(); };
   switch (key) {
     case kOpName:
       return text(metadata.op_name);

@@ -86,9 +86,9 @@ Diagnostic ExplainSyntaxError(Diagnostic error, std::string_view text, Location 
     return {start, StrCat("this is not HLO text, but ", kind)};
   }
   if (LooksCutOff(text, error.location.offset - start.offset)) {
-    error.notes = {{{},
-                    "the input ends in the middle of the module, as if it was cut off; "
-                    "copy or dump it again in full"}};
+    return {error.location,
+            "the input ends in the middle of a module, as if it was cut off; copy or dump it again",
+            {{{}, std::move(error.message)}}};
   }
   return error;
 }

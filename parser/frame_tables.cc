@@ -15,7 +15,7 @@ std::array<int32_t, kCount> ReadFrameRow(Scanner& in, const std::string_view (&k
   while (!in.Eat('}')) {
     in.Eat(',');
     const size_t key = in.ReadKeyOf(keys, "this row", seen);
-    values[key] = static_cast<int32_t>(in.ReadInt());
+    values[key] = in.ReadInt32();
   }
   if (const size_t missing = std::countr_one(seen); missing < kCount) {
     FailAt(start, "this row lacks its ", keys[missing]);

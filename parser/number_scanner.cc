@@ -47,6 +47,13 @@ int64_t Scanner::ReadInt() {
   return value;
 }
 
+int32_t Scanner::ReadInt32() {
+  const Location start = location();
+  const int64_t value = ReadInt();
+  if (!std::in_range<int32_t>(value)) FailAt(start, "this integer does not fit in 32 bits");
+  return static_cast<int32_t>(value);
+}
+
 std::vector<int64_t> Scanner::ReadInts(char open, char close) {
   std::vector<int64_t> values;
   ReadList(open, close, [&] { values.push_back(ReadInt()); });

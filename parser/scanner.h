@@ -94,6 +94,7 @@ class Scanner {
   // Whether a digit or a minus sign is next.
   bool AtInteger() { return Is(Peek(), kDigit) || Peek() == '-'; }
   int64_t ReadInt();
+  int32_t ReadInt32();
   Number ReadNumber();
   bool ReadBool();
   // `1,2,3` between `open` and `close`; it may be empty.

@@ -66,9 +66,9 @@ struct PassOption {
     if constexpr (std::is_enum_v<T>) {
       info.values = StrJoin(Spellings(value), "|");
     } else if constexpr (std::is_integral_v<T>) {
-      info.values = std::is_same_v<T, bool> ? "true|false" : "N";
+      info.values = std::string(std::is_same_v<T, bool> ? "true|false" : "N");
     } else {
-      info.values = std::is_same_v<T, std::string> ? "TEXT" : "a,b";
+      info.values = std::string(std::is_same_v<T, std::string> ? "TEXT" : "a,b");
     }
     if constexpr (std::is_same_v<T, std::vector<std::string>>) {
       info.default_value = StrJoin(value, ",");

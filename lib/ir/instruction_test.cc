@@ -78,11 +78,20 @@ TEST_F(GraphTest, UsersMatchOperandsAfterRandomEdits) {
     Instruction*& user = users[random() % users.size()];
     Instruction* value = any_value();
     switch (random() % 5) {
-      case 0: user->SetOperand(random() % user->operand_count(), value); break;
-      case 1: user->ReplaceOperand(any_value(), value); break;
-      case 2: user->SetOperands(some_values()); break;
-      case 3: any_value()->ReplaceUsesWith(value); break;
-      default: body_->Remove(std::exchange(user, Node(some_values())));
+      case 0:
+        user->SetOperand(random() % user->operand_count(), value);
+        break;
+      case 1:
+        user->ReplaceOperand(any_value(), value);
+        break;
+      case 2:
+        user->SetOperands(some_values());
+        break;
+      case 3:
+        any_value()->ReplaceUsesWith(value);
+        break;
+      default:
+        body_->Remove(std::exchange(user, Node(some_values())));
     }
     for (const Instruction* used : values) {
       std::set<Instruction*> expected;

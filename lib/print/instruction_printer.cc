@@ -115,10 +115,9 @@ void InstructionPrinter::PrintOperands(const Instruction& instruction) {
 void InstructionPrinter::PrintConstantValue(const Instruction& constant) {
   const Literal& literal = constant.literal();
   const Shape shape = literal.shape();
-  if (options_.large_constants ||
-      (shape.is_array() && shape.element_count() <= kMostElementsPrinted)) {
-    PrintConstant(literal, out_);
-    return;
+  if (options_.large_constants) return PrintConstantExactly(literal, out_);
+  if (shape.is_array() && shape.element_count() <= kMostElementsPrinted) {
+    return PrintConstant(literal, out_);
   }
   out_ << "{...}";
   if (!literal.is_known() && shape.is_array()) return;

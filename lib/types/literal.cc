@@ -14,11 +14,13 @@
 #include "lib/types/float_format.h"
 
 namespace hlo {
-namespace {
 
 struct FreeBytes {
   void operator()(std::byte* bytes) const { std::free(bytes); }
 };
+
+namespace {
+
 using OwnedBytes = std::unique_ptr<std::byte, FreeBytes>;
 
 // With calloc, the pages of a large array cost nothing until they are written.

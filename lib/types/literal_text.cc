@@ -13,7 +13,18 @@ struct LiteralStyle {
   Shapes shapes = Shapes::kNone;
   std::string_view line_break = " ";
   std::string_view row_indent = "";
+  bool exact = false;
 };
+
+void PrintElementInStyle(const Literal& array, int64_t i, const LiteralStyle& style, Output& out) {
+  // XLA prints the smallest f8e8m0fnu as 5.9e-39, which it reads as the next larger one.
+  if (style.exact && array.shape().element_type() == ElementType::kF8E8M0FNU &&
+      array.GetBits(i) == 0) {
+    out << "5.8e-39";
+  } else {
+    PrintElement(array, i, out);
+  }
+}
 
 bool HasTooManyEmptyLists(const Literal& array) {
   int64_t lists = 1;
@@ -61,7 +72,7 @@ class NestedListPrinter {
       if (as_digits) {
         out_ << (array_.GetBits(i) != 0 ? '1' : '0');
       } else {
-        PrintElement(array_, i, out_);
+        PrintElementInStyle(array_, i, style_, out_);
       }
     }
     out_ << padding << '}';
@@ -105,7 +116,7 @@ void PrintInStyle(const Literal& literal, const LiteralStyle& style, Output& out
   if (!literal.is_known() || HasTooManyEmptyLists(literal)) {
     out << "{...}";
   } else if (shape.rank() == 0) {
-    PrintElement(literal, 0, out);
+    PrintElementInStyle(literal, 0, style, out);
   } else {
     NestedListPrinter(literal, style, out).PrintList(0, 0, 0);
   }
@@ -133,6 +144,10 @@ void PrintElement(const Literal& array, int64_t i, Output& out) {
 }
 
 void PrintConstant(const Literal& literal, Output& out) { PrintInStyle(literal, {}, out); }
+
+void PrintConstantExactly(const Literal& literal, Output& out) {
+  PrintInStyle(literal, {.exact = true}, out);
+}
 
 void PrintWithLayouts(const Literal& literal, Output& out) {
   PrintInStyle(literal, {.shapes = LiteralStyle::Shapes::kWithLayout}, out);

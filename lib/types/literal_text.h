@@ -16,6 +16,8 @@ void PrintElement(const Literal& array, int64_t i, Output& out);
 
 // What stands inside `constant(...)`: one line, no shapes. An unknown array is `{...}`.
 void PrintConstant(const Literal& literal, Output& out);
+// The same, but for the one value whose usual text reads back as another.
+void PrintConstantExactly(const Literal& literal, Output& out);
 
 // A custom call's `literal=`: one line, with shapes and layouts.
 void PrintWithLayouts(const Literal& literal, Output& out);

@@ -41,7 +41,8 @@ Pipeline ChoosePipeline(uint64_t choice) {
   }
   if (choice % 4 == 1) return *Pipeline::Parse(kStandardPipeline, passes);
   Pipeline pipeline;
-  for (int shift : {8, 24, 40}) pipeline.Add(*passes[(choice >> shift) % passes.size()].configure({}));
+  for (int shift : {8, 24, 40})
+    pipeline.Add(*passes[(choice >> shift) % passes.size()].configure({}));
   return pipeline;
 }
 
