@@ -40,6 +40,19 @@ std::string FolderOf(const std::string& path) {
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
+std::string PathOfDescriptor(int descriptor) { return StrCat("/proc/self/fd/", descriptor); }
+
+// A file that has no name until one is linked to it, so that not even a killed process leaves it
+// behind. Returns -1 where the system has no such files.
+int OpenNameless([[maybe_unused]] const std::string& folder, [[maybe_unused]] unsigned mode) {
+#ifdef O_TMPFILE
+  const int descriptor = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+  if (descriptor < 0 || access(PathOfDescriptor(descriptor).c_str(), F_OK) == 0) return descriptor;
+  close(descriptor);
+#endif
+  return -1;
+}
+
 // Returns an errno value, or 0.
 int WriteAll(int descriptor, std::string_view text) {
   while (!text.empty()) {
@@ -95,19 +108,27 @@ void OutputFile::Prepare() {
   if (!failed() && access(FolderOf(target_).c_str(), W_OK) != 0) error_ = errno;
 }
 
-void OutputFile::CreateAside() {
+// Calls `create` on new names beside the target, until it finds one free or fails otherwise.
+template <typename Create>
+void OutputFile::NameAside(Create create) {
   static std::atomic<uint64_t> count = 0;
   do {
     aside_ = StrCat(FolderOf(target_), ".hlo-", getpid(), "-", count++, ".tmp");
-    descriptor_ =
-        open(aside_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_.value_or(0666));
-  } while (descriptor_ < 0 && errno == EEXIST);
+    error_ = create(aside_.c_str()) < 0 ? errno : 0;
+  } while (error_ == EEXIST);
+  if (failed()) aside_.clear();
+}
+
+void OutputFile::CreateAside() {
+  const unsigned mode = mode_.value_or(0666);
+  descriptor_ = OpenNameless(FolderOf(target_), mode);
   if (descriptor_ < 0) {
-    error_ = errno;
-    aside_.clear();
-  } else if (mode_) {
-    fchmod(descriptor_, *mode_);  // Undoes the umask. Some file systems have no modes to set.
+    NameAside([&](const char* name) {
+      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    });
   }
+  // Undoes the umask. Some file systems have no modes to set.
+  if (!failed() && mode_) fchmod(descriptor_, mode);
 }
 
 void OutputFile::Write(std::string_view text) {
@@ -118,6 +139,11 @@ void OutputFile::Write(std::string_view text) {
 absl::Status OutputFile::Commit() {
   Write(out_.text());
   out_.Clear();
+  if (!failed() && !target_.empty() && aside_.empty()) {
+    NameAside([path = PathOfDescriptor(descriptor_)](const char* name) {
+      return linkat(AT_FDCWD, path.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
+  }
   if (failed() || is_standard_output()) return status();
   const bool done = close(std::exchange(descriptor_, -1)) == 0 &&
                     (aside_.empty() || std::rename(aside_.c_str(), target_.c_str()) == 0);

@@ -37,12 +37,14 @@ class OutputFile {
 
   void Prepare();
   void CreateAside();
+  template <typename Create>
+  void NameAside(Create create);
   void Write(std::string_view text);
   absl::Status status() const;
 
   std::string path_;
   std::string target_;  // What the file aside replaces; empty when writing straight through.
-  std::string aside_;   // Made by the first write, so that an interrupted run leaves nothing.
+  std::string aside_;   // The name of the file aside, once it has one.
   std::optional<unsigned> mode_;
   int descriptor_ = -1;
   int error_ = 0;  // An errno value.
