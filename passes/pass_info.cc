@@ -6,6 +6,7 @@
 #include "lib/support/spelling.h"
 
 namespace hlo {
+namespace internal {
 
 absl::Status ParseOptionValue(std::string_view text, bool& value) {
   value = text == "true" || text == "1";
@@ -53,15 +54,6 @@ absl::StatusOr<size_t> FindOption(std::string_view pass, const std::vector<PassO
                "\nnote: its options are ", StrJoin(names, ", "));
 }
 
-PassInfo DescribePass(std::string_view name, std::string_view summary,
-                      PassResult (*run)(Module&, const PassContext&)) {
-  auto configure = [name, run](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {
-    if (!settings.empty()) return FindOption(name, {}, settings.front()).status();
-    return Pass{std::string(name), run};
-  };
-  return {name, summary, {}, configure};
-}
-
 const PassInfo* FindPass(const std::vector<PassInfo>& passes, std::string_view name) {
   if (name.empty()) return nullptr;
   // From the back, so that a program's own pass hides a built-in one of the same name.
@@ -69,6 +61,26 @@ const PassInfo* FindPass(const std::vector<PassInfo>& passes, std::string_view n
     return pass.name == name || pass.short_name == name;
   });
   return found != passes.rend() ? &*found : nullptr;
+}
+
+std::vector<std::string_view> PassNames(const std::vector<PassInfo>& passes) {
+  std::vector<std::string_view> names;
+  for (const PassInfo& pass : passes) {
+    names.push_back(pass.name);
+    if (!pass.short_name.empty()) names.push_back(pass.short_name);
+  }
+  return names;
+}
+
+}  // namespace internal
+
+PassInfo DescribePass(std::string_view name, std::string_view summary,
+                      PassResult (*run)(Module&, const PassContext&)) {
+  auto configure = [name, run](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {
+    if (!settings.empty()) return internal::FindOption(name, {}, settings.front()).status();
+    return Pass{std::string(name), run};
+  };
+  return {name, summary, {}, configure};
 }
 
 }  // namespace hlo

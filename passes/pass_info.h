@@ -40,11 +40,14 @@ struct PassInfo {
   std::string_view short_name = {};
 };
 
+// Not part of the library's interface.
+namespace internal {
+
 // The last of `passes` that has this name or short name; null if there is none.
 const PassInfo* FindPass(const std::vector<PassInfo>& passes, std::string_view name);
+// Their names and short names.
+std::vector<std::string_view> PassNames(const std::vector<PassInfo>& passes);
 
-// The types that an option can have. An enumeration needs a Spellings overload (see
-// attribute_values.h).
 absl::Status ParseOptionValue(std::string_view text, bool& value);
 absl::Status ParseOptionValue(std::string_view text, int64_t& value);
 absl::Status ParseOptionValue(std::string_view text, std::string& value);
@@ -55,7 +58,10 @@ absl::StatusOr<size_t> ParseOptionChoice(std::string_view text, SpellingList cho
 absl::StatusOr<size_t> FindOption(std::string_view pass, const std::vector<PassOptionInfo>& options,
                                   const PassSetting& setting);
 
-// Binds an option's name to a member of the struct `Options`.
+}  // namespace internal
+
+// Binds an option's name to a member of the struct `Options`: a bool, an int64_t, a string, a
+// vector of strings, or an enumeration that has a Spellings overload (see attribute_values.h).
 template <typename Options>
 struct PassOption {
   template <typename T>
@@ -77,11 +83,12 @@ struct PassOption {
     }
     set = [member](Options& options, std::string_view text) -> absl::Status {
       if constexpr (std::is_enum_v<T>) {
-        HLO_ASSIGN_OR_RETURN(const size_t choice, ParseOptionChoice(text, Spellings(T())));
+        HLO_ASSIGN_OR_RETURN(const size_t choice,
+                             internal::ParseOptionChoice(text, Spellings(T())));
         options.*member = static_cast<T>(choice);
         return absl::OkStatus();
       } else {
-        return ParseOptionValue(text, options.*member);
+        return internal::ParseOptionValue(text, options.*member);
       }
     };
   }
@@ -106,7 +113,7 @@ PassInfo DescribePass(std::string_view name, std::string_view summary,
       [=, infos = info.options](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {
     Options values;
     for (const PassSetting& setting : settings) {
-      HLO_ASSIGN_OR_RETURN(const size_t index, FindOption(name, infos, setting));
+      HLO_ASSIGN_OR_RETURN(const size_t index, internal::FindOption(name, infos, setting));
       if (absl::Status set = options[index].set(values, setting.value); !set.ok()) {
         return Error("option ", setting.key, " of ", name, ": ", MessageOf(set));
       }

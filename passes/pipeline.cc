@@ -37,8 +37,9 @@ uint64_t GraphFingerprint(const Module& module) {
           HashAll(instruction->opcode(), instruction->shape(), instruction->attributes(),
                   instruction->is_root(), instruction->control_predecessors().size());
       if (instruction->Is(Opcode::kConstant)) hash = HashAll(hash, instruction->literal().Hash());
-      if (instruction->Is(Opcode::kParameter))
+      if (instruction->Is(Opcode::kParameter)) {
         hash = HashAll(hash, instruction->parameter_number());
+      }
       for (const Instruction* operand : instruction->operands()) {
         hash = HashAll(hash, by_instruction[operand->id()]);
       }

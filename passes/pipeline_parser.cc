@@ -61,7 +61,7 @@ class PipelineParser {
   }
 
   absl::StatusOr<Pass> ParsePass(std::string_view name) {
-    const PassInfo* info = FindPass(passes_, name);
+    const PassInfo* info = internal::FindPass(passes_, name);
     if (info == nullptr) return UnknownPass(name);
     std::vector<PassSetting> settings;
     if (Consume('{')) {
@@ -90,12 +90,7 @@ class PipelineParser {
   }
 
   absl::Status UnknownPass(std::string_view name) const {
-    std::vector<std::string_view> names;
-    for (const PassInfo& pass : passes_) {
-      names.push_back(pass.name);
-      if (!pass.short_name.empty()) names.push_back(pass.short_name);
-    }
-    const std::string_view nearest = NearestName(name, names);
+    const std::string_view nearest = NearestName(name, internal::PassNames(passes_));
     return Error("Pass ", name, " not found. ",
                  nearest.empty() ? "--list-passes names them all."
                                  : StrCat("Did you mean '", nearest, "'?"));

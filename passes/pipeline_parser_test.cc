@@ -90,8 +90,9 @@ TEST(PassTableTest, EachNameLeadsToItsOwnPass) {
   const std::vector<PassInfo> passes = BuiltInPasses();
   ASSERT_FALSE(passes.empty());
   for (const PassInfo& pass : passes) {
-    EXPECT_EQ(FindPass(passes, pass.name), &pass) << pass.name;
-    EXPECT_EQ(FindPass(passes, pass.short_name), pass.short_name.empty() ? nullptr : &pass);
+    EXPECT_EQ(internal::FindPass(passes, pass.name), &pass) << pass.name;
+    EXPECT_EQ(internal::FindPass(passes, pass.short_name),
+              pass.short_name.empty() ? nullptr : &pass);
     EXPECT_TRUE(pass.configure({}).ok()) << pass.name;
   }
 }

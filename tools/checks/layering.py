@@ -16,7 +16,8 @@ LAYERS = [
     ["parser", "lib/analysis"],
     ["lib/verify", "lib/eval"],
     ["lib/rewrite"],
-    ["lib/inspect", "lib/validate"],
+    ["lib/inspect", "lib/validate", "lib/generate"],
+    ["lib/diff", "lib/reduce"],
     ["passes"],
     ["tools"],
 ]

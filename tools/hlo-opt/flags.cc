@@ -9,7 +9,11 @@
 #include "CLI/App.hpp"
 #include "CLI/Config.hpp"
 #include "CLI/Formatter.hpp"
+#include "lib/support/console.h"
+#include "lib/support/diagnostic.h"
+#include "lib/support/spelling.h"
 #include "passes/standard_pipeline.h"
+#include "tools/hlo-opt/arguments.h"
 #include "tools/hlo-opt/help.h"
 #include "tools/hlo-opt/xla_flags.h"
 
@@ -29,7 +33,7 @@ std::vector<std::unique_ptr<Feature>> MakeFeatures() {
 
 std::vector<std::string> SplitAtCommas(std::string_view text) {
   std::vector<std::string> items;
-  ParseOptionValue(text, items).IgnoreError();  // Any text is a list.
+  internal::ParseOptionValue(text, items).IgnoreError();  // Any text is a list.
   return items;
 }
 
@@ -37,7 +41,6 @@ class FlagParser {
  public:
   explicit FlagParser(const std::vector<PassInfo>& passes) : passes_(passes) {
     app_.set_help_flag();
-    app_.allow_extras();
     AddInputFlags();
     AddPipelineFlags();
     AddOutputFlags();
@@ -46,18 +49,14 @@ class FlagParser {
     AddInformationFlags();
   }
 
-  absl::StatusOr<Request> Parse(const std::vector<std::string>& arguments) {
-    HLO_RETURN_IF_ERROR(ReadArguments(MergeXlaFlags(arguments, app_)));
-    request_.answer = Answer();
-    if (!request_.answer) {
-      HLO_RETURN_IF_ERROR(CheckFiles());
-      HLO_RETURN_IF_ERROR(BuildPipeline());
-      HLO_RETURN_IF_ERROR(CheckBackendFlags());
-      for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
-      HLO_RETURN_IF_ERROR(ChooseVerification());
-      request_.print.metadata = !disable_metadata_;
-    }
-    return std::move(request_);
+  absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
+    // The last use of a flag wins, and so the command line does.
+    const std::vector<std::string> inherited = FlagsFromEnvironment(app_);
+    arguments.insert(arguments.begin(), inherited.begin(), inherited.end());
+    const absl::Status status = Read(arguments);
+    if (status.ok()) return std::move(request_);
+    if (inherited.empty()) return status;
+    return WithLine(status, StrCat("note: XLA_FLAGS adds ", StrJoin(inherited, " ")));
   }
 
  private:
@@ -71,7 +70,6 @@ class FlagParser {
   }
 
   void AddInputFlags() {
-    app_.add_option("FILE", request_.inputs)->group("");
     group_ = "Input";
     AddSwitch("--split-input-file", request_.split_input,
               "Cut the input at each '// -----' line, and work on each piece.");
@@ -127,34 +125,16 @@ class FlagParser {
     AddSwitch("-h,--help", help_, "Print this text.");
   }
 
-  absl::Status ReadArguments(const std::vector<std::string>& arguments) {
-    std::vector<std::string> reversed;
-    for (auto argument = arguments.rbegin(); argument != arguments.rend(); ++argument) {
-      // CLI11 would take the argument after `--passes=` for its value.
-      const bool split = HasEmptyValue(*argument);
-      if (split) reversed.emplace_back();
-      reversed.push_back(argument->substr(0, argument->size() - (split ? 1 : 0)));
-    }
-    try {
-      app_.parse(reversed);
-    } catch (const CLI::Error& error) {
-      return Error(error.what(), "; see --help");
-    }
-    for (const std::string& extra : app_.remaining()) {
-      if (extra != "--") return UnknownFlag(extra.substr(0, extra.find('=')));
-    }
-    return absl::OkStatus();
-  }
-
-  bool HasEmptyValue(const std::string& argument) const {
-    if (!argument.starts_with("--") || argument.find('=') != argument.size() - 1) return false;
-    const CLI::Option* option = app_.get_option_no_throw(argument.substr(0, argument.size() - 1));
-    return option != nullptr && option->get_items_expected_min() > 0;
-  }
-
-  absl::Status UnknownFlag(const std::string& name) const {
-    const std::string suggestion = SuggestFlag(name, app_);
-    return Error("unknown flag ", name, suggestion.empty() ? "; see --help" : suggestion);
+  absl::Status Read(const std::vector<std::string>& arguments) {
+    HLO_ASSIGN_OR_RETURN(request_.inputs, ReadArguments(arguments, app_));
+    request_.answer = Answer();
+    if (request_.answer) return absl::OkStatus();
+    request_.print.metadata = !disable_metadata_;
+    HLO_RETURN_IF_ERROR(CheckFiles());
+    HLO_RETURN_IF_ERROR(BuildPipeline());
+    HLO_RETURN_IF_ERROR(CheckBackendFlags());
+    for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
+    return ChooseVerification();
   }
 
   std::optional<std::string> Answer() const {
@@ -168,6 +148,9 @@ class FlagParser {
   absl::Status CheckFiles() {
     if (request_.inputs.empty()) request_.inputs.emplace_back("-");
     if (request_.threads < 0) return Error("-j needs a number of files, not ", request_.threads);
+    if (app_.count("--output-dir") > 0 && request_.output_folder.empty()) {
+      return Error("the name of the output folder is empty");
+    }
     if (request_.is_batch() && request_.output != "-") {
       return Error("-o and --output-dir cannot be used together");
     }
@@ -207,16 +190,20 @@ class FlagParser {
   std::vector<std::string> FullPassNames(std::string_view list) const {
     std::vector<std::string> names = SplitAtCommas(list);
     for (std::string& name : names) {
-      if (const PassInfo* pass = FindPass(passes_, name)) name = pass->name;
+      if (const PassInfo* pass = internal::FindPass(passes_, name)) {
+        name = pass->name;
+      } else if (const std::string hint = DidYouMean(name, internal::PassNames(passes_));
+                 !hint.empty()) {
+        PrintMessages(StrCat(kProgramName, ": warning: there is no pass ", name, hint, '\n'));
+      }
     }
     return names;
   }
 
   // Without passes, these flags make XLA's tool compile for a backend.
   absl::Status CheckBackendFlags() const {
-    if (!request_.pipeline.empty() || (platform_ == "transforms" && stage_ == "hlo")) {
-      return absl::OkStatus();
-    }
+    const bool has_passes = optimize_ || pass_list_flag_->count() > 0;
+    if (has_passes || (platform_ == "transforms" && stage_ == "hlo")) return absl::OkStatus();
     return Error(stage_ != "hlo" ? "--stage=" + stage_ : "--platform=" + platform_,
                  " without --passes asks to compile for a backend, and this tool has none; "
                  "name passes with --passes, or use -O");

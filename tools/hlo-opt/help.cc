@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "lib/support/output.h"
-#include "lib/support/spelling.h"
 #include "passes/algsimp/algsimp.h"
 #include "passes/standard_pipeline.h"
 
@@ -113,14 +112,6 @@ std::string RuleListText() {
   Output out;
   ListAlgsimpRules(out);
   return out.Take();
-}
-
-std::string SuggestFlag(const std::string& name, const CLI::App& app) {
-  std::vector<std::string> known;
-  for (const CLI::Option* option : app.get_options()) {
-    for (const std::string& long_name : option->get_lnames()) known.push_back("--" + long_name);
-  }
-  return DidYouMean(name, std::vector<std::string_view>(known.begin(), known.end()));
 }
 
 }  // namespace hlo

@@ -1,4 +1,4 @@
-// The texts of --help, --list-passes and --list-rules, and hints for a misspelt flag.
+// The texts of --help, --list-passes and --list-rules.
 
 #pragma once
 
@@ -17,8 +17,5 @@ std::string HelpText(const CLI::App& app, const std::vector<PassInfo>& passes);
 std::string PassListText(const std::vector<PassInfo>& passes);
 
 std::string RuleListText();
-
-// "; did you mean '--x'?", or "" if no flag of `app` is close to `name`.
-std::string SuggestFlag(const std::string& name, const CLI::App& app);
 
 }  // namespace hlo

@@ -1,6 +1,7 @@
 #include "tools/hlo-opt/process_file.h"
 
 #include <chrono>
+#include <exception>
 #include <memory>
 #include <new>
 #include <utility>
@@ -36,6 +37,8 @@ class FileProcessor {
       Report(ProcessModules());
     } catch (const std::bad_alloc&) {
       Report(Error("out of memory"));
+    } catch (const std::exception& error) {
+      Report(Error(error.what()));
     }
     return std::move(outcome_);
   }
@@ -52,13 +55,13 @@ class FileProcessor {
     for (int64_t number = 0; !reader.done() && !file_->failed(); ++number) {
       absl::StatusOr<std::unique_ptr<Module>> module = reader.Next();
       const std::chrono::duration<double> parse_time = Clock::now() - start;
+      is_last_module_ = reader.done();
       Report(module.ok() ? ProcessModule(*module, number, parse_time.count()) : module.status());
-      if (module.ok() && reader.done() && !request_.is_batch()) KeepUntilExit(*std::move(module));
+      if (module.ok() && is_last_module_ && !request_.is_batch()) KeepUntilExit(*std::move(module));
       log_.Flush();
       start = Clock::now();
     }
-    // XLA's hlo-opt ends standard output, but not a file, with one more newline.
-    if (printed_module_ && file_->is_standard_output()) file_->out() << '\n';
+    EndModuleTexts();
     const bool commit = outcome_.ok || file_->is_standard_output();
     return commit ? file_->Commit() : absl::OkStatus();
   }
@@ -105,6 +108,8 @@ class FileProcessor {
       replaced |= emitted;
     }
     if (!replaced) WriteModuleText(module);
+    // Within the same write, so that a reader who has seen enough cannot break the pipe before it.
+    if (is_last_module_) EndModuleTexts();
     file_->out().Flush();
     return absl::OkStatus();
   }
@@ -112,10 +117,15 @@ class FileProcessor {
   void WriteModuleText(const Module& module) {
     const PrintSummary summary = PrintModule(module, request_.print, file_->out());
     file_->out() << '\n';
-    printed_module_ = true;
+    owes_newline_ = file_->is_standard_output();
     if (summary.elided_constants > 0 && outcome_.elision_warning.empty()) {
       outcome_.elision_warning = ElisionWarning(summary);
     }
+  }
+
+  // XLA's hlo-opt ends standard output, but not a file, with one more newline.
+  void EndModuleTexts() {
+    if (std::exchange(owes_newline_, false)) file_->out() << '\n';
   }
 
   void Report(const absl::Status& status) {
@@ -131,7 +141,8 @@ class FileProcessor {
   const FilePaths& paths_;
   Output& log_;
   std::unique_ptr<OutputFile> file_;
-  bool printed_module_ = false;
+  bool is_last_module_ = false;
+  bool owes_newline_ = false;
   FileOutcome outcome_;
 };
 

@@ -1,18 +1,10 @@
 #include "tools/hlo-opt/xla_flags.h"
 
-#include <algorithm>
 #include <cstdlib>
-#include <string_view>
-
-#include "lib/support/console.h"
-#include "lib/support/output.h"
-#include "tools/hlo-opt/help.h"
-#include "tools/hlo-opt/request.h"
+#include <utility>
 
 namespace hlo {
 namespace {
-
-constexpr std::string_view kXlaFlagPrefix = "--xla_";
 
 // Splits at white space outside of quotes, and drops the quotes.
 std::vector<std::string> SplitWords(std::string_view text) {
@@ -30,48 +22,23 @@ std::vector<std::string> SplitWords(std::string_view text) {
   return words;
 }
 
-std::string FlagNameOf(const std::string& argument) {
-  return argument.substr(0, argument.find('='));
-}
-
-// The option that a word of XLA_FLAGS sets, or null. There, a value is never the next word.
-CLI::Option* OptionOfVariable(const std::string& word, CLI::App& app) {
-  if (!word.starts_with(kXlaFlagPrefix)) return nullptr;
-  CLI::Option* option = app.get_option_no_throw(FlagNameOf(word));
-  const bool has_value = word.find('=') != std::string::npos;
-  return option != nullptr && (has_value || option->get_expected_min() == 0) ? option : nullptr;
-}
-
-void WarnOfIgnoredFlag(const std::string& name, const CLI::App& app) {
-  PrintMessages(StrCat(kProgramName, ": warning: ignoring ", name, ", which has no effect here",
-                       SuggestFlag(name, app), "\n"));
+// In the variable, a flag's value is never the next word.
+bool SetsOption(const std::string& word, const CLI::App& app) {
+  if (!word.starts_with(kXlaFlagPrefix)) return false;
+  const size_t equals = word.find('=');
+  const CLI::Option* option = app.get_option_no_throw(word.substr(0, equals));
+  return option != nullptr && (equals != std::string::npos || option->get_expected_min() == 0);
 }
 
 }  // namespace
 
-std::vector<std::string> MergeXlaFlags(const std::vector<std::string>& arguments, CLI::App& app) {
-  std::vector<std::string> merged;
-  const auto keep = [&merged](const std::string& flag, CLI::Option& option) {
-    option.take_last();
-    merged.push_back(flag);
-  };
-  if (const char* variable = std::getenv("XLA_FLAGS")) {
-    for (const std::string& word : SplitWords(variable)) {
-      if (CLI::Option* option = OptionOfVariable(word, app)) keep(word, *option);
-    }
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
+  const char* variable = std::getenv("XLA_FLAGS");
+  std::vector<std::string> flags;
+  for (std::string& word : SplitWords(variable != nullptr ? variable : "")) {
+    if (SetsOption(word, app)) flags.push_back(std::move(word));
   }
-  const auto end_of_flags = std::find(arguments.begin(), arguments.end(), "--");
-  for (auto argument = arguments.begin(); argument != end_of_flags; ++argument) {
-    if (!argument->starts_with(kXlaFlagPrefix)) {
-      merged.push_back(*argument);
-    } else if (CLI::Option* option = app.get_option_no_throw(FlagNameOf(*argument))) {
-      keep(*argument, *option);
-    } else {
-      WarnOfIgnoredFlag(FlagNameOf(*argument), app);
-    }
-  }
-  merged.insert(merged.end(), end_of_flags, arguments.end());
-  return merged;
+  return flags;
 }
 
 }  // namespace hlo

@@ -1,17 +1,18 @@
-// XLA's debug flags, which come from the command line and from the XLA_FLAGS variable.
+// The XLA_FLAGS variable, which XLA's programs share.
 
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "CLI/App.hpp"
 
 namespace hlo {
 
-// `arguments` as `app` is to read them: led by the flags of XLA_FLAGS that it knows, so that the
-// command line wins, and without the --xla_* flags that it does not know, each of which gets a
-// warning.
-std::vector<std::string> MergeXlaFlags(const std::vector<std::string>& arguments, CLI::App& app);
+inline constexpr std::string_view kXlaFlagPrefix = "--xla_";
+
+// The words of XLA_FLAGS that set an option of `app`. The rest may be meant for the compiler.
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app);
 
 }  // namespace hlo

@@ -1,0 +1,18 @@
+// Sorts the words of a command line into flags and files.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "CLI/App.hpp"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+// Reads the flags into the options of `app`, and returns the files. An unknown flag is an error,
+// unless it is one of XLA's: that is dropped with a warning.
+absl::StatusOr<std::vector<std::string>> ReadArguments(const std::vector<std::string>& arguments,
+                                                       CLI::App& app);
+
+}  // namespace hlo
