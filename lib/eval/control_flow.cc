@@ -1,11 +1,11 @@
 // The opcodes that run whole computations: calls, branches and loops.
 
-#include <cstring>
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "lib/eval/arrays.h"
-#include "lib/eval/interpreter.h"
+#include "lib/eval/convert.h"
 #include "lib/eval/kernels.h"
 
 namespace hlo::eval {
@@ -35,68 +35,115 @@ class ScanSlices {
   int64_t step_;
 };
 
+// A scan's state is its callee's arguments, which are the slices and the carries, and then the
+// outputs.
+class Scan {
+ public:
+  explicit Scan(const Invocation& call)
+      : call_(call),
+        state_(call.progress.state),
+        shapes_(call.shape.is_tuple() ? call.shape.elements() : absl::Span(&call.shape, 1)),
+        carries_(call.Get(attr::kNumCarries)),
+        inputs_(call.operands.size() - carries_),
+        outputs_(shapes_.size() - carries_),
+        length_((inputs_ > 0 ? call.operand(0).shape() : shapes_[0]).dimension(call.dimension())) {}
+
+  int64_t length() const { return length_; }
+
+  absl::Status Start() {
+    double elements = ElementCount(call_.shape);
+    for (const Literal& input : call_.operands.first(inputs_)) elements += CountOf(input);
+    HLO_RETURN_IF_ERROR(call_.Afford({.work = elements + length_ * kStartupWork}));
+    state_.assign(call_.operands.begin(), call_.operands.end());
+    for (const Shape shape : shapes_.first(outputs_)) state_.push_back(Literal::Zeros(shape));
+    return absl::OkStatus();
+  }
+
+  Values ArgumentsFor(int64_t step) {
+    for (size_t i = 0; i < inputs_; ++i) {
+      const Literal& input = call_.operand(i);
+      state_[i] = ScanSlices(input.shape(), call_.dimension()).Read(input, PositionOf(step));
+    }
+    return Values(state_).first(inputs_ + carries_);
+  }
+
+  void Store(int64_t step, const Literal& value) {
+    const Values parts = value.shape().is_tuple() ? value.elements() : Values(&value, 1);
+    for (size_t i = 0; i < outputs_; ++i) {
+      Literal& output = state_[inputs_ + carries_ + i];
+      ScanSlices(shapes_[i], call_.dimension())
+          .Write(ConvertTo(parts[i], TypeOf(output)), output, PositionOf(step));
+    }
+    for (size_t i = 0; i < carries_; ++i) state_[inputs_ + i] = parts[outputs_ + i];
+  }
+
+  Literal Finish() {
+    state_.erase(state_.begin(), state_.begin() + inputs_);
+    std::rotate(state_.begin(), state_.begin() + carries_, state_.end());
+    return call_.Bundle(std::move(state_));
+  }
+
+ private:
+  int64_t PositionOf(int64_t step) const {
+    return call_.Get(attr::kIsReverse) ? length_ - 1 - step : step;
+  }
+
+  const Invocation& call_;
+  std::vector<Literal>& state_;
+  absl::Span<const Shape> shapes_;
+  size_t carries_;
+  size_t inputs_;
+  size_t outputs_;
+  int64_t length_;
+};
+
 }  // namespace
 
 Result EvaluateCall(const Invocation& call) {
-  return call.interpreter.Run(*call.instruction.callee(), call.operands);
+  if (call.progress.runs > 0) return call.progress.returned;
+  return call.progress.AskFor(*call.instruction.callee(), call.operands);
 }
 
 Result EvaluateAsyncStart(const Invocation& call) {
-  HLO_ASSIGN_OR_RETURN(Literal result, EvaluateCall(call));
-  return StartTuple(call, *EvaluateTuple(call), std::move(result));
+  if (call.progress.runs == 0) return EvaluateCall(call);
+  return StartTuple(call, *EvaluateTuple(call), call.progress.returned);
 }
 
 Result EvaluateConditional(const Invocation& call) {
+  if (call.progress.runs > 0) return call.progress.returned;
   const Literal& selector = call.operand(0);
   const auto last = static_cast<int64_t>(call.instruction.callees().size()) - 1;
   int64_t branch = selector.GetInt(0);
   if (TypeOf(selector) == ElementType::kPred) branch = 1 - branch;
   if (branch < 0 || branch > last) branch = last;
-  return call.interpreter.Run(*call.instruction.callee(branch),
+  return call.progress.AskFor(*call.instruction.callee(branch),
                               call.operands.subspan(branch + 1, 1));
 }
 
+// The condition and the body take turns.
 Result EvaluateWhile(const Invocation& call) {
-  Literal state = call.operand(0);
-  if (!Compatible(state.shape(), call.shape)) {
+  Progress& loop = call.progress;
+  if (loop.runs == 0 && !Compatible(call.operand(0).shape(), call.shape)) {
     return Error("its body returns another shape than it takes");
   }
-  while (true) {
-    HLO_ASSIGN_OR_RETURN(const Literal proceed,
-                         call.interpreter.Run(*call.instruction.while_condition(), {&state, 1}));
-    if (proceed.GetInt(0) == 0) return state;
-    HLO_ASSIGN_OR_RETURN(state, call.interpreter.Run(*call.instruction.while_body(), {&state, 1}));
+  if (loop.runs % 2 == 0) {
+    loop.state = {loop.runs == 0 ? call.operand(0) : loop.returned};
+    return loop.AskFor(*call.instruction.while_condition(), loop.state);
   }
+  if (loop.returned.GetInt(0) == 0) return loop.state[0];
+  return loop.AskFor(*call.instruction.while_body(), loop.state);
 }
 
 Result EvaluateScan(const Invocation& call) {
-  const int64_t dimension = call.dimension();
-  const auto shapes = call.shape.is_tuple() ? call.shape.elements() : absl::Span(&call.shape, 1);
-  const size_t inputs = call.operands.size() - call.Get(attr::kNumCarries);
-  const size_t outputs = shapes.size() - call.Get(attr::kNumCarries);
-  const int64_t length = (inputs > 0 ? call.operand(0).shape() : shapes[0]).dimension(dimension);
-  double elements = ElementCount(call.shape);
-  for (const Literal& input : call.operands.first(inputs)) elements += CountOf(input);
-  HLO_RETURN_IF_ERROR(call.Afford({.work = elements + length * kStartupWork}));
-
-  std::vector<Literal> results;
-  for (const Shape shape : shapes.first(outputs)) results.push_back(Literal::Zeros(shape));
-  std::vector<Literal> arguments(call.operands.begin(), call.operands.end());
-  for (int64_t step = 0; step < length; ++step) {
-    const int64_t position = call.Get(attr::kIsReverse) ? length - 1 - step : step;
-    for (size_t i = 0; i < inputs; ++i) {
-      arguments[i] = ScanSlices(call.operand(i).shape(), dimension).Read(call.operand(i), position);
-    }
-    HLO_ASSIGN_OR_RETURN(const Literal value,
-                         call.interpreter.Run(*call.instruction.callee(), arguments));
-    const Values parts = value.shape().is_tuple() ? value.elements() : Values(&value, 1);
-    for (size_t i = 0; i < outputs; ++i) {
-      ScanSlices(shapes[i], dimension).Write(parts[i], results[i], position);
-    }
-    for (size_t i = outputs; i < parts.size(); ++i) arguments[inputs + i - outputs] = parts[i];
+  Scan scan(call);
+  const int64_t step = call.progress.runs;
+  if (step == 0) {
+    HLO_RETURN_IF_ERROR(scan.Start());
+  } else {
+    scan.Store(step - 1, call.progress.returned);
   }
-  for (size_t i = inputs; i < arguments.size(); ++i) results.push_back(std::move(arguments[i]));
-  return call.Bundle(std::move(results));
+  if (step == scan.length()) return scan.Finish();
+  return call.progress.AskFor(*call.instruction.callee(), scan.ArgumentsFor(step));
 }
 
 }  // namespace hlo::eval

@@ -67,7 +67,7 @@ Literal ArrangeWeights(const Invocation& call, const ConvolutionSizes& sizes) {
                       {sizes.outputs * output, strides[labels.kernel_input_feature], output});
 }
 
-// Where a dot wraps, XLA's evaluator saturates a convolution.
+// Where a dot wraps, XLA's evaluator saturates a convolution of a byte or more.
 void SaturateSums(Literal& sums, ElementType type) {
   const IntegerRange range(type);
   if (IsSigned(type)) {
@@ -133,7 +133,7 @@ Result EvaluateConvolution(const Invocation& call) {
   Literal sums =
       Literal::Zeros(Shape::Array(ComputeType(type), Pick(call.shape.dimensions(), order)));
   HLO_RETURN_IF_ERROR(Convolve(call, sizes, sums));
-  if (IsInteger(type)) SaturateSums(sums, type);
+  if (IsInteger(type) && BitWidth(type) >= 8) SaturateSums(sums, type);
   return Untransposed(ConvertTo(sums, type), order);
 }
 

@@ -77,8 +77,7 @@ Result EvaluateOnLiveElements(Kernel kernel, const Invocation& call) {
   });
   HLO_ASSIGN_OR_RETURN(const Literal value, ElementCount(shape) == 0
                                                 ? Literal::Zeros(shape)
-                                                : kernel.evaluate({call.instruction, operands,
-                                                                   shape, call.interpreter}));
+                                                : kernel.evaluate(call.With(operands, shape)));
 
   std::vector<Literal> results;
   for (const Literal& array : shape.is_tuple() ? value.elements() : Values(&value, 1)) {

@@ -67,17 +67,23 @@ TEST(EvaluatorTest, CountsSharedDataOnce) {
   EXPECT_TRUE(value.ok()) << value.status();
 }
 
-TEST(EvaluatorTest, LimitsTheDepthOfCalls) {
-  const auto nested = [](int depth) {
-    std::string text = "f0 { ROOT one = s32[] constant(1) }\n";
-    for (int i = 1; i < depth; ++i) {
-      text += StrCat(i + 1 == depth ? "ENTRY " : "", "f", i, " { ROOT c", i,
-                     " = s32[] call(), to_apply=f", i - 1, " }\n");
-    }
-    return Outcome(EvaluateText(text));
-  };
-  EXPECT_EQ(nested(500), "s32[] 1");
-  EXPECT_THAT(nested(501), HasSubstr("nested more than 500 deep"));
+// `depth` computations, each of which hands its parameter to the one before it by `caller`.
+std::string EvaluateNested(int depth, std::string_view caller) {
+  std::string text = "level0 { x = s32[] parameter(0) ROOT y = negate(x) }\n";
+  for (int i = 1; i < depth; ++i) {
+    text += StrCat("level", i, " { x = s32[] parameter(0) ROOT y = s32[] ", caller, "level", i - 1,
+                   " }\n");
+  }
+  return Outcome(EvaluateText(text, {Literal::IntScalar(ElementType::kS32, 7)}));
+}
+
+TEST(EvaluatorTest, CallsNestToAnyDepth) {
+  EXPECT_EQ(EvaluateNested(30000, "call(x), to_apply="), "s32[] -7");
+}
+
+TEST(EvaluatorTest, LimitsTheNestingOfMaps) {
+  EXPECT_EQ(EvaluateNested(66, "map(x), to_apply="), "s32[] -7");
+  EXPECT_THAT(EvaluateNested(67, "map(x), to_apply="), HasSubstr("nested more than 64 deep"));
 }
 
 TEST(EvaluatorTest, RefusesArgumentsThatDoNotFit) {

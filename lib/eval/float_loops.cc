@@ -111,6 +111,8 @@ Loop AnalyticLoop(Opcode opcode) {
       return UnaryLoop<T>([](T x) { return std::tanh(x); });
     case Opcode::kRsqrt:
       return UnaryLoop<T>([](T x) { return T{1} / std::sqrt(x); });
+    case Opcode::kLogistic:
+      return UnaryLoop<T>([](T x) { return T{1} / (T{1} + std::exp(-x)); });
     case Opcode::kAdd:
       return BinaryLoop<T>([](T a, T b) { return a + b; });
     case Opcode::kSubtract:
@@ -147,8 +149,6 @@ Loop RealOnlyLoop(Opcode opcode) {
       return UnaryLoop<T>([](T x) { return std::isfinite(x); });
     case Opcode::kSign:
       return UnaryLoop<T>([](T x) { return x > 0 ? 1 : x < 0 ? -1 : x; });
-    case Opcode::kLogistic:
-      return UnaryLoop<T>([](T x) { return static_cast<T>(1 / (1 + std::exp(-double{x}))); });
     case Opcode::kAtan2:
       return BinaryLoop<T>([](T a, T b) { return std::atan2(a, b); });
     case Opcode::kPower:
@@ -169,8 +169,6 @@ Loop ComplexOnlyLoop(Opcode opcode) {
   switch (opcode) {
     case Opcode::kSign:
       return UnaryLoop<T>([](T x) { return x == T() ? T() : x / std::abs(x); });
-    case Opcode::kLogistic:
-      return UnaryLoop<T>([](T x) { return T{1} / (T{1} + std::exp(-x)); });
     case Opcode::kExpm1:
       return UnaryLoop<T>([](T x) { return ComplexExpm1(x); });
     case Opcode::kLog1p:

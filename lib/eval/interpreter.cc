@@ -2,6 +2,7 @@
 
 #include "lib/eval/interpreter.h"
 
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,9 @@
 namespace hlo::eval {
 namespace {
 
+// Reducers that reduce in their turn: this many fit any thread's stack.
+constexpr int kMaxElementDepth = 64;
+
 // Counts one level for as long as it lives.
 class Nesting {
  public:
@@ -25,35 +29,6 @@ class Nesting {
 
  private:
   int& depth_;
-};
-
-// The values of one run of a computation, which count against the budget while they are here.
-class Frame {
- public:
-  Frame(const Computation& computation, Budget& budget)
-      : values_(computation.id_bound()), budget_(budget) {}
-  Frame(const Frame&) = delete;
-  Frame& operator=(const Frame&) = delete;
-  ~Frame() {
-    for (Literal& value : values_) Drop(value);
-  }
-
-  const Literal& Get(const Instruction& instruction) const { return values_[instruction.id()]; }
-  void Set(const Instruction& instruction, Literal value) {
-    budget_.Hold(value);
-    values_[instruction.id()] = std::move(value);
-  }
-  void Free(const Instruction& instruction) { Drop(values_[instruction.id()]); }
-
- private:
-  void Drop(Literal& value) {
-    if (!value.shape()) return;
-    budget_.Release(value);
-    value = Literal();
-  }
-
-  std::vector<Literal> values_;
-  Budget& budget_;
 };
 
 // `value` under `shape`, from which it may differ in layouts, dynamic marks and float types.
@@ -107,6 +82,74 @@ struct Interpreter::Plan {
   std::unique_ptr<ScalarFunction> scalar_function;
 };
 
+// One run of a computation. Its values count against the budget while they are here.
+class Interpreter::Frame {
+ public:
+  Frame(Interpreter& interpreter, const Computation& computation, Values arguments)
+      : interpreter_(interpreter),
+        plan_(interpreter.PlanFor(computation)),
+        root_(*computation.root()),
+        arguments_(arguments),
+        values_(computation.id_bound()) {}
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+  ~Frame() {
+    for (Literal& value : values_) Drop(value);
+  }
+
+  // Goes on to the end, or until an instruction asks for a callee.
+  absl::Status Resume() {
+    for (; next_ < plan_.order.size(); ++next_) {
+      const Instruction& instruction = *plan_.order[next_];
+      if (progress_.runs == 0) {
+        for (const Instruction* operand : instruction.operands()) {
+          operands_.push_back(values_[operand->id()]);
+        }
+      }
+      const Invocation call = {instruction, operands_, instruction.shape(), interpreter_,
+                               progress_};
+      HLO_ASSIGN_OR_RETURN(Literal value,
+                           instruction.Is(Opcode::kParameter)
+                               ? interpreter_.Bind(call, arguments_[instruction.parameter_number()])
+                               : interpreter_.Step(call));
+      if (progress_.callee != nullptr) break;
+      Retire(instruction, std::move(value));
+    }
+    return absl::OkStatus();
+  }
+
+  Progress& progress() { return progress_; }
+  const Literal& result() const { return values_[root_.id()]; }
+
+ private:
+  void Retire(const Instruction& instruction, Literal value) {
+    operands_.clear();
+    if (!instruction.callees().empty()) progress_ = {};
+    if (plan_.last_use[instruction.id()] != &instruction) {
+      interpreter_.budget_.Hold(value);
+      values_[instruction.id()] = std::move(value);
+    }
+    for (const Instruction* operand : instruction.operands()) {
+      if (plan_.last_use[operand->id()] == &instruction) Drop(values_[operand->id()]);
+    }
+  }
+
+  void Drop(Literal& value) {
+    if (!value.shape()) return;
+    interpreter_.budget_.Release(value);
+    value = Literal();
+  }
+
+  Interpreter& interpreter_;
+  const Plan& plan_;
+  const Instruction& root_;
+  Values arguments_;
+  std::vector<Literal> values_;  // By id.
+  size_t next_ = 0;
+  absl::InlinedVector<Literal, 4> operands_;  // Of the next instruction, as is the progress.
+  Progress progress_;
+};
+
 Interpreter::Interpreter(EvaluatorOptions options)
     : options_(std::move(options)),
       budget_(options_.max_memory, options_.max_work),
@@ -144,45 +187,49 @@ bool Interpreter::PrefersStandIn(const Instruction& instruction) const {
 }
 
 Result Interpreter::Run(const Computation& computation, Values arguments) {
-  if (call_depth_ >= kMaxCallDepth) {
-    return absl::ResourceExhaustedError(
-        StrCat("calls are nested more than ", kMaxCallDepth, " deep"));
-  }
-  const Nesting nesting(call_depth_);
-  const Plan& plan = PlanFor(computation);
-  Frame frame(computation, budget_);
-  absl::InlinedVector<Literal, 4> operands;
-  for (const Instruction* instruction : plan.order) {
-    for (const Instruction* operand : instruction->operands()) {
-      operands.push_back(frame.Get(*operand));
+  std::deque<Frame> stack;  // A frame must stay in place, since its callee's arguments are in it.
+  stack.emplace_back(*this, computation, arguments);
+  while (true) {
+    HLO_RETURN_IF_ERROR(stack.back().Resume());
+    if (const Progress& progress = stack.back().progress(); progress.callee != nullptr) {
+      stack.emplace_back(*this, *progress.callee, progress.arguments);
+      continue;
     }
-    Result value = instruction->Is(Opcode::kParameter)
-                       ? Bind(*instruction, arguments[instruction->parameter_number()])
-                       : Execute(*instruction, operands);
-    if (!value.ok()) return value;
-    operands.clear();
-    if (plan.last_use[instruction->id()] != instruction) frame.Set(*instruction, *std::move(value));
-    for (const Instruction* operand : instruction->operands()) {
-      if (plan.last_use[operand->id()] == instruction) frame.Free(*operand);
-    }
+    Literal value = stack.back().result();
+    stack.pop_back();
+    if (stack.empty()) return value;
+    stack.back().progress().Deliver(std::move(value));
   }
-  return frame.Get(*computation.root());
 }
 
-Result Interpreter::RunUnobserved(const Computation& computation, Values arguments) {
-  const Nesting nesting(unobserved_depth_);
+Result Interpreter::RunOnElements(const Computation& computation, Values arguments) {
+  if (element_depth_ >= kMaxElementDepth) {
+    return absl::ResourceExhaustedError(
+        StrCat("reducers, comparators and maps are nested more than ", kMaxElementDepth, " deep"));
+  }
+  const Nesting nesting(element_depth_);
   return Run(computation, arguments);
 }
 
-Result Interpreter::Bind(const Instruction& parameter, const Literal& argument) {
-  const absl::Status paid = budget_.Spend(StartupCost(parameter.shape()));
-  return Finish({parameter, {}, parameter.shape(), *this}, paid.ok() ? Result(argument) : paid);
+Result Interpreter::Execute(const Instruction& instruction, Values operands) {
+  Progress progress;
+  while (true) {
+    Result value = Step({instruction, operands, instruction.shape(), *this, progress});
+    if (progress.callee == nullptr) return value;
+    HLO_ASSIGN_OR_RETURN(Literal returned, Run(*progress.callee, progress.arguments));
+    progress.Deliver(std::move(returned));
+  }
 }
 
-Result Interpreter::Execute(const Instruction& instruction, Values operands) {
-  const Invocation call = {instruction, operands, instruction.shape(), *this};
-  if (PrefersStandIn(instruction)) return Finish(call, StandIn(call));
+Result Interpreter::Bind(const Invocation& parameter, const Literal& argument) {
+  const absl::Status paid = budget_.Spend(StartupCost(parameter.shape));
+  return Finish(parameter, paid.ok() ? Result(argument) : paid);
+}
+
+Result Interpreter::Step(const Invocation& call) {
+  if (PrefersStandIn(call.instruction)) return Finish(call, StandIn(call));
   Result value = Compute(call);
+  if (call.progress.callee != nullptr) return value;
   if (options_.stand_in && absl::IsUnimplemented(value.status()) && !IsRendered(value.status())) {
     value = StandIn(call);
   }
@@ -194,7 +241,7 @@ Result Interpreter::Compute(const Invocation& call) {
   if (kernel.evaluate == nullptr || call.instruction.is_opaque()) {
     return NoValue("its opcode or one of its attributes is unknown");
   }
-  HLO_RETURN_IF_ERROR(budget_.Spend(StartupCost(call.shape)));
+  if (call.progress.runs == 0) HLO_RETURN_IF_ERROR(budget_.Spend(StartupCost(call.shape)));
   if (kernel.kind == Kernel::Kind::kStructural) return kernel.evaluate(call);
   if (call.shape.holds_buffer()) return NoValue("only custom calls know what a buffer holds");
   const double elements = ElementCount(call.shape);
@@ -221,7 +268,7 @@ Result Interpreter::Finish(const Invocation& call, Result value) {
   }
   if (!value.ok()) return Locate(call.instruction, value.status());
   if (value->shape() != call.shape) value = Conform(*value, call.shape);
-  if (options_.observer && unobserved_depth_ == 0) {
+  if (options_.observer && element_depth_ == 0) {
     options_.observer(call.instruction, call.operands, *value);
   }
   return value;

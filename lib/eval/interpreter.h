@@ -15,9 +15,6 @@ namespace hlo::eval {
 
 class ScalarFunction;
 
-// Calls are interpreted by recursion, which this keeps within any thread's stack.
-inline constexpr int kMaxCallDepth = 500;
-
 class Interpreter {
  public:
   explicit Interpreter(EvaluatorOptions options);
@@ -25,7 +22,8 @@ class Interpreter {
 
   // The values must be known, and fit the parameters or operands. Extra arguments are ignored.
   Result Run(const Computation& computation, Values arguments);
-  Result RunUnobserved(const Computation& computation, Values arguments);
+  // For a kernel that applies a computation to elements. Only this recurses, to a limited depth.
+  Result RunOnElements(const Computation& computation, Values arguments);
   Result Execute(const Instruction& instruction, Values operands);
 
   // For a reducer, a comparator or a mapped computation. It lives as long as the interpreter.
@@ -39,9 +37,12 @@ class Interpreter {
 
  private:
   struct Plan;
+  class Frame;
 
   Plan& PlanFor(const Computation& computation);
-  Result Bind(const Instruction& parameter, const Literal& argument);
+  Result Bind(const Invocation& parameter, const Literal& argument);
+  // The instruction's value, unless it has asked for a callee.
+  Result Step(const Invocation& call);
   Result Compute(const Invocation& call);
   Result StandIn(const Invocation& call);
   Result Finish(const Invocation& call, Result value);
@@ -50,8 +51,7 @@ class Interpreter {
   Budget budget_;
   RandomBits random_;
   __uint128_t rng_counter_;
-  int call_depth_ = 0;
-  int unobserved_depth_ = 0;
+  int element_depth_ = 0;
   absl::flat_hash_map<const Computation*, std::unique_ptr<Plan>> plans_;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -21,6 +22,28 @@ using Values = absl::Span<const Literal>;
 // interpreter converts it. The interpreter also gives errors their location.
 using Result = absl::StatusOr<Literal>;
 
+// How far a call, a branch or a loop has come. Its kernel does not run a callee, which would
+// recurse as deep as calls nest: it asks for one, and is invoked again with the callee's value.
+struct Progress {
+  // What the kernel returns in the place of a value. `given` must outlive the callee's run.
+  Result AskFor(const Computation& computation, Values given) {
+    callee = &computation;
+    arguments = given;
+    return Literal();
+  }
+  void Deliver(Literal value) {
+    callee = nullptr;
+    returned = std::move(value);
+    ++runs;
+  }
+
+  const Computation* callee = nullptr;
+  Values arguments;
+  int64_t runs = 0;
+  Literal returned;            // By the last run.
+  std::vector<Literal> state;  // What a loop keeps from one run to the next.
+};
+
 // One execution of an instruction. Sizes must be read from `operands` and `shape`, since with
 // dynamic dimensions they are smaller than those of the instruction.
 struct Invocation {
@@ -28,6 +51,7 @@ struct Invocation {
   Values operands;
   Shape shape;
   Interpreter& interpreter;
+  Progress& progress;
 
   const Literal& operand(int64_t i) const { return operands[i]; }
   template <typename T>
@@ -40,6 +64,10 @@ struct Invocation {
 
   // Pays for work and scratch memory beyond those of making the result, before they are used.
   absl::Status Afford(Cost cost) const;
+  // The same instruction on other operands, for a value of another shape.
+  Invocation With(Values other_operands, Shape other_shape) const {
+    return {instruction, other_operands, other_shape, interpreter, progress};
+  }
   // A tuple of `values` if the result is one, and else the only value.
   Literal Bundle(std::vector<Literal> values) const;
 };

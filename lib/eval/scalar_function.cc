@@ -191,7 +191,7 @@ absl::Status ScalarFunction::Interpret(absl::Span<const std::byte* const> argume
       const int64_t width = WidthOf(scalars[i]);
       std::memcpy(MutableAddressOf(scalars[i]), arguments[i] + lane * width, width);
     }
-    HLO_ASSIGN_OR_RETURN(const Literal value, interpreter_.RunUnobserved(computation_, scalars));
+    HLO_ASSIGN_OR_RETURN(const Literal value, interpreter_.RunOnElements(computation_, scalars));
     for (size_t i = 0; i < results.size(); ++i) {
       const Literal& scalar = value.shape().is_tuple() ? value.elements()[i] : value;
       std::memcpy(results[i] + lane * WidthOf(scalar), AddressOf(scalar), WidthOf(scalar));

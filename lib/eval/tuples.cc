@@ -29,8 +29,7 @@ Result StartTuple(const Invocation& call, Literal first, Literal second) {
   std::vector<Literal> members = {std::move(first), std::move(second)};
   if (call.shape.tuple_size() > 2) {
     const Shape context = Shape::Tuple(call.shape.elements().subspan(2));
-    const Invocation making_context = {call.instruction, {}, context, call.interpreter};
-    HLO_RETURN_IF_ERROR(making_context.Afford({.work = ElementCount(context)}));
+    HLO_RETURN_IF_ERROR(call.With({}, context).Afford({.work = ElementCount(context)}));
     for (const Shape shape : context.elements()) members.push_back(Literal::Zeros(shape));
   }
   return Literal::Tuple(std::move(members));
