@@ -139,6 +139,7 @@ ShapeOr AllToAll(Inference& op) {
 
 ShapeOr RaggedAllToAll(Inference& op) {
   HLO_RETURN_IF_ERROR(op.RequireOperands(6));
+  HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands().subspan(1)));
   for (const Instruction* list : op.operands().subspan(2)) {
     if (const int64_t rank = list->shape().rank(); rank != 1 && rank != 2) {
       return op.Reject("needs offsets and sizes of rank 1 or 2, but got {}", list);

@@ -37,7 +37,7 @@ ShapeOr StackSteps(Inference& op, Shape step, int64_t along, int64_t length) {
   Extents extents;
   for (int64_t d = 0; d <= step.rank(); ++d) {
     if (d == along) extents.Append(length);
-    if (d < step.rank()) extents.AppendFrom(step, d);
+    if (d < step.rank()) extents.Append(step.dimension(d));
   }
   HLO_ASSIGN_OR_RETURN(const Shape stacked, op.Array(step.element_type(), extents));
   if (step.is_scalar() || !HasValidOrder(step)) return stacked;
