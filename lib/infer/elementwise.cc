@@ -164,7 +164,8 @@ ShapeOr StochasticConvert(Inference& op) {
   }
   HLO_RETURN_IF_ERROR(op.RequireSameDimensions(op.operands()));
   if (op.shape(0).dynamic_mask() != op.shape(1).dynamic_mask()) {
-    return op.Reject("needs operands that are dynamic alike, but got {} and {}", op.operand(0), op.operand(1));
+    return op.Reject("needs operands that are dynamic alike, but got {} and {}", op.operand(0),
+                     op.operand(1));
   }
   if (op.shape(0).layout() != op.shape(1).layout()) {
     return op.Reject("needs operands of one layout, but {} has {} and {} has {}", op.operand(0),

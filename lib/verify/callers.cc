@@ -74,7 +74,8 @@ void CheckCalleeThreads(const Instruction& caller, Faults& faults) {
 
 void CheckWrappedComputation(const Instruction& start, Faults& faults) {
   const Computation* wrapped = start.callee();
-  if (const Instruction* owner = wrapped->is_fused() ? wrapped->fusion() : wrapped->async_start(); owner != &start) {
+  if (const Instruction* owner = wrapped->is_fused() ? wrapped->fusion() : wrapped->async_start();
+      owner != &start) {
     return faults.Add(start, "needs a computation of its own, but {} calls {} too", Mention{owner},
                       wrapped);
   }

@@ -102,11 +102,12 @@ TEST(VerifierTest, FindsWhatAFaultyPassLeavesBehind) {
 }
 
 TEST(VerifierTest, StopsAtTheErrorLimit) {
-  const absl::StatusOr<std::unique_ptr<Module>> module = ParseModule(R"(
+  const absl::StatusOr<std::unique_ptr<Module>> module = ParseModule(R"(ENTRY main {
     x = f32[] parameter(0)
     first = s32[] negate(x)
     second = s32[] negate(x)
-    third = s32[] negate(x))");
+    third = s32[] negate(x)
+  })");
   ASSERT_EQ(module.status(), absl::OkStatus());
   EXPECT_THAT(std::string(MessageOf(Verify(**module, {.max_errors = 2}))),
               AllOf(HasSubstr("'second'"), Not(HasSubstr("'third'")),
