@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/inlined_vector.h"
 #include "lib/analysis/numbering.h"
 #include "lib/ir/module.h"
 
@@ -17,7 +16,7 @@ namespace hlo::validate {
 
 // Rises from operands to users.
 using TermId = uint32_t;
-using TermList = absl::InlinedVector<TermId, 3>;
+using TermList = std::vector<TermId>;
 
 struct Term {
   enum class Kind : uint8_t {
