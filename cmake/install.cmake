@@ -10,6 +10,11 @@ install(FILES README.md TYPE DOC COMPONENT programs)
 install(DIRECTORY docs TYPE DOC COMPONENT programs)
 install(DIRECTORY testdata/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/testdata COMPONENT programs)
 
+set(hlo-opt_summary "verify, rewrite, run and inspect XLA HLO text")
+set(hlo-diff_summary "compare two XLA HLO modules")
+set(hlo-reduce_summary "shrink an XLA HLO module while a test holds")
+set(hlo-update-checks_summary "write the CHECK lines of lit tests for XLA HLO")
+
 find_program(HLO_HELP2MAN help2man)
 if(NOT HLO_HELP2MAN)
   message(STATUS "help2man is missing, so no manual pages are installed")
@@ -21,7 +26,8 @@ foreach(program IN LISTS hlo_programs)
     # Made while installing, from the --help of the program as it is then.
     set(page ${PROJECT_BINARY_DIR}/${program}.1)
     install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
-                    COMMAND [[${HLO_HELP2MAN}]] --no-info [[--name=work on XLA HLO text]]
+                    COMMAND [[${HLO_HELP2MAN}]] --no-info [[--name=${${program}_summary}]]
+                            [[--include=${CMAKE_CURRENT_LIST_DIR}/manual.h2m]]
                             [[--output=${page}]] [[$<TARGET_FILE:${program}>]])"
             COMPONENT programs)
     install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT programs)

@@ -53,7 +53,8 @@ endif()
 # The ways in which others get the project, each tried outside of the checkout.
 if(HLO_INSTALL)
   list(JOIN hlo_sanitizer_flags " " consumer_flags)
-  set(environment CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS} ${consumer_flags}")
+  set(environment CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS} ${consumer_flags}"
+                  "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
   set(routes find_package fetch_content)
   if("-static" IN_LIST hlo_program_link_options)
     list(APPEND routes packages)

@@ -56,7 +56,7 @@ check_unpacked_programs() {
   local prefix=$1 program
   for program in "$prefix"/bin/*; do
     if readelf --dynamic "$program" | grep NEEDED; then exit 1; fi
-    grep '^\.SH NAME' "$prefix/share/man/man1/${program##*/}.1"
+    grep '^\.SH SYNOPSIS' "$prefix/share/man/man1/${program##*/}.1"
   done
   env -i "$prefix/bin/hlo-opt" "$prefix/share/doc/hlo-opt/testdata/examples/block.hlo" \
     --passes=call-inline,batchnorm,logistic,batch-dot,defuse | grep ' exponential('

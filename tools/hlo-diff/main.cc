@@ -20,8 +20,8 @@ differ, and 2 after an error.
 )";
 
 constexpr char kExamples[] = R"(Examples:
-  hlo-diff old.hlo new.hlo
-  hlo-opt model.hlo --passes=cse --print-large-constants | hlo-diff model.hlo -)";
+  $ hlo-diff old.hlo new.hlo
+  $ hlo-opt model.hlo --passes=cse --print-large-constants | hlo-diff model.hlo -)";
 
 absl::StatusOr<int> Main(int argc, char** argv) {
   std::string old_path;

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kHelpWidth = 100;
 constexpr size_t kHelpTextColumn = 32;
+// A pipeline has no spaces at which man could break it to fit 80 columns.
+constexpr size_t kPipelineWidth = 62;
 
 constexpr std::string_view kHelpHead = R"(Usage: hlo-opt [FILE] [OPTION]...
   or:  hlo-opt FILE... --output-dir=DIR [OPTION]...
@@ -20,16 +22,15 @@ Reads XLA HLO text, runs passes on it, and prints it as XLA does. With no FILE, 
 standard input. The exit status is 0, or 1 after any error.
 
 Examples:
-  hlo-opt model.hlo --passes=call-inliner,batchnorm_expander,logistic-expander
-  hlo-opt model.hlo --passes='logistic{expansion=tanh},fix(algsimp,cse,dce)' -o out.hlo
-  hlo-opt model.hlo -O --validate --stats
-  hlo-opt model.hlo --extract=dot.7 --height=2 --emit=dot | dot -Tsvg > dot.svg
-  hlo-opt dumps/*.hlo -O --output-dir=optimized -j 8
+  $ hlo-opt model.hlo --passes=call-inliner,batchnorm_expander,logistic-expander
+  $ hlo-opt model.hlo --passes='logistic{expansion=tanh},fix(algsimp,cse,dce)' -o out.hlo
+  $ hlo-opt model.hlo -O --validate --stats
+  $ hlo-opt model.hlo --extract=dot.7 --height=2 --emit=dot | dot -Tsvg > dot.svg
+  $ hlo-opt dumps/*.hlo -O --output-dir=optimized -j 8
 )";
 
 // Breaks lines after a space or a comma.
-void PrintWrapped(std::string_view text, size_t indent, Output& out) {
-  const size_t width = kHelpWidth - indent;
+void PrintWrapped(std::string_view text, size_t indent, size_t width, Output& out) {
   while (text.size() > width) {
     size_t end = text.rfind(' ', width);
     if (end == std::string_view::npos) end = text.rfind(',', width - 1) + 1;
@@ -43,7 +44,7 @@ void PrintWrapped(std::string_view text, size_t indent, Output& out) {
 void PrintHelpRow(std::string_view term, std::string_view description, Output& out) {
   const bool fits = term.size() + 2 <= kHelpTextColumn;
   out << term << (fits ? "" : "\n") << std::string(kHelpTextColumn - (fits ? term.size() : 0), ' ');
-  PrintWrapped(description, kHelpTextColumn, out);
+  PrintWrapped(description, kHelpTextColumn, kHelpWidth - kHelpTextColumn, out);
 }
 
 // Such as `-j, --jobs=N`.
@@ -77,8 +78,8 @@ void PrintPassHelp(const PassInfo& pass, Output& out) {
   for (const PassOptionInfo& option : pass.options) {
     const std::string fallback =
         option.default_value.empty() ? "" : StrCat(" Default: ", option.default_value, ".");
-    PrintHelpRow(StrCat("    ", option.name, "=", option.values), StrCat(option.help, fallback),
-                 out);
+    PrintHelpRow(StrCat("    {", option.name, "=", option.values, "}"),
+                 StrCat(option.help, fallback), out);
   }
 }
 
@@ -97,7 +98,7 @@ std::string HelpText(const CLI::App& app, const std::vector<PassInfo>& passes) {
   out << "\nPasses and their options:\n";
   for (const auto& [name, pass] : PassesByName(passes)) PrintPassHelp(*pass, out);
   out << "\nWhat -O stands for:\n  ";
-  PrintWrapped(kStandardPipeline, 2, out);
+  PrintWrapped(kStandardPipeline, 2, kPipelineWidth, out);
   return out.Take();
 }
 

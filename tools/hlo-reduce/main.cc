@@ -22,9 +22,9 @@ with the path of a valid candidate as its last argument. Ctrl-C keeps the best s
 )";
 
 constexpr char kExamples[] = R"(Examples:
-  hlo-reduce model.hlo --test='grep -q " convolution("' -o small.hlo
-  hlo-reduce model.hlo --test='! hlo-opt -O --validate' -o wrong.hlo
-  hlo-reduce model.hlo --test=./still-crashes.sh --timeout=60 -o crash.hlo)";
+  $ hlo-reduce model.hlo --test='grep -q " convolution("' -o small.hlo
+  $ hlo-reduce model.hlo --test='! hlo-opt -O --validate' -o wrong.hlo
+  $ hlo-reduce model.hlo --test=./still-crashes.sh --timeout=60 -o crash.hlo)";
 
 absl::StatusOr<int> Main(int argc, char** argv) {
   std::string path;

@@ -23,8 +23,8 @@ renumbering does not break them. Other comments stay. The exit status is 0, or 1
 )";
 
 constexpr char kExamples[] = R"(Examples:
-  hlo-update-checks testdata/new_test.hlo
-  hlo-update-checks --check testdata)";
+  $ hlo-update-checks testdata/new_test.hlo
+  $ hlo-update-checks --check testdata)";
 
 // The folder of this program, which is where the hlo-opt that belongs to it is.
 std::string OwnFolder() {
