@@ -102,7 +102,10 @@ class Cse {
         if (!iotas_.empty()) changed |= MergeIotaOperands(*instruction, rewriter);
       } else if (MayMerge(*instruction, *model)) {
         rewriter.Redirect(instruction, model);
-        rewriter.Prune(instruction, {.bridging = options_.ignore_control_dependencies});
+        // A prune spares a `-done` while its start has another user, which here is the model.
+        if (!rewriter.Prune(instruction, {.bridging = options_.ignore_control_dependencies})) {
+          rewriter.Remove(instruction);
+        }
         changed = true;
       }
     }
@@ -181,20 +184,28 @@ class Cse {
 
   bool MayMerge(const Instruction& duplicate, const Instruction& model) {
     if (duplicate.is_root() && !MayBecomeRoot(model)) return false;
-    if (!duplicate.Is(Opcode::kCopyStart) && !duplicate.Is(Opcode::kAsyncStart)) return true;
-    // A start has one done, so two chains are merged whole or not at all.
-    const Instruction* a = &duplicate;
-    const Instruction* b = &model;
-    while (OpensAsyncChain(*a)) {
-      if (a->user_count() != 1 || b->user_count() == 0) return false;
-      a = a->users()[0];
-      b = b->users()[0];
-      if (!IsCandidate(*a) || !IsCandidate(*b) || !SameLocalOperation(*a, *b) ||
-          a->shape() != b->shape() || a->sharding() != b->sharding()) {
+    const bool is_start = duplicate.Is(Opcode::kCopyStart) || duplicate.Is(Opcode::kAsyncStart);
+    return !is_start || RestOfChainWillMerge(&duplicate, &model);
+  }
+
+  // A start has one done, so two chains are merged whole or not at all. The links of a chain
+  // without control edges or further operands are adjacent in post-order, so those of `model` are
+  // models.
+  bool RestOfChainWillMerge(const Instruction* duplicate, const Instruction* model) {
+    const auto is_simple = [&](const Instruction* link) {
+      return link->operand_count() == 1 && !link->has_control_edges() && IsCandidate(*link);
+    };
+    if (duplicate->has_control_edges() || model->has_control_edges()) return false;
+    while (OpensAsyncChain(*duplicate)) {
+      if (duplicate->user_count() != 1 || model->user_count() == 0) return false;
+      duplicate = duplicate->users()[0];
+      model = model->users()[0];
+      if (!is_simple(duplicate) || !is_simple(model) || !SameLocalOperation(*duplicate, *model) ||
+          ComparedShape(*duplicate) != ComparedShape(*model) || !Fits(*duplicate, *model)) {
         return false;
       }
     }
-    return true;
+    return !duplicate->is_root() || MayBecomeRoot(*model);
   }
 
   size_t HashWithoutCallees(const Instruction& instruction) const {

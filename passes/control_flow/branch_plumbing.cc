@@ -41,12 +41,14 @@ bool ForwardResult(const Instruction& conditional, Instruction& read, CallGroup&
   if (!is_constant && common->parent() != conditional.parent()) return false;
   for (size_t branch = 1; branch < conditional.callees().size(); ++branch) {
     const Instruction* value = TraceResult(conditional, branch, IndexRead(read));
-    if (value != common && (value == nullptr || !IsSameConstantValue(*common, *value)))
+    if (value != common && (value == nullptr || !IsSameConstantValue(*common, *value))) {
       return false;
+    }
   }
   if (common->parent() == conditional.parent()) {
     return group.RewriterAt(read).Replace(&read, common, {.sharding_safe = true});
   }
+  if (!MayRedirectToConstant(read, *common)) return false;
   RedirectToConstant(read, *common, group);
   group.Discard(&read);
   return true;
@@ -76,8 +78,9 @@ class BranchOperand {
   BranchOperand(CallGroup& group, int64_t branch) : group_(group), branch_(branch) {}
 
   bool Shrink() {
-    if (!IsReadByElement(&parameter()) || !std::ranges::all_of(tuples(), IsPlainTuple))
+    if (!IsReadByElement(&parameter()) || !std::ranges::all_of(tuples(), IsPlainTuple)) {
       return false;
+    }
     bool changed = MergeRepeats();
     changed |= SinkConstants();
     changed |= DropUnread();
@@ -111,10 +114,11 @@ class BranchOperand {
     }
     const auto is_constant = [&](const Instruction* read) {
       const Instruction* constant = constants[IndexRead(*read)];
-      return constant != nullptr && AcceptsShape(*read, constant->shape());
+      return constant != nullptr && MayRedirectToConstant(*read, *constant);
     };
-    if (std::ranges::none_of(parameter().users(), is_constant) || !group_.Own(branch_))
+    if (std::ranges::none_of(parameter().users(), is_constant) || !group_.Own(branch_)) {
       return false;
+    }
     for (Instruction* read : ReadsOf(parameter())) {
       if (!is_constant(read)) continue;
       RedirectToConstant(*read, *constants[IndexRead(*read)], group_);
@@ -129,8 +133,9 @@ class BranchOperand {
     const Arrangement kept = KeepElements(read);
     if (kept.size() == read.size() || !group_.Own(branch_)) return false;
     Rearrange(parameter(), kept, group_);
-    for (Instruction* member : group_.members())
+    for (Instruction* member : group_.members()) {
       RearrangeOperand(*member, branch_ + 1, kept, group_);
+    }
     return true;
   }
 

@@ -42,8 +42,8 @@ std::vector<Instruction*> SortedCallers(const Computation& callee, Opcode opcode
                                         const PassContext& context) {
   std::vector<Instruction*> callers;
   for (const auto [caller, slot] : callee.call_sites()) {
-    if (slot == 0 && caller->Is(opcode) && MayJoinGroup(*caller, context))
-      callers.push_back(caller);
+    if (slot != 0 || !caller->Is(opcode)) continue;
+    if (MayJoinGroup(*caller, context)) callers.push_back(caller);
   }
   std::ranges::sort(callers, [](const Instruction* a, const Instruction* b) {
     if (a->callees() != b->callees()) {
@@ -123,17 +123,22 @@ bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
   const LiveRange<Computation> computations = module.computations();
   if (std::none_of(computations.begin(), computations.end(), is_called_so)) return false;
 
-  std::vector<Computation*> callees = CalleesFirstOrder(module);
-  std::ranges::reverse(callees);
   SideEffects effects;
-  bool changed = false;
-  for (const Computation* callee : callees) {
-    if (!callee->is_in_module()) continue;
-    for (CallGroup& group : GroupByCallees(SortedCallers(*callee, opcode, context), effects)) {
-      changed |= visit(group);
+  const auto sweep = [&](ComputationSpan callees) {
+    bool changed = false;
+    for (const Computation* callee : callees) {
+      if (!callee->is_in_module()) continue;
+      for (CallGroup& group : GroupByCallees(SortedCallers(*callee, opcode, context), effects)) {
+        changed |= visit(group);
+      }
     }
-  }
-  return changed;
+    return changed;
+  };
+  std::vector<Computation*> outer_first = CalleesFirstOrder(module);
+  std::ranges::reverse(outer_first);
+  if (!sweep(outer_first)) return false;
+  sweep(CalleesFirstOrder(module));
+  return true;
 }
 
 bool IsPinned(const Instruction& instruction, SideEffects& effects) {

@@ -48,8 +48,12 @@ class CallGroup {
   SideEffects* effects_;
 };
 
-// Visits the groups of instructions with `opcode`, outer ones first. Left out are instructions that
-// are opaque, carry buffers or open transfers, or stand in a fusion or an async wrapper.
+// Visits the groups of instructions with `opcode`, and returns whether a visit changed anything.
+// Outer ones come first, since constants and unread results tell on what they hold. After a change
+// a second sweep goes outwards, as unused operands do, so a nest of any depth takes a single run.
+//
+// Left out are instructions that are opaque, carry buffers or open transfers, or stand in a fusion
+// or an async wrapper.
 bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
                       absl::FunctionRef<bool(CallGroup&)> visit);
 

@@ -15,6 +15,8 @@ namespace {
 // Work up to this many elements, summed over a branch's instructions, costs about as much as
 // choosing the branch.
 constexpr int64_t kMaxSpeculatedElements = 4096;
+// In a nest of conditionals, each level copies what the levels below have become.
+constexpr int64_t kMaxSpeculatedInstructions = 256;
 constexpr int64_t kMaxSelectedValues = 1024;
 
 std::optional<int64_t> FindTakenBranch(const Instruction& conditional) {
@@ -78,7 +80,8 @@ struct BranchCost {
 
 BranchCost AssessBranch(const Computation& branch, SideEffects& effects) {
   const LiveRange<Instruction> instructions = branch.instructions();
-  if ((branch.call_sites().size() > 1 && !IsCheapToCopy(branch)) ||
+  if (branch.instruction_count() > kMaxSpeculatedInstructions ||
+      (branch.call_sites().size() > 1 && !IsCheapToCopy(branch)) ||
       !std::all_of(instructions.begin(), instructions.end(), IsCheapOperation) ||
       effects.Has(branch)) {
     return {};

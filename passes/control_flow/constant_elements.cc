@@ -2,6 +2,7 @@
 
 #include "passes/control_flow/constant_elements.h"
 
+#include "lib/analysis/substitution.h"
 #include "passes/control_flow/tuple_edits.h"
 
 namespace hlo {
@@ -34,6 +35,10 @@ const Instruction* FindCommonConstant(const CallGroup& group, int64_t operand, i
     if (!IsSameConstantValue(*common, *tuple->operand(index))) return nullptr;
   }
   return common;
+}
+
+bool MayRedirectToConstant(const Instruction& read, const Instruction& constant) {
+  return !read.has_control_edges() && AcceptsShape(read, constant.shape());
 }
 
 void RedirectToConstant(Instruction& read, const Instruction& constant, CallGroup& group) {

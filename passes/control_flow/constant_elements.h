@@ -17,7 +17,9 @@ bool IsSameConstantValue(const Instruction& a, const Instruction& b);
 // Otherwise null.
 const Instruction* FindCommonConstant(const CallGroup& group, int64_t operand, int64_t index);
 
-// Makes the users of `read` use a copy of the constant value `constant`. `read` stays.
+// Whether the users of `read` may use a copy of the constant value `constant` instead.
+bool MayRedirectToConstant(const Instruction& read, const Instruction& constant);
+// Makes them do so. `read` stays.
 void RedirectToConstant(Instruction& read, const Instruction& constant, CallGroup& group);
 
 }  // namespace hlo

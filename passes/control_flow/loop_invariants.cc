@@ -43,7 +43,7 @@ std::vector<Instruction*> FindReadsToSink(const CallGroup& loops,
     for (Instruction* read : callee->parameter(0)->users()) {
       const int64_t index = IndexRead(*read);
       if (constants[index] == nullptr || read->is_dead()) continue;
-      if (!AcceptsShape(*read, constants[index]->shape())) continue;
+      if (!MayRedirectToConstant(*read, *constants[index])) continue;
       if (read->is_root() || moved[index] || !std::ranges::all_of(read->users(), is_body_root)) {
         reads.push_back(read);
       }
@@ -72,8 +72,8 @@ bool ForwardUnchangedElements(CallGroup& loops) {
   bool changed = false;
   for (const Instruction* loop : loops.members()) {
     // What reads the loop's result also waits for its control predecessors.
-    if (loop->is_removed() || loop->has_control_edges() || !IsPlainTuple(loop->operand(0)))
-      continue;
+    if (loop->is_removed() || loop->has_control_edges()) continue;
+    if (!IsPlainTuple(loop->operand(0))) continue;
     for (Instruction* read : ReadsOf(*loop)) {
       if (read->is_removed() || loop->is_removed()) continue;
       Instruction* initial = loop->operand(0)->operand(IndexRead(*read));

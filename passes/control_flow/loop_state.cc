@@ -100,7 +100,8 @@ std::vector<bool> FindFlattenableElements(const CallGroup& loops) {
     };
     for (const Instruction* read : state.users()) {
       if (!flat[IndexRead(*read)]) continue;
-      flat[IndexRead(*read)] = !read->is_root() && std::ranges::all_of(read->users(), fits);
+      flat[IndexRead(*read)] = !read->is_root() && !read->has_control_edges() &&
+                               std::ranges::all_of(read->users(), fits);
     }
   };
   for (const Computation* callee : loops.callees()) check_reads(*callee->parameter(0));

@@ -30,8 +30,8 @@ class LoopProbe {
 
   // `value` is in the body or the condition after `trips` iterations, or else before the loop.
   std::optional<Literal> ValueOf(const Instruction& value, int trips) {
-    if (++steps_ > kMaxSteps || !value.shape().is_scalar() || value.is_opaque())
-      return std::nullopt;
+    if (++steps_ > kMaxSteps) return std::nullopt;
+    if (!value.shape().is_scalar() || value.is_opaque()) return std::nullopt;
     if (value.Is(Opcode::kConstant)) {
       return value.literal().is_known() ? std::optional(value.literal()) : std::nullopt;
     }

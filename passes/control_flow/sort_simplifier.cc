@@ -70,8 +70,8 @@ PassResult RunSortSimplifier(Module& module, const PassContext& context) {
   return ForEachCallGroup(module, context, Opcode::kSort, [](CallGroup& sorts) {
     bool changed = false;
     for (Instruction* sort : sorts.members()) {
-      if (!sort->is_removed())
-        changed |= CallGroup({sort}, sorts.effects()).Apply(DropSortOperands);
+      if (sort->is_removed()) continue;
+      changed |= CallGroup({sort}, sorts.effects()).Apply(DropSortOperands);
     }
     return changed;
   });

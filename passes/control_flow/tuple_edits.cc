@@ -118,8 +118,7 @@ Arrangement KeepElements(const std::vector<bool>& kept) {
 }
 
 bool IsPlainRead(const Instruction* instruction) {
-  return instruction->Is(Opcode::kGetTupleElement) && !instruction->is_opaque() &&
-         !instruction->has_control_edges();
+  return instruction->Is(Opcode::kGetTupleElement) && !instruction->is_opaque();
 }
 
 bool IsReadByElement(const Instruction* value) {
@@ -197,6 +196,7 @@ void UnwrapSingleElement(Instruction& value, CallGroup& group) {
     if (read->is_root() && !RootMayHaveSharding(*read->parent(), value.sharding())) {
       value.set_sharding({});
     }
+    rewriter.RelayControlEdges(read, &value);
     rewriter.Redirect(read, &value);
     rewriter.Remove(read);
   }

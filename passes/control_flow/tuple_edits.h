@@ -26,7 +26,7 @@ Arrangement KeepElements(const std::vector<bool>& kept);
 
 inline int64_t IndexRead(const Instruction& read) { return read.Get(attr::kIndex); }
 
-// Whether `instruction` is a get-tuple-element that may be renumbered or removed.
+// Whether `instruction` is a get-tuple-element that may be renumbered.
 bool IsPlainRead(const Instruction* instruction);
 // Whether `value` is a tuple and only plain reads see it.
 bool IsReadByElement(const Instruction* value);
@@ -45,7 +45,7 @@ bool WouldRetargetReads(const Instruction& value, const std::vector<int64_t>& fi
 
 // For a `tuple`, or a value that is read by element: changes its shape, sharding and origin, its
 // operands if it is a `tuple`, and its reads. An element that goes must have no read, and the reads
-// of a dissolved one must themselves be read by element.
+// of a dissolved one must themselves be read by element, and have no control edges.
 void Rearrange(Instruction& value, const Arrangement& arrangement, CallGroup& group);
 
 // Gives `user` a rearranged copy of an operand, and `callee` one of its root.

@@ -35,6 +35,13 @@ Instruction* ApplyToArrays(const Instruction& map, Rewriter& b) {
     operands.push_back(map.operand(parameter->parameter_number()));
   }
   Instruction* applied = b.Clone(root, operands);
+  if (!map.shape().is_scalar()) {
+    // The sharding and the origin were those of one element.
+    Annotations annotations = applied->annotations();
+    annotations.sharding = {};
+    annotations.origin = {};
+    applied->set_annotations(annotations);
+  }
   applied->set_shape(map.shape());
   return applied;
 }

@@ -21,7 +21,10 @@ bool NarrowsItsResult(const Instruction& product) {
 Instruction* CastResult(Instruction& product, Rewriter& b) {
   Operation wide = product.operation();
   wide.shape = product.shape().WithElementType(WiderOperandType(product));
-  return b.Add({Opcode::kConvert, product.shape(), {AddVariant(b, product, wide)}});
+  Instruction* exact = AddVariant(b, product, wide);
+  // The origin belongs to the rounded value.
+  if (exact->annotations().origin) exact->mutable_annotations().origin = {};
+  return b.Add({Opcode::kConvert, product.shape(), {exact}});
 }
 
 PassResult RunResultCaster(Module& module, const PassContext& context) {
