@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <complex>
 #include <cstring>
 #include <type_traits>
 
 #include "lib/types/float_format.h"
+#include "lib/types/integer_range.h"
 
 namespace hlo::eval {
 namespace {
@@ -64,28 +64,14 @@ T RealPart(std::complex<T> x) {
   return x.real();
 }
 
-// The low bits of `bits`, extended by the signedness of `type`.
-uint64_t WrapTo(ElementType type, uint64_t bits) {
-  const int spare = 64 - BitWidth(type);
-  if (IsSigned(type)) return static_cast<int64_t>(bits << spare) >> spare;
-  return (bits << spare) >> spare;
-}
-
-uint64_t SaturateTo(IntegerRange range, double x) {
-  if (std::isnan(x)) return 0;
-  if (x <= static_cast<double>(range.min)) return range.min;
-  if (x >= static_cast<double>(range.max)) return range.max;
-  return x < 0 ? static_cast<int64_t>(x) : static_cast<uint64_t>(x);
-}
-
 template <typename From, typename Bits>
 void NarrowToInteger(const void* source, ElementType to, void* target, int64_t count) {
+  const IntegerRange range(to);
   if constexpr (!std::is_integral_v<From>) {
-    const IntegerRange range(to);
     ConvertEach<From, Bits>(source, target, count,
-                            [range](From x) { return SaturateTo(range, RealPart(x)); });
+                            [range](From x) { return range.Saturate(RealPart(x)); });
   } else if constexpr (sizeof(Bits) == 1) {
-    ConvertEach<From, Bits>(source, target, count, [to](From x) { return WrapTo(to, x); });
+    ConvertEach<From, Bits>(source, target, count, [range](From x) { return range.Wrap(x); });
   } else {
     CastEach<From, Bits>(source, target, count);
   }
@@ -194,7 +180,8 @@ void DropSpareBits(Literal& array) {
   const ElementType type = array.shape().element_type();
   if (BitWidth(type) >= 8) return;
   for (uint8_t& byte : array.mutable_data<uint8_t>()) {
-    byte = static_cast<uint8_t>(type == ElementType::kPred ? byte != 0 : WrapTo(type, byte));
+    byte = static_cast<uint8_t>(type == ElementType::kPred ? byte != 0
+                                                           : IntegerRange(type).Wrap(byte));
   }
 }
 

@@ -15,16 +15,6 @@ constexpr ElementType ComputeType(ElementType type) {
   return IsSigned(type) ? ElementType::kS64 : ElementType::kU64;
 }
 
-// The values of an integer type.
-struct IntegerRange {
-  explicit constexpr IntegerRange(ElementType type)
-      : min(IsSigned(type) ? INT64_MIN >> (64 - BitWidth(type)) : 0),
-        max(IsSigned(type) ? ~static_cast<uint64_t>(min) : UINT64_MAX >> (64 - BitWidth(type))) {}
-
-  int64_t min;
-  uint64_t max;
-};
-
 // The two ranges must not overlap. A complex number gives a real type its real part.
 void ConvertElements(ElementType from, const void* source, ElementType to, void* target,
                      int64_t count);

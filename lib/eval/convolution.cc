@@ -2,6 +2,8 @@
 // multiplied as zeros, so an infinite weight over padding makes no NaN.
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 #include <vector>
 
 #include "lib/eval/arrays.h"
@@ -10,6 +12,7 @@
 #include "lib/eval/kernels.h"
 #include "lib/eval/products.h"
 #include "lib/eval/window.h"
+#include "lib/types/integer_range.h"
 
 namespace hlo::eval {
 namespace {
@@ -72,10 +75,10 @@ void SaturateSums(Literal& sums, ElementType type) {
   const IntegerRange range(type);
   if (IsSigned(type)) {
     for (int64_t& sum : sums.mutable_data<int64_t>()) {
-      sum = std::clamp(sum, range.min, static_cast<int64_t>(range.max));
+      sum = std::clamp(sum, range.min(), static_cast<int64_t>(range.max()));
     }
   } else {
-    for (uint64_t& sum : sums.mutable_data<uint64_t>()) sum = std::min(sum, range.max);
+    for (uint64_t& sum : sums.mutable_data<uint64_t>()) sum = std::min(sum, range.max());
   }
 }
 
@@ -112,13 +115,7 @@ absl::Status Convolve(const Invocation& call, const ConvolutionSizes& sizes, Lit
                     Pick(call.shape.dimensions(), labels.output_spatial), add_tap);
 }
 
-}  // namespace
-
-Result EvaluateConvolution(const Invocation& call) {
-  if (!call.operand(1).shape().is_array() || call.instruction.Has(attr::kSparsityConfig)) {
-    return NoValue("sparse weights are not supported");
-  }
-  if (CountOf(call.operand(0)) == 0) return Literal::Zeros(call.shape);
+Result ConvolveArrays(const Invocation& call) {
   const ConvolutionSizes sizes = MeasureConvolution(call);
   const double taps = TapCount(call.Get(attr::kWindow));
   const double updates = taps * call.shape.element_count();
@@ -135,6 +132,43 @@ Result EvaluateConvolution(const Invocation& call) {
   HLO_RETURN_IF_ERROR(Convolve(call, sizes, sums));
   if (IsInteger(type) && BitWidth(type) >= 8) SaturateSums(sums, type);
   return Untransposed(ConvertTo(sums, type), order);
+}
+
+// Sparse weights are a pair of arrays. For each block of input features, they hold the one weight
+// that is not zero, and its position in the block.
+Result DenseWeights(const Invocation& call) {
+  const Literal& given = call.operand(1);
+  const Values parts = given.shape().is_tuple() ? given.elements() : Values(&given, 1);
+  const Literal& values = parts[0];
+  const std::optional<SparsityConfig::Side>& sparsity = call.Get(attr::kSparsityConfig).rhs;
+  if (!sparsity) return values;
+  const int64_t features = call.Get(attr::kDimLabels).kernel_input_feature;
+  if (parts.size() != 2 || !parts[1].shape().is_array() || SizesOf(parts[1]) != SizesOf(values) ||
+      sparsity->dimension != features || sparsity->stride != 1) {
+    return NoValue("its weights have no positions within blocks of adjacent input features");
+  }
+  const int64_t block = sparsity->block_size;
+  const double bytes = BytesAs(values, TypeOf(values)) * static_cast<double>(block);
+  HLO_RETURN_IF_ERROR(call.Afford({.work = bytes, .bytes = bytes}));
+  Dimensions sizes = Concatenated(SizesOf(values), {});
+  sizes[features] *= block;
+  Literal dense = Literal::Zeros(Shape::Array(TypeOf(values), sizes));
+  const int64_t run = RowMajorStrides(sizes)[features];
+  for (int64_t i = 0; i < CountOf(values); ++i) {
+    const int64_t position = parts[1].GetInt(i);
+    if (position < 0 || position >= block) return Error("a weight lies outside its block");
+    std::memcpy(MutableAddressOf(dense, (i / run * block + position) * run + i % run),
+                AddressOf(values, i), WidthOf(values));
+  }
+  return dense;
+}
+
+}  // namespace
+
+Result EvaluateConvolution(const Invocation& call) {
+  if (CountOf(call.operand(0)) == 0) return Literal::Zeros(call.shape);
+  HLO_ASSIGN_OR_RETURN(const Literal weights, DenseWeights(call));
+  return ConvolveArrays(call.With({call.operand(0), weights}, call.shape));
 }
 
 }  // namespace hlo::eval

@@ -75,6 +75,8 @@ Result EvaluateReshape(const Invocation& call) {
 }
 
 Result EvaluateTranspose(const Invocation& call) {
+  // Each element of a large array may be a cache miss.
+  HLO_RETURN_IF_ERROR(call.Afford({.work = 7 * ElementCount(call.shape)}));
   return Transposed(call.operand(0), call.Get(attr::kDimensions));
 }
 

@@ -67,9 +67,9 @@ Result EvaluateOnLiveElements(Kernel kernel, const Invocation& call) {
     operands.push_back(Resized(Resized(operand, operand.dynamic_sizes()),
                                live.has_rule ? Ints(live.operands[i]) : SizesOf(operand)));
   }
-  // Results of other sizes than the first, such as the means of a batch norm, do not shrink.
-  const auto live_sizes_of = [&](Shape array) {
-    return SameDimensions(array, call.first_array()) ? Ints(live.result) : array.dimensions();
+  const auto live_sizes_of = [&](Shape array) -> Ints {
+    if (SameDimensions(array, call.first_array())) return live.result;
+    return live.other_results ? Ints(*live.other_results) : array.dimensions();
   };
   const Shape shape = call.shape.MapArrays([&](Shape array) {
     return Shape::Array(array.element_type(),

@@ -107,9 +107,14 @@ Loop ArithmeticLoop(const Instruction& instruction, ElementType type) {
   return IsComplex(type) ? ComplexLoop(opcode, type) : FloatLoop(opcode, type);
 }
 
-bool CallsMathLibrary(Opcode opcode) {
-  return TakesAttribute(opcode, AttributeId::kResultAccuracy) || opcode == Opcode::kPower ||
-         opcode == Opcode::kAtan2 || opcode == Opcode::kRemainder;
+// The steps that the loop takes for one element.
+double LoopWork(Opcode opcode, ElementType type) {
+  if (opcode == Opcode::kRemainder && IsFloat(type)) return 64;
+  const bool is_slow = TakesAttribute(opcode, AttributeId::kResultAccuracy) ||
+                       opcode == Opcode::kPower || opcode == Opcode::kAtan2 ||
+                       opcode == Opcode::kRemainder;
+  if (IsComplex(type)) return is_slow ? 128 : 4;
+  return is_slow ? 8 : 1;
 }
 
 }  // namespace
@@ -156,8 +161,7 @@ void ElementwiseOp::ChooseLoop(const Instruction& instruction) {
 }
 
 void ElementwiseOp::EstimateWork(Opcode opcode) {
-  work_per_element_ = CallsMathLibrary(opcode) ? 8 : 1;
-  if (IsComplex(operands_[0].stored)) work_per_element_ *= 4;
+  work_per_element_ = LoopWork(opcode, operands_[0].stored);
   for (const Port& port : {operands_[0], result_}) {
     if (port.converts()) work_per_element_ += IsFloat(port.stored) ? 4 : 0.5;
   }

@@ -69,6 +69,16 @@ std::complex<T> ComplexLog1p(std::complex<T> z) {
   return std::log(z + T{1});
 }
 
+// Outside their domains, log, asin and acos give XLA a positive NaN. The C library's choice depends
+// on how it is linked.
+template <typename T>
+T WithPositiveNan(T x, T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isnan(value) && !std::isnan(x)) return std::numeric_limits<T>::quiet_NaN();
+  }
+  return value;
+}
+
 // The opcodes that are written alike for real and complex numbers.
 template <typename T>
 Loop AnalyticLoop(Opcode opcode) {
@@ -82,11 +92,11 @@ Loop AnalyticLoop(Opcode opcode) {
     case Opcode::kImag:
       return UnaryLoop<T>([](T x) { return std::imag(x); });
     case Opcode::kAcos:
-      return UnaryLoop<T>([](T x) { return std::acos(x); });
+      return UnaryLoop<T>([](T x) { return WithPositiveNan(x, std::acos(x)); });
     case Opcode::kAcosh:
       return UnaryLoop<T>([](T x) { return std::acosh(x); });
     case Opcode::kAsin:
-      return UnaryLoop<T>([](T x) { return std::asin(x); });
+      return UnaryLoop<T>([](T x) { return WithPositiveNan(x, std::asin(x)); });
     case Opcode::kAsinh:
       return UnaryLoop<T>([](T x) { return std::asinh(x); });
     case Opcode::kAtanh:
@@ -98,7 +108,7 @@ Loop AnalyticLoop(Opcode opcode) {
     case Opcode::kExp:
       return UnaryLoop<T>([](T x) { return std::exp(x); });
     case Opcode::kLog:
-      return UnaryLoop<T>([](T x) { return std::log(x); });
+      return UnaryLoop<T>([](T x) { return WithPositiveNan(x, std::log(x)); });
     case Opcode::kSin:
       return UnaryLoop<T>([](T x) { return std::sin(x); });
     case Opcode::kSinh:

@@ -163,19 +163,19 @@ void ScatterRule(const Invocation& call, LiveSizes& live) {
   TieAll(updates);
 }
 
-// The features stay at their bound.
 void BatchNormRule(const Invocation& call, LiveSizes& live) {
-  Dimensions sizes = live.operands[0];
+  Dimensions& x = live.operands[0];
   const bool has_gradient = call.instruction.Is(Opcode::kBatchNormGrad);
-  for (size_t d = 0; d < sizes.size(); ++d) {
-    if (has_gradient) sizes[d] = std::min(sizes[d], live.operands[4][d]);
-    if (static_cast<int64_t>(d) == call.Get(attr::kFeatureIndex)) sizes[d] = live.result[d];
+  const absl::Span<Dimensions> per_feature =
+      absl::MakeSpan(live.operands).subspan(1, has_gradient ? 3 : 4);
+  TieAll(per_feature);
+  for (size_t d = 0; d < x.size(); ++d) {
+    if (has_gradient) x[d] = std::min(x[d], live.operands[4][d]);
+    if (static_cast<int64_t>(d) == call.Get(attr::kFeatureIndex)) TieSizes(x[d], per_feature[0][0]);
   }
-  for (size_t i = 1; i < live.operands.size(); ++i) {
-    live.operands[i] = Concatenated(SizesOf(call.operand(i)), {});
-  }
-  live.result = live.operands[0] = sizes;
-  if (has_gradient) live.operands[4] = sizes;
+  live.other_results = TieAll(per_feature);
+  live.result = x;
+  if (has_gradient) live.operands[4] = x;
 }
 
 // A dimension that the result marks as dynamic follows the like-numbered one of the operands.

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "lib/eval/kernels.h"
@@ -13,7 +14,9 @@ namespace hlo::eval {
 // rule: where two operands must agree and do not, the smaller size wins.
 struct LiveSizes {
   std::vector<Dimensions> operands;
-  Dimensions result;  // Of its first array.
+  Dimensions result;  // Of its first array, and of those with the same bounds.
+  // Of its other arrays, such as the means of a batch norm. If absent, those do not shrink.
+  std::optional<Dimensions> other_results = std::nullopt;
   // For an opcode without a rule, this is false. Its kernel then runs on the bounds, with zeros in
   // place of the dead elements.
   bool has_rule = true;

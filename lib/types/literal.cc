@@ -12,6 +12,7 @@
 
 #include "lib/support/check.h"
 #include "lib/types/float_format.h"
+#include "lib/types/integer_range.h"
 
 namespace hlo {
 
@@ -28,25 +29,6 @@ OwnedBytes AllocateZeros(size_t size) {
   OwnedBytes bytes(static_cast<std::byte*>(std::calloc(size, 1)));
   if (bytes == nullptr) throw std::bad_alloc();
   return bytes;
-}
-
-// The low bits of `value` that an integer type has, extended by its signedness.
-int64_t WrapToType(ElementType type, uint64_t value) {
-  const int unused = 64 - BitWidth(type);
-  if (IsSigned(type)) return static_cast<int64_t>(value << unused) >> unused;
-  return static_cast<int64_t>(value << unused >> unused);
-}
-
-// Truncates and saturates; NaN gives 0.
-int64_t SaturateToType(ElementType type, double value) {
-  if (std::isnan(value)) return 0;
-  const int magnitude_bits = BitWidth(type) - (IsSigned(type) ? 1 : 0);
-  const uint64_t largest = magnitude_bits == 0 ? 0 : UINT64_MAX >> (64 - magnitude_bits);
-  const double limit = std::ldexp(1.0, magnitude_bits);
-  if (value >= limit) return static_cast<int64_t>(largest);
-  if (value >= 0) return static_cast<int64_t>(static_cast<uint64_t>(value));
-  if (!IsSigned(type)) return 0;
-  return value <= -limit ? static_cast<int64_t>(~largest) : static_cast<int64_t>(value);
 }
 
 // Unlike ==, this tells the zeros apart and lets NaN match NaN.
@@ -190,8 +172,9 @@ double Literal::GetDouble(int64_t i) const {
 
 int64_t Literal::GetInt(int64_t i) const {
   const ElementType type = shape_.element_type();
-  if (IsFloat(ComponentType(type))) return SaturateToType(ElementType::kS64, GetDouble(i));
-  return WrapToType(type, GetBits(i));
+  return static_cast<int64_t>(IsFloat(ComponentType(type))
+                                  ? IntegerRange(ElementType::kS64).Saturate(GetDouble(i))
+                                  : IntegerRange(type).Wrap(GetBits(i)));
 }
 
 std::complex<double> Literal::GetComplex(int64_t i) const {
@@ -204,7 +187,7 @@ void Literal::SetDouble(int64_t i, double value) {
   const ElementType type = shape_.element_type();
   if (IsComplex(type)) return SetComplex(i, value);
   if (IsFloat(type)) return SetBits(i, EncodeFloat(type, value));
-  SetBits(i, IsInteger(type) ? SaturateToType(type, value) : value != 0);
+  SetBits(i, IsInteger(type) ? IntegerRange(type).Saturate(value) : value != 0);
 }
 
 void Literal::SetInt(int64_t i, int64_t value) {
@@ -213,7 +196,7 @@ void Literal::SetInt(int64_t i, int64_t value) {
   if (part == ElementType::kF64) return SetDouble(i, static_cast<double>(value));
   // Straight to f32: a detour through double would round twice.
   if (IsFloat(part)) return SetDouble(i, static_cast<float>(value));
-  SetBits(i, IsInteger(type) ? WrapToType(type, value) : value != 0);
+  SetBits(i, IsInteger(type) ? IntegerRange(type).Wrap(value) : value != 0);
 }
 
 void Literal::SetComplex(int64_t i, std::complex<double> value) {
@@ -250,7 +233,8 @@ bool Literal::IsAll(double value) const {
     return IsSameFloat(first.real(), value) && IsSameFloat(first.imag(), 0) && IsSplat();
   }
   // The second test tells apart 64-bit integers that round to one double.
-  return GetDouble(0) == value && GetInt(0) == SaturateToType(type, value) && IsSplat();
+  return GetDouble(0) == value &&
+         static_cast<uint64_t>(GetInt(0)) == IntegerRange(type).Saturate(value) && IsSplat();
 }
 
 Literal Literal::ElementAt(int64_t i) const {

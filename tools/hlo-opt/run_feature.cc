@@ -50,15 +50,21 @@ absl::StatusOr<Literal> ReadNpyArgument(const std::string& path, Shape shape) {
   return value;
 }
 
-// The lists and elements that printing `shape` takes. An empty array may have many empty lists.
-double PrintedItems(Shape shape) {
+// The elements of `shape`. For an empty array it is the empty lists, which may be many.
+double CountItems(Shape shape) {
   double items = 1;
   for (const int64_t size : shape.dimensions()) {
     if (size == 0) break;
     items *= static_cast<double>(size);
   }
-  for (const Shape element : shape.elements()) items += PrintedItems(element);
+  for (const Shape element : shape.elements()) items += CountItems(element);
   return items;
+}
+
+// Whether drawing or printing a value of `shape` is within the limit on work.
+bool IsAffordable(Shape shape, int64_t max_work) {
+  constexpr double kWorkPerItem = 16;
+  return kWorkPerItem * CountItems(shape) <= static_cast<double>(max_work);
 }
 
 // The arrays of a tuple get their position in it after `stem`, as in `result.1.0.npy`.
@@ -79,7 +85,7 @@ class EntryRun : public FeatureRun {
     HLO_ASSIGN_OR_RETURN(const std::vector<Literal> arguments, Arguments(entry));
     HLO_ASSIGN_OR_RETURN(const Literal value,
                          Evaluator(flags_.evaluator).Evaluate(entry, arguments));
-    if (PrintedItems(value.shape()) > static_cast<double>(flags_.evaluator.max_work)) {
+    if (!IsAffordable(value.shape(), flags_.evaluator.max_work)) {
       return ErrorAt(*entry.root(), "the result is too long to print; raise --max-work");
     }
     if (!flags_.results_folder.empty()) HLO_RETURN_IF_ERROR(Save(value));
@@ -102,14 +108,19 @@ class EntryRun : public FeatureRun {
     }
     std::vector<Literal> arguments;
     for (const Instruction* parameter : entry.parameters()) {
-      HLO_ASSIGN_OR_RETURN(Literal argument, Argument(arguments.size(), parameter->shape()));
+      HLO_ASSIGN_OR_RETURN(Literal argument, Argument(*parameter));
       arguments.push_back(std::move(argument));
     }
     return arguments;
   }
 
-  absl::StatusOr<Literal> Argument(size_t number, Shape shape) const {
+  absl::StatusOr<Literal> Argument(const Instruction& parameter) const {
+    const size_t number = parameter.parameter_number();
+    const Shape shape = parameter.shape();
     if (number >= flags_.inputs.size() || flags_.inputs[number] == "random") {
+      if (!IsAffordable(shape, flags_.evaluator.max_work)) {
+        return ErrorAt(parameter, "the argument is too large to draw at random; raise --max-work");
+      }
       return RandomLiteral(shape, DeriveSeed(flags_.evaluator.rng_seed, number));
     }
     const std::string& input = flags_.inputs[number];
