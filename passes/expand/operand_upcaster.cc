@@ -13,6 +13,7 @@ namespace {
 
 bool NeedsUpcast(const Instruction* product) {
   if (!product->Is(Opcode::kDot) && !product->Is(Opcode::kConvolution)) return false;
+  if (product->operand(1)->shape().is_tuple()) return false;  // A sparse kernel.
   const ElementType result = product->element_type();
   const ElementType lhs = product->operand(0)->element_type();
   const ElementType rhs = product->operand(1)->element_type();

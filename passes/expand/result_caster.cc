@@ -15,6 +15,7 @@ ElementType WiderOperandType(const Instruction& product) {
 
 bool NarrowsItsResult(const Instruction& product) {
   if (!product.Is(Opcode::kDot) && !product.Is(Opcode::kConvolution)) return false;
+  if (product.operand(1)->shape().is_tuple()) return false;  // A sparse kernel.
   return WiderType(WiderOperandType(product), product.element_type()) != product.element_type();
 }
 
