@@ -83,8 +83,7 @@ void CopySubtrees(std::vector<Computation*>& pending, const PassContext& context
 PassResult RunFlattenCallGraph(Module& module, const PassContext& context,
                                const FlattenOptions& options) {
   const auto is_shared = [](const Computation* c) { return c->call_sites().size() > 1; };
-  const LiveRange<Computation> computations = module.computations();
-  if (std::none_of(computations.begin(), computations.end(), is_shared)) return false;
+  if (std::ranges::none_of(module.computations(), is_shared)) return false;
 
   const std::vector<Computation*> order = CalleesFirstOrder(module);
   HLO_RETURN_IF_ERROR(CheckFlattenedSize(module, order, context, options.max_instructions));

@@ -69,8 +69,7 @@ bool RetireShardingCall(Instruction* call, Rewriter& rewriter) {
 }
 
 bool RemoveShardingCalls(Computation& computation, SideEffects& effects) {
-  const LiveRange<Instruction> instructions = computation.instructions();
-  if (std::none_of(instructions.begin(), instructions.end(), FindShardingCall)) return false;
+  if (std::ranges::none_of(computation.instructions(), FindShardingCall)) return false;
   std::vector<Instruction*> calls = PostOrder(computation);
   std::erase_if(calls, [](const Instruction* i) { return FindShardingCall(i) == nullptr; });
 

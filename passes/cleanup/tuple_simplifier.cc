@@ -64,8 +64,7 @@ bool SimplifyTuples(Computation& computation, SideEffects& effects) {
   const auto has_shortcut = [](Instruction* instruction) {
     return FindTupleShortcut(*instruction) != nullptr;
   };
-  const LiveRange<Instruction> instructions = computation.instructions();
-  if (std::none_of(instructions.begin(), instructions.end(), has_shortcut)) return false;
+  if (std::ranges::none_of(computation.instructions(), has_shortcut)) return false;
 
   Rewriter rewriter(computation, effects);
   bool changed = false;

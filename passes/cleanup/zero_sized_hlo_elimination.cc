@@ -24,8 +24,7 @@ bool MayBecomeConstant(const Instruction& instruction, SideEffects& effects) {
 }
 
 bool EliminateZeroSized(Computation& computation, SideEffects& effects) {
-  const LiveRange<Instruction> instructions = computation.instructions();
-  if (std::none_of(instructions.begin(), instructions.end(), IsZeroSized)) return false;
+  if (std::ranges::none_of(computation.instructions(), IsZeroSized)) return false;
   // An async wrapper may hold a constant only as its root.
   if (computation.async_start() != nullptr &&
       !(IsZeroSized(computation.root()) && MayBecomeConstant(*computation.root(), effects))) {

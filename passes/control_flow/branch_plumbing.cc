@@ -37,8 +37,7 @@ bool ForwardResult(const Instruction& conditional, Instruction& read, CallGroup&
   if (common == nullptr || !read.shape().is_array() || !AcceptsShape(read, common->shape())) {
     return false;
   }
-  const bool is_constant = IsSameConstantValue(*common, *common);
-  if (!is_constant && common->parent() != conditional.parent()) return false;
+  if (!IsConstantValue(*common) && common->parent() != conditional.parent()) return false;
   for (size_t branch = 1; branch < conditional.callees().size(); ++branch) {
     const Instruction* value = TraceResult(conditional, branch, IndexRead(read));
     if (value != common && (value == nullptr || !IsSameConstantValue(*common, *value))) {
@@ -66,10 +65,6 @@ std::vector<int64_t> FindFirstEqualPositions(const std::vector<const Instruction
     positions.push_back(firsts.emplace(numbering.Of(words), i).first->second);
   }
   return positions;
-}
-
-bool HasSingleElement(const Instruction* tuple) {
-  return IsPlainTuple(tuple) && tuple->operand_count() == 1;
 }
 
 // The rules for one branch, whose parameter is read by element and whose operands are `tuple`s.
@@ -195,15 +190,12 @@ bool UnwrapSingleResult(CallGroup& conditionals) {
   const auto may_unwrap = [](const Instruction* member) {
     return IsReadByElement(member) && !member->sharding();
   };
-  const auto wraps = [](const Computation* branch) { return HasSingleElement(branch->root()); };
-  if (!std::ranges::all_of(conditionals.callees(), wraps) ||
-      !std::ranges::all_of(conditionals.members(), may_unwrap)) {
-    return false;
-  }
-  const auto is_sharded = [](const Computation* branch) {
-    return static_cast<bool>(branch->root()->operand(0)->sharding());
+  const auto wraps = [](const Computation* branch) {
+    const Instruction* root = branch->root();
+    return IsPlainTuple(root) && root->operand_count() == 1 && !root->operand(0)->sharding();
   };
-  if (std::ranges::any_of(conditionals.callees(), is_sharded) || !conditionals.OwnAll()) {
+  if (!std::ranges::all_of(conditionals.callees(), wraps) ||
+      !std::ranges::all_of(conditionals.members(), may_unwrap) || !conditionals.OwnAll()) {
     return false;
   }
   for (Computation* branch : conditionals.callees()) {

@@ -103,9 +103,13 @@ bool CallGroup::OwnAll() {
   return true;
 }
 
-bool CallGroup::Apply(Rule rule) {
+bool CallGroup::HasMembersLeft() {
   std::erase_if(members_, [](const Instruction* member) { return member->is_removed(); });
-  if (members_.empty()) return false;
+  return !members_.empty();
+}
+
+bool CallGroup::Apply(Rule rule) {
+  if (!HasMembersLeft()) return false;
   const bool changed = rule(*this);
   for (Instruction* value : std::exchange(discarded_, {})) {
     if (value->is_removed() || !value->is_dead() || IsPinned(*value, *effects_)) continue;
@@ -120,8 +124,7 @@ bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
     const auto matches = [&](const CallSite& site) { return site.instruction->Is(opcode); };
     return std::ranges::any_of(callee->call_sites(), matches);
   };
-  const LiveRange<Computation> computations = module.computations();
-  if (std::none_of(computations.begin(), computations.end(), is_called_so)) return false;
+  if (std::ranges::none_of(module.computations(), is_called_so)) return false;
 
   SideEffects effects;
   const auto sweep = [&](ComputationSpan callees) {
@@ -147,11 +150,10 @@ bool IsPinned(const Instruction& instruction, SideEffects& effects) {
 }
 
 bool IsCheapToCopy(const Computation& callee) {
-  const auto calls = [](const Instruction* i) { return i->callees().size() > 1; };
-  const LiveRange<Instruction> instructions = callee.instructions();
+  const auto is_control_flow = [](const Instruction* i) { return i->callees().size() > 1; };
   // Copies of nested control flow would be copied in turn, doubling at each level.
   return callee.instruction_count() <= kMaxInstructionsToDuplicate &&
-         std::none_of(instructions.begin(), instructions.end(), calls);
+         std::ranges::none_of(callee.instructions(), is_control_flow);
 }
 
 void InlineIfWorthwhile(Instruction& call, SideEffects& effects) {

@@ -34,6 +34,9 @@ class CallGroup {
   // member from under the rule.
   void Discard(Instruction* value) { discarded_.push_back(value); }
 
+  // Forgets the members that have been removed. Without any, the callees may be gone too.
+  bool HasMembersLeft();
+
   using Rule = bool (*)(CallGroup& group);
   // Runs `rule` if there is still a member, and returns whether it changed anything.
   bool Apply(Rule rule);

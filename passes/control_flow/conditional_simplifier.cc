@@ -79,18 +79,16 @@ struct BranchCost {
 };
 
 BranchCost AssessBranch(const Computation& branch, SideEffects& effects) {
-  const LiveRange<Instruction> instructions = branch.instructions();
   if (branch.instruction_count() > kMaxSpeculatedInstructions ||
       (branch.call_sites().size() > 1 && !IsCheapToCopy(branch)) ||
-      !std::all_of(instructions.begin(), instructions.end(), IsCheapOperation) ||
-      effects.Has(branch)) {
+      !std::ranges::all_of(branch.instructions(), IsCheapOperation) || effects.Has(branch)) {
     return {};
   }
   int64_t elements = 0;
-  for (const Instruction* instruction : instructions) {
+  for (const Instruction* instruction : branch.instructions()) {
     elements += std::min(instruction->shape().element_count(), kMaxSpeculatedElements + 1);
   }
-  const bool is_idle = std::all_of(instructions.begin(), instructions.end(), IsTuplePlumbing);
+  const bool is_idle = std::ranges::all_of(branch.instructions(), IsTuplePlumbing);
   return {is_idle ? Speculation::kIfSmall : Speculation::kAtAnySize,
           elements <= kMaxSpeculatedElements};
 }

@@ -12,6 +12,7 @@ namespace hlo {
 // Whether `a` and `b` are the same known constant, broadcast of one, or iota. They may be in
 // different computations.
 bool IsSameConstantValue(const Instruction& a, const Instruction& b);
+inline bool IsConstantValue(const Instruction& value) { return IsSameConstantValue(value, value); }
 
 // Element `index` of operand `operand`, if that is the same constant value for all the members.
 // Otherwise null.

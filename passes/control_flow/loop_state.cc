@@ -117,7 +117,7 @@ std::vector<bool> FindFlattenableElements(const CallGroup& loops) {
 
 }  // namespace
 
-bool HasElementwiseState(CallGroup& loops) {
+bool HasElementwiseState(const CallGroup& loops) {
   const Computation& body = BodyOf(loops);
   // The verifier lets a body return another shape than it takes.
   return IsPlainTuple(body.root()) && body.root()->user_count() == 0 &&

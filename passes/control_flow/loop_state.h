@@ -18,7 +18,7 @@ inline int64_t StateSize(const CallGroup& loops) {
 
 // Whether the state is a tuple that the body and the condition read by element, and that the body
 // writes by element.
-bool HasElementwiseState(CallGroup& loops);
+bool HasElementwiseState(const CallGroup& loops);
 
 // Marks each element that the body returns in another position than its own.
 std::vector<bool> FindMovedElements(const Computation& body);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/rewrite/control_edges.h"
 #include "passes/control_flow/tuple_edits.h"
 #include "passes/pass_info.h"
 
@@ -37,7 +36,7 @@ void DropComparatorParameters(Computation& comparator, const std::vector<bool>& 
       if (number == parameter->parameter_number()) continue;
       b.BuildFor(parameter);
       Instruction* renumbered = b.Derive(b.Parameter(number, parameter->shape()), *parameter);
-      MoveControlEdges(*parameter, *renumbered);
+      b.RelayControlEdges(parameter, renumbered);
       b.Redirect(parameter, renumbered);
       renumbered->set_name(parameter->name());
     }

@@ -11,7 +11,7 @@ namespace {
 // Each rule but the last leaves elements unread, which the last then drops.
 bool SimplifyLoops(CallGroup& loops) {
   bool changed = loops.Apply(RemoveShortLoops);
-  if (!loops.Apply(HasElementwiseState)) return changed;
+  if (!loops.HasMembersLeft() || !HasElementwiseState(loops)) return changed;
   while (loops.Apply(FlattenNestedElements)) changed = true;
   changed |= loops.Apply(ForwardUnchangedElements);
   changed |= loops.Apply(SinkScalarConstants);

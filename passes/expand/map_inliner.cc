@@ -50,12 +50,13 @@ bool InlineMap(Instruction& map, Rewriter& rewriter) {
   if (rewriter.effects().Has(map)) return false;
   rewriter.BuildFor(&map);
   Instruction* applied = ApplyToArrays(map, rewriter);
-  const bool inherits_nothing = map.callee()->root()->Is(Opcode::kParameter) &&
-                                !map.has_control_edges() && !map.parent()->is_fused();
   if (!rewriter.CanReplace(map, *applied)) {
     rewriter.DiscardUnused();
     return false;
   }
+  // As in XLA, an operand that the map only hands on inherits nothing from it.
+  const bool inherits_nothing = map.callee()->root()->Is(Opcode::kParameter) &&
+                                !map.has_control_edges() && !map.parent()->is_fused();
   if (!inherits_nothing) return rewriter.Replace(&map, applied);
   rewriter.Redirect(&map, applied);
   rewriter.Remove(&map);
@@ -68,8 +69,7 @@ PassResult RunMapInliner(Module& module, const PassContext& context) {
   bool changed = false;
   for (Computation* computation : module.computations()) {
     if (computation->async_start() != nullptr || !context.Includes(*computation)) continue;
-    const LiveRange<Instruction> instructions = computation->instructions();
-    if (std::none_of(instructions.begin(), instructions.end(), IsInlinableMap)) continue;
+    if (std::ranges::none_of(computation->instructions(), IsInlinableMap)) continue;
     Rewriter rewriter(*computation, effects);
     for (Instruction* instruction : WalkOrder(*computation)) {
       if (instruction->is_removed() || !IsInlinableMap(instruction)) continue;

@@ -37,8 +37,7 @@ PassResult RunOperandUpcaster(Module& module, const PassContext& context) {
   for (Computation* computation : CalleesFirstOrder(module)) {
     if (computation->is_fused() || computation->async_start() != nullptr) continue;
     if (!context.Includes(*computation)) continue;
-    const LiveRange<Instruction> instructions = computation->instructions();
-    if (std::none_of(instructions.begin(), instructions.end(), NeedsUpcast)) continue;
+    if (std::ranges::none_of(computation->instructions(), NeedsUpcast)) continue;
     Rewriter rewriter(*computation, effects);
     for (Instruction* instruction : PostOrder(*computation)) {
       if (NeedsUpcast(instruction)) UpcastOperands(*instruction, rewriter);

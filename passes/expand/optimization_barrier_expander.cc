@@ -1,6 +1,5 @@
 // Removes `opt-barrier`s, once the passes that they hold back have run.
 
-#include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/pass_info.h"
 
@@ -18,7 +17,7 @@ PassResult RunOptimizationBarrierExpander(Module& module, const PassContext& con
       Instruction* value = barrier->operand(0);
       if (!rewriter.CanReplace(*barrier, *value)) continue;
       // Not Replace, which would hand the barrier's metadata and sharding to the value.
-      MoveControlEdges(*barrier, *value);
+      rewriter.RelayControlEdges(barrier, value);
       rewriter.Redirect(barrier, value);
       rewriter.Remove(barrier);
       changed = true;
