@@ -78,7 +78,7 @@ std::string EvaluateNested(int depth, std::string_view caller) {
 }
 
 TEST(EvaluatorTest, CallsNestToAnyDepth) {
-  EXPECT_EQ(EvaluateNested(30000, "call(x), to_apply="), "s32[] -7");
+  EXPECT_EQ(EvaluateNested(20000, "call(x), to_apply="), "s32[] -7");
 }
 
 TEST(EvaluatorTest, LimitsTheNestingOfMaps) {

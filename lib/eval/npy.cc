@@ -105,6 +105,8 @@ absl::StatusOr<ElementType> StoredType(std::string_view dtype, ElementType wante
   const ElementType usual = NumpyType(wanted);
   if (dtype.substr(1) == DtypeOf(usual)) return usual;
   if (usual != wanted && dtype.substr(1) == StrCat('V', ByteWidth(wanted))) return wanted;
+  // The one narrow type that ml_dtypes does not save as a void type.
+  if (wanted == ElementType::kF8E5M2 && dtype.substr(1) == "f1") return wanted;
   return Error("the file holds elements of type ", Quoted{dtype}, ", but ", wanted, " needs \"<",
                DtypeOf(usual), '"');
 }

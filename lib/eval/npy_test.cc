@@ -47,6 +47,8 @@ TEST(NpyTest, ReadsOtherOrdersRawBitsAndSmallerSizes) {
             "s16[2,2] {\n  { 1, 3 },\n  { 2, 4 }\n}");
   EXPECT_EQ(Decoded(NpyWith("<V2", "False", "()", "\xc0\x3f"), Shape::Scalar(ElementType::kBF16)),
             "bf16[] 1.5");
+  EXPECT_EQ(Decoded(NpyWith("<f1", "False", "()", ">"), Shape::Scalar(ElementType::kF8E5M2)),
+            "f8e5m2[] 1.5");
   EXPECT_EQ(
       Decoded(NpyWith("|u1", "False", "(2,)", "\1\2"), Shape::Array(ElementType::kU8, {4}, 1)),
       "u8[<=4](2) {1, 2}");
