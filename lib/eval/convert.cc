@@ -18,6 +18,7 @@ template <typename From, typename To, typename Function>
 void ConvertEach(const void* source, void* target, int64_t count, Function convert) {
   const From* from = static_cast<const From*>(source);
   To* to = static_cast<To*>(target);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an s8 is a number.
   for (int64_t i = 0; i < count; ++i) to[i] = static_cast<To>(convert(from[i]));
 }
 

@@ -114,9 +114,9 @@ int64_t DeviceList::size() const {
 int64_t DeviceList::operator[](int64_t i) const {
   if (!is_iota()) return listed_[i];
   int64_t device = 0;
-  for (auto digit = digits_.rbegin(); digit != digits_.rend(); ++digit) {
-    device += i % digit->size * digit->stride;
-    i /= digit->size;
+  for (size_t d = digits_.size(); d-- > 0;) {
+    device += i % digits_[d].size * digits_[d].stride;
+    i /= digits_[d].size;
   }
   return device;
 }

@@ -10,7 +10,7 @@
 namespace hlo {
 namespace {
 
-Interned<Sharding> TiledOver(DeviceList devices, std::vector<std::string> metadata = {}) {
+Interned<Sharding> TiledOver(const DeviceList& devices, std::vector<std::string> metadata = {}) {
   return Interned<Sharding>(Sharding{.kind = Sharding::Kind::kTiled,
                                      .tiles = {devices.size()},
                                      .devices = devices,

@@ -48,8 +48,9 @@ bool MergeSubgroups(Sharding& tiled) {
     tiled.subgroups.push_back(kind);
   }
   std::optional<DeviceList> devices = tiled.devices.Transposed(old_tiles, permutation);
-  if (devices) tiled.devices = *std::move(devices);
-  return devices.has_value();
+  if (!devices) return false;
+  tiled.devices = *std::move(devices);
+  return true;
 }
 
 }  // namespace
