@@ -9,13 +9,16 @@ _hlo_complete() {
   local word=$2
   local words head=
 
-  if [[ $line =~ --(passes|xla_disable_hlo_passes|xla_enable_hlo_passes_only)[=\ ][^[:space:]]*$ ]]
-  then
+  # A list has spaces only within quotes.
+  local list_flag='--(passes|xla_disable_hlo_passes|xla_enable_hlo_passes_only)[= ]'
+  local open_list="([^[:space:]]*|'[^']*|\"[^\"]*)\$"
+  if [[ $line =~ $list_flag$open_list ]]; then
     words=$("$program" --list-passes 2>/dev/null | tr , ' ')
     head=${word%"${word##*[,(]}"}
     compopt -o nospace 2>/dev/null || true
   elif [[ $argument == -* && $argument != *=* ]]; then
-    words=$("$program" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][-a-z_]+=?')
+    words=$("$program" --help 2>/dev/null | grep -oE '^ {2,6}-[^ ]*(, -[^ ]*)*' |
+      grep -oE -- '--[a-z][-a-z_]+=?')
   else
     return  # File names, by default.
   fi

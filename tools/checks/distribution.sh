@@ -65,8 +65,8 @@ check_unpacked_programs() {
   source "$prefix/share/bash-completion/completions/hlo-opt"
   COMP_LINE='hlo-opt --passes=dce,logi' COMP_POINT=99 _hlo_complete "$prefix/bin/hlo-opt" dce,logi
   [[ ${COMPREPLY[*]} == dce,logistic-expander ]]
-  COMP_LINE='hlo-opt --spl' COMP_POINT=99 _hlo_complete "$prefix/bin/hlo-opt" --spl
-  [[ ${COMPREPLY[*]} == --split-input-file ]]
+  COMP_LINE='hlo-opt --pas' COMP_POINT=99 _hlo_complete "$prefix/bin/hlo-opt" --pas
+  [[ ${COMPREPLY[*]} == --passes= ]]
 }
 
 try_packages() {
