@@ -25,11 +25,11 @@ else()
   hlo_add_missing_test(unit_tests "googletest or gmock")
 endif()
 
-# Code that an ordinary build does not link, compiled so that warnings and clang-tidy see it.
+# The example is a project of its own. It is compiled here so that warnings and clang-tidy see it.
 file(GLOB example_sources CONFIGURE_DEPENDS docs/example/*.cc)
-add_library(hlo_unlinked_sources OBJECT ${example_sources})
-target_link_libraries(hlo_unlinked_sources PRIVATE hlo)
-target_compile_options(hlo_unlinked_sources PRIVATE -O0)
+add_library(hlo_example_sources OBJECT ${example_sources})
+target_link_libraries(hlo_example_sources PRIVATE hlo)
+target_compile_options(hlo_example_sources PRIVATE -O0)
 
 find_program(HLO_PYTHON python3)
 set(checks ${PROJECT_SOURCE_DIR}/tools/checks)

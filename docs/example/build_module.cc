@@ -1,4 +1,4 @@
-// Builds a module without any text, inlines its calls in two ways, and prints it.
+// Builds a module without any text, inlines its calls in two ways, edits it, and prints it.
 
 #include <iostream>
 #include <string>
@@ -6,6 +6,7 @@
 #include "lib/print/printer.h"
 #include "lib/rewrite/builder.h"
 #include "lib/rewrite/inline.h"
+#include "lib/rewrite/rewriter.h"
 #include "lib/verify/verifier.h"
 #include "passes/calls/call_inliner.h"
 
@@ -54,11 +55,25 @@ absl::Status InlineLeaves(hlo::Module& module) {
   return absl::OkStatus();
 }
 
+// Writes the last x * x as x to the power of 2.
+absl::Status RewriteRoot(hlo::Module& module) {
+  hlo::SideEffects effects;
+  hlo::Rewriter b(*module.entry(), effects);
+  Instruction* square = module.entry()->root();
+  b.BuildFor(square);
+  Instruction* two = b.Splat(square->shape(), 2);
+  Instruction* power = b.Binary(Opcode::kPower, square->operand(0), two);
+  HLO_RETURN_IF_ERROR(b.status());
+  if (!b.Replace(square, power)) b.DiscardUnused();
+  module.Compact();
+  return hlo::Verify(module);
+}
+
 }  // namespace
 
 int main() {
   hlo::Module module("fourth_power");
-  for (const auto step : {BuildFourthPower, InlineRoot, InlineLeaves}) {
+  for (const auto step : {BuildFourthPower, InlineRoot, InlineLeaves, RewriteRoot}) {
     if (const absl::Status status = step(module); !status.ok()) {
       std::cerr << status.message() << '\n';
       return 1;

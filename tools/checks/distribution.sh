@@ -31,7 +31,8 @@ try_find_package() {
   grep 'ROOT %divide = ' library.hlo
   build/build-module > built.hlo
   grep '// multiply became multiply.1' built.hlo
-  [[ $(prefix/bin/hlo-opt built.hlo --verify | grep -c ' multiply(') == 2 ]]
+  prefix/bin/hlo-opt built.hlo --run --input='{0, 1, 2, 3}' | grep -F '{0, 1, 16, 81}'
+  grep 'ROOT %power = ' built.hlo
 }
 
 # Only configures, as the rest would repeat the build that this test is part of.

@@ -52,7 +52,7 @@ std::string UsageOf(const CLI::Option& option) {
   std::vector<std::string> names;
   for (const std::string& name : option.get_snames()) names.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
-  const std::string usage = StrCat("  ", StrJoin(names, ", "));
+  std::string usage = StrCat("  ", StrJoin(names, ", "));
   const std::string type = option.get_type_name();
   const std::string value = type.substr(0, type.find(':'));  // What follows describes checks.
   if (value.empty()) return usage;
