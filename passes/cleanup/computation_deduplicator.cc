@@ -43,10 +43,19 @@ bool IsComparable(const Computation& computation, const DeduplicatorOptions& opt
                                !HasLargeConstants(computation));
 }
 
-// A fused computation or an async wrapper belongs to its one caller. It is still compared, since
-// that lets the computations that hold those callers be equal.
+// No two fusions or async starts may share a callee. Theirs are still compared, since that lets the
+// computations that hold them be equal.
 bool BelongsToCaller(const Computation& computation) {
   return computation.is_fused() || computation.async_start() != nullptr;
+}
+
+// XLA lets one fusion share its callee with other callers. That keeps later passes from editing the
+// callee, and cannot be done where it needs a schedule for some callers and has none for the
+// fusion.
+bool StaysApartFromCalls(const Computation& computation, const DeduplicatorOptions& options) {
+  if (computation.async_start() != nullptr) return true;
+  return computation.is_fused() &&
+         (options.share_all || computation.module().config().is_scheduled);
 }
 
 // For each computation id, the first computation that is equal to it, which may be itself.
@@ -66,7 +75,7 @@ std::vector<Computation*> FindOriginals(const Module& module, const PassContext&
     if (!context.Includes(*computation) || !IsComparable(*computation, options)) continue;
     const Structure structure = classes.Of(*computation, class_of);
     const uint32_t key = options.share_all ? structure.whole : structure.outline;
-    Candidate& candidate = candidates[{key, BelongsToCaller(*computation)}];
+    Candidate& candidate = candidates[{key, StaysApartFromCalls(*computation, options)}];
     if (candidate.whole == structure.whole) {
       originals[computation->id()] = candidate.computation;
     } else {
@@ -100,7 +109,8 @@ PassResult RunComputationDeduplicator(Module& module, const PassContext& context
   std::vector<Computation*> duplicates;
   for (Computation* computation : module.computations()) {
     Computation* original = originals[computation->id()];
-    if (original == computation || BelongsToCaller(*computation)) continue;
+    if (original == computation) continue;
+    if (BelongsToCaller(*computation) && BelongsToCaller(*original)) continue;
     while (!computation->call_sites().empty()) {
       const CallSite site = computation->call_sites().back();
       site.instruction->SetCallee(site.slot, original);
