@@ -13,10 +13,6 @@
 namespace hlo {
 namespace {
 
-// XLA drops parameters one at a time and makes all later ones anew each time, which shows in their
-// names but is quadratic. A computation with more parameters than this loses them all at once.
-constexpr int64_t kMaxParametersDroppedSingly = 256;
-
 bool ClosesAsyncChain(const Instruction& instruction) {
   switch (instruction.opcode()) {
     case Opcode::kAllGatherDone:
@@ -89,7 +85,7 @@ class Pruner {
       const Step step = std::move(pending_.back());
       pending_.pop_back();
       if (step.operand == nullptr) {
-        DropParameters(step.parameters);
+        for (Instruction* operand : DropParameters(step.parameters)) pending_.push_back({operand});
       } else if (OperandMayGo(*step.operand) && !JoinsSideEffects(*step.operand)) {
         RemoveBreadthFirst(*step.operand);
       }
@@ -152,12 +148,6 @@ class Pruner {
       return;
     }
     for (Instruction* parameter : parameters) pending_.push_back({.parameters = {parameter}});
-  }
-
-  void DropParameters(InstructionSpan parameters) {
-    for (Instruction* operand : Redirector().DropParameters(parameters)) {
-      pending_.push_back({.operand = operand});
-    }
   }
 
   SideEffects& effects_;

@@ -17,10 +17,13 @@
 namespace hlo {
 namespace {
 
-// Up to this many operands, comparing all pairs is cheaper than hashing.
-constexpr int64_t kFewOperands = 16;
-
 constexpr int64_t kDroppedOperand = -1;
+
+bool HasRepeats(InstructionSpan operands) {
+  absl::InlinedVector<const Instruction*, 16> sorted(operands.begin(), operands.end());
+  std::ranges::sort(sorted);
+  return std::ranges::adjacent_find(sorted) != sorted.end();
+}
 
 // For each operand, the position at which the same value is first passed.
 std::vector<int64_t> FirstOccurrences(InstructionSpan operands) {
@@ -68,12 +71,25 @@ void KeepOperands(Instruction& caller, const std::vector<int64_t>& heirs) {
   if (caller.Is(Opcode::kAsyncStart)) UpdateAsyncShapes(caller);
 }
 
-}  // namespace
+// One edit, with the merges that it sets off in fusions and in the fusions within those.
+class Redirector {
+ public:
+  void Redirect(Instruction& old_value, Instruction& replacement);
+  std::vector<Instruction*> DropParameters(InstructionSpan dead);
+
+ private:
+  bool MayMerge(const Instruction& fusion, int64_t first_repeat) const;
+  void MergeRepeatedOperands(Instruction& fusion);
+  void CloseParameterGaps(Computation& computation, InstructionSpan dead);
+
+  int merge_depth_ = 0;
+  bool dropping_ = false;
+};
 
 void Redirector::Redirect(Instruction& old_value, Instruction& replacement) {
   absl::InlinedVector<Instruction*, 4> fusions;
   for (Instruction* user : old_value.users()) {
-    if (user->Is(Opcode::kFusion) && user != &replacement && MayHaveRepeats(*user, replacement)) {
+    if (user->Is(Opcode::kFusion) && user != &replacement && user->operand_count() <= kMaxParametersDroppedSingly) {
       fusions.push_back(user);
     }
   }
@@ -107,22 +123,6 @@ std::vector<Instruction*> Redirector::DropParameters(InstructionSpan dead) {
   return operands;
 }
 
-// Whether `fusion` may pass a value twice once it also uses `new_operand`.
-bool Redirector::MayHaveRepeats(const Instruction& fusion, const Instruction& new_operand) {
-  const InstructionSpan operands = fusion.operands();
-  if (fusion.operand_count() <= kFewOperands) {
-    for (auto it = operands.begin(); it != operands.end(); ++it) {
-      if (*it == &new_operand || std::find(operands.begin(), it, *it) != it) return true;
-    }
-    return false;
-  }
-  if (searched_.insert(&fusion).second) return true;
-  const InstructionSpan users = new_operand.users();
-  return users.size() < operands.size()
-             ? std::ranges::find(users, &fusion) != users.end()
-             : std::ranges::find(operands, &new_operand) != operands.end();
-}
-
 // Merging only tidies, so it is left out wherever it could do harm.
 bool Redirector::MayMerge(const Instruction& fusion, int64_t first_repeat) const {
   const Computation& fused = *fusion.callee();
@@ -139,10 +139,11 @@ bool Redirector::MayMerge(const Instruction& fusion, int64_t first_repeat) const
 }
 
 void Redirector::MergeRepeatedOperands(Instruction& fusion) {
+  if (!HasRepeats(fusion.operands())) return;
   std::vector<int64_t> heirs = FirstOccurrences(fusion.operands());
   int64_t first_repeat = 0;
-  while (first_repeat < heirs.size() && heirs[first_repeat] == first_repeat) ++first_repeat;
-  if (first_repeat == heirs.size() || !MayMerge(fusion, first_repeat)) return;
+  while (heirs[first_repeat] == first_repeat) ++first_repeat;
+  if (!MayMerge(fusion, first_repeat)) return;
 
   ++merge_depth_;
   Computation& fused = *fusion.callee();
@@ -184,6 +185,16 @@ void Redirector::CloseParameterGaps(Computation& computation, InstructionSpan de
     Redirect(*parameter, renumbered);
     computation.Remove(parameter);
   }
+}
+
+}  // namespace
+
+void RedirectUses(Instruction& old_value, Instruction& replacement) {
+  Redirector().Redirect(old_value, replacement);
+}
+
+std::vector<Instruction*> DropParameters(InstructionSpan dead) {
+  return Redirector().DropParameters(dead);
 }
 
 }  // namespace hlo

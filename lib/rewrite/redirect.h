@@ -5,32 +5,23 @@
 
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
 
-class Redirector {
- public:
-  // See Rewriter::Redirect.
-  void Redirect(Instruction& old_value, Instruction& replacement);
+// Each time a parameter goes, XLA makes all later ones anew, which shows in their names but is
+// quadratic. A computation with more parameters than this loses its dead ones all at once, and its
+// fusion keeps repeated operands.
+inline constexpr int64_t kMaxParametersDroppedSingly = 256;
 
-  // Removes `dead`, which are parameters of one computation, and makes the later ones anew. Its
-  // callers, which are calls, fusions or async starts, lose those operands. Returns the operands.
-  std::vector<Instruction*> DropParameters(InstructionSpan dead);
+// See Rewriter::Redirect.
+void RedirectUses(Instruction& old_value, Instruction& replacement);
 
- private:
-  bool MayHaveRepeats(const Instruction& fusion, const Instruction& new_operand);
-  bool MayMerge(const Instruction& fusion, int64_t first_repeat) const;
-  void MergeRepeatedOperands(Instruction& fusion);
-  void CloseParameterGaps(Computation& computation, InstructionSpan dead);
-
-  // Fusions with many operands that have been searched for repeats.
-  absl::flat_hash_set<const Instruction*> searched_;
-  int merge_depth_ = 0;
-  bool dropping_ = false;
-};
+// Removes `dead`, which are parameters of one computation, and makes the later ones anew. Its
+// callers, which are calls, fusions or async starts, lose those operands. Returns the operands.
+std::vector<Instruction*> DropParameters(InstructionSpan dead);
 
 }  // namespace hlo

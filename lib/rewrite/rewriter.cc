@@ -11,6 +11,7 @@
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
+#include "lib/rewrite/redirect.h"
 
 namespace hlo {
 namespace {
@@ -96,7 +97,7 @@ bool Rewriter::Replace(Instruction* old_value, Instruction* replacement, Replace
 }
 
 void Rewriter::Redirect(Instruction* old_value, Instruction* replacement) {
-  redirector_.Redirect(*old_value, *replacement);
+  RedirectUses(*old_value, *replacement);
 }
 
 void Rewriter::RelayControlEdges(Instruction* old_value, Instruction* replacement) {

@@ -7,7 +7,6 @@
 #include "lib/ir/side_effects.h"
 #include "lib/rewrite/builder.h"
 #include "lib/rewrite/prune.h"
-#include "lib/rewrite/redirect.h"
 
 namespace hlo {
 
@@ -80,7 +79,6 @@ class Rewriter : public Builder {
   void OrderBuiltAfterPredecessors(const Instruction& old_value);
 
   SideEffects* effects_;
-  Redirector redirector_;
 };
 
 }  // namespace hlo

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <vector>
 
 #include "lib/ir/walk.h"
@@ -43,7 +43,7 @@ bool NestsTooDeeply(const Module& module, ComputationSpan fused) {
 
 class Defuser {
  public:
-  explicit Defuser(Module& module) : module_(module), rewriters_(module.id_bound()) {}
+  explicit Defuser(Module& module) : module_(module) {}
 
   // `fused` is in call-graph order.
   void Run(std::vector<Computation*> fused) {
@@ -60,12 +60,6 @@ class Defuser {
   }
 
  private:
-  Rewriter& RewriterFor(Computation& computation) {
-    std::unique_ptr<Rewriter>& rewriter = rewriters_[computation.id()];
-    if (rewriter == nullptr) rewriter = std::make_unique<Rewriter>(computation, effects_);
-    return *rewriter;
-  }
-
   void Unpack(Instruction& fusion) {
     Computation& fused = *fusion.callee();
     Computation& parent = *fusion.parent();
@@ -81,14 +75,14 @@ class Defuser {
   }
 
   void TurnIntoCall(Instruction& fusion) {
-    Rewriter& rewriter = RewriterFor(*fusion.parent());
-    rewriter.BuildFor(&fusion);
+    Builder builder(*fusion.parent());
+    builder.BuildFor(&fusion);
     const InstructionSpan operands = fusion.operands().first(fusion.callee()->parameter_count());
-    TakeOver(fusion, rewriter.Add({Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}));
+    TakeOver(fusion, builder.Add({Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}));
   }
 
   void TakeOver(Instruction& fusion, Instruction* result) {
-    Rewriter& rewriter = RewriterFor(*fusion.parent());
+    Rewriter rewriter(*fusion.parent(), effects_);
     rewriter.RelayControlEdges(&fusion, result);
     rewriter.Redirect(&fusion, result);
     rewriter.Remove(&fusion);
@@ -96,7 +90,6 @@ class Defuser {
 
   Module& module_;
   SideEffects effects_;
-  std::vector<std::unique_ptr<Rewriter>> rewriters_;  // By computation id.
   bool from_outside_ = false;
 };
 

@@ -25,5 +25,24 @@ TEST_F(DefuserTest, DeepNestingIsCopiedOnce) {
   EXPECT_EQ(RunDefuser(module()), PassResult(false));
 }
 
+// Each merge would make all the later parameters anew.
+TEST_F(DefuserTest, AVeryWideFusionKeepsRepeatedOperands) {
+  constexpr int kWidth = 300;
+  std::string text;
+  std::string wide = "wide { t0 = f32[] constant(0)\n";
+  std::string entry = "ENTRY e { x = f32[] parameter(0)\n";
+  std::string operands;
+  for (int i = 0; i < kWidth; ++i) {
+    text += StrCat("same", i, " { ROOT p = f32[] parameter(0) }\n");
+    wide += StrCat("q", i, " = f32[] parameter(", i, ") t", i + 1, " = add(t", i, ", q", i, ")\n");
+    entry += StrCat("y", i, " = f32[] fusion(x), kind=kLoop, calls=same", i, "\n");
+    operands += StrCat(i == 0 ? "y" : ", y", i);
+  }
+  Load(StrCat(text, wide, "}\n", entry, "w = f32[] fusion(", operands, "), kind=kLoop, calls=wide }"));
+  EXPECT_EQ(RunDefuser(module()), PassResult(true));
+  EXPECT_EQ(Find("x")->user_count(), kWidth);
+  EXPECT_EQ(module().UniqueName("param_1"), "param_1");
+}
+
 }  // namespace
 }  // namespace hlo
