@@ -45,10 +45,18 @@ class DroppedDimensions {
       if (shape.is_dynamic_dimension(d)) dynamic |= DynamicMask{1} << sizes.size();
       sizes.push_back(shape.dimension(d));
     }
-    Layout layout = shape.layout();
+    return Shape::Array(shape.element_type(), sizes, dynamic, RemovedFrom(shape.layout()));
+  }
+
+  Layout RemovedFrom(Layout layout) const {
+    DroppedDimensions places;  // Counted from the most major one, as a split does.
+    for (size_t i = 0; i < layout.minor_to_major.size(); ++i) {
+      if (Has(layout.minor_to_major.rbegin()[i])) places.Add(i);
+    }
+    std::erase_if(layout.splits, [&](const Layout::Split& s) { return places.Has(s.dimension); });
+    for (Layout::Split& split : layout.splits) split.dimension = places.Renumbered(split.dimension);
     layout.minor_to_major = Remaining(layout.minor_to_major);
-    layout.splits.clear();
-    return Shape::Array(shape.element_type(), sizes, dynamic, layout);
+    return layout;
   }
 
  private:

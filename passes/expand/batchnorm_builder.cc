@@ -41,8 +41,9 @@ Instruction* BatchNormBuilder::Count() {
   if (bound > INT32_MAX) return LargeCount();
 
   Instruction* count = rewriter_.Scalar(ElementType::kS32, 1);
-  for (const int64_t d : batch_dimensions_)
+  for (const int64_t d : batch_dimensions_) {
     count = Multiply(count->shape(), DimensionSize(d), count);
+  }
   return rewriter_.Convert(count, full().element_type());
 }
 
