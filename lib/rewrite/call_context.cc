@@ -7,6 +7,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "lib/ir/stack_frames.h"
+#include "lib/rewrite/inherit.h"
 
 namespace hlo {
 namespace {
@@ -14,9 +15,8 @@ namespace {
 // XLA stops prefixing an op_name here. Origins stop too, or deep nesting would make them quadratic.
 constexpr size_t kMaxNestedNameBytes = 1024;
 
-// XLA enters a shared computation once for each path to it, which can take exponential time. Only a
-// prefix that starts with a slash changes anything after the first visit.
-constexpr int kMaxVisitsPerCall = 4;
+// A first visit to an instruction pays for this many later ones.
+constexpr int64_t kRevisitsPerInstruction = 16;
 
 bool PassesContextOn(const Instruction& instruction) {
   return instruction.Is(Opcode::kWhile) || instruction.Is(Opcode::kConditional) ||
@@ -51,8 +51,8 @@ Interned<Origin> NestedOrigin(Interned<Origin> call, Interned<Origin> own) {
 
 }  // namespace
 
-void CallContext::Apply(const Instruction& call, Instruction& copy) {
-  if (const Interned<Origin> own = copy.annotations().origin) {
+void CallContext::Apply(const Instruction& call, const Instruction& original, Instruction& copy) {
+  if (const Interned<Origin> own = OriginOf(original)) {
     copy.mutable_annotations().origin = NestedOrigin(call.annotations().origin, own);
   }
   const Metadata* context = call.metadata();
@@ -63,11 +63,10 @@ void CallContext::Apply(const Instruction& call, Instruction& copy) {
 
 // Depth first, because the order decides the numbers of new stack frames.
 void CallContext::ApplyToCallees(const Metadata& call, const Instruction& copy) {
-  absl::flat_hash_map<const Computation*, int> visits;
   std::vector<Instruction*> pending;
   const auto enter = [&](const Instruction& caller) {
     for (auto it = caller.callees().rbegin(); it != caller.callees().rend(); ++it) {
-      if (++visits[*it] > kMaxVisitsPerCall) continue;
+      if (!MayVisit(**it)) continue;
       const std::vector<Instruction*> instructions = (*it)->instructions().ToVector();
       pending.insert(pending.end(), instructions.rbegin(), instructions.rend());
     }
@@ -81,18 +80,34 @@ void CallContext::ApplyToCallees(const Metadata& call, const Instruction& copy) 
   }
 }
 
-const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
-  const auto [entry, is_new] = nested_.try_emplace({&call, own}, own);
-  if (!is_new) return entry->second;
-  Metadata nested = own != nullptr ? *own : Metadata();
-  const std::string_view name = NestedName(call.op_name, nested.op_name);
-  const int32_t frame = NestedFrame(call.stack_frame_id, nested.stack_frame_id);
-  if (name.data() != nested.op_name.data() || frame != nested.stack_frame_id) {
-    nested.op_name = name;
-    nested.stack_frame_id = frame;
-    entry->second = module_.Save(nested);
+// XLA enters a shared computation for every call and along every path, which can take quadratic or
+// exponential time. A budget that grows with the module keeps it linear.
+bool CallContext::MayVisit(const Computation& computation) {
+  const int64_t size = computation.instruction_count();
+  if (visited_.insert(&computation).second) {
+    revisits_left_ += kRevisitsPerInstruction * size;
+    return true;
   }
-  return entry->second;
+  if (revisits_left_ < size) return false;
+  revisits_left_ -= size;
+  return true;
+}
+
+const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
+  const size_t slot = reinterpret_cast<uintptr_t>(own) / sizeof(Metadata) % recent_metadata_.size();
+  NestedMetadata& recent = recent_metadata_[slot];
+  if (recent.call == &call && recent.own == own) return recent.result;
+  recent = {&call, own, own};
+
+  static constinit const Metadata kNone = {};
+  const Metadata& old = own != nullptr ? *own : kNone;
+  const std::string_view name = NestedName(call.op_name, old.op_name);
+  const int32_t frame = NestedFrame(call.stack_frame_id, old.stack_frame_id);
+  if (name.data() == old.op_name.data() && frame == old.stack_frame_id) return own;
+  Metadata* nested = module_.Save(old);
+  nested->op_name = name;
+  nested->stack_frame_id = frame;
+  return recent.result = nested;
 }
 
 std::string_view CallContext::NestedName(std::string_view call, std::string_view own) {
@@ -103,29 +118,31 @@ std::string_view CallContext::NestedName(std::string_view call, std::string_view
   if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
   if (name.empty()) return call;
   name_buffer_.assign(call).append(1, '/').append(name);
-  return module_.Save(name_buffer_);
+  return *names_.lazy_emplace(name_buffer_,
+                              [&](const auto& emplace) { emplace(module_.Save(name_buffer_)); });
 }
 
 int32_t CallContext::NestedFrame(int32_t call, int32_t own) {
   StackFrames::Table<StackFrames::Frame>& frames = module_.mutable_stack_frames().frames;
   if (own == 0) return call;
   if (call == 0 || own < 0 || own > frames.rows().size()) return own;
+  if (own >= recent_frames_.size()) recent_frames_.resize(frames.rows().size() + 1);
 
   // The frames from `own` outwards that have no place below `call` yet. A parent precedes its
-  // child.
+  // child. A frame that is below `call` already turns out to be its own result.
   absl::InlinedVector<int32_t, 16> chain;
   int32_t parent = call;
-  for (int32_t id = own; id > 0; id = frames[id].parent_id < id ? frames[id].parent_id : 0) {
-    if (id == call) return own;
-    if (const auto known = nested_frames_.find({call, id}); known != nested_frames_.end()) {
-      parent = known->second;
+  for (int32_t id = own; id > 0 && id != call;
+       id = frames[id].parent_id < id ? frames[id].parent_id : 0) {
+    if (recent_frames_[id].call == call) {
+      parent = recent_frames_[id].result;
       break;
     }
     chain.push_back(id);
   }
   for (auto it = chain.rbegin(); it != chain.rend(); ++it) {
     parent = frames.Add({frames[*it].location_id, parent});
-    nested_frames_[{call, *it}] = parent;
+    recent_frames_[*it] = {call, parent};
   }
   return parent;
 }

@@ -54,6 +54,15 @@ std::vector<const Instruction*> OwnersInCloneOrder(const Computation& computatio
   return owners;
 }
 
+// Two opcodes take the layout and the dynamic marks of their new data operand.
+Shape ShapeOfClone(const Instruction& original, InstructionSpan operands) {
+  const Shape shape = original.shape();
+  if (operands.empty()) return shape;
+  if (original.Is(Opcode::kAddDependency)) return operands[0]->shape();
+  if (!original.Is(Opcode::kSend)) return shape;
+  return Shape::Tuple({operands[0]->shape(), shape.element(1), shape.element(2)});
+}
+
 // The copy of one computation, which is made once the callees that it owns have been copied.
 class PendingClone {
  public:
@@ -164,8 +173,9 @@ ComputationSpan OwnedCallees(const Instruction& instruction) {
   }
   ComputationSpan callees = instruction.callees();
   // An unknown attribute names its computations in text that cannot be changed.
-  if (instruction.is_opaque())
+  if (instruction.is_opaque()) {
     callees.remove_suffix(instruction.annotations().unknown->callee_count);
+  }
   return callees;
 }
 
@@ -189,10 +199,11 @@ Instruction* CloneWithCallees(const Instruction& original, InstructionSpan opera
   Operation operation = original.operation();
   operation.operands = operands;
   operation.callees = callees;
+  operation.shape = ShapeOfClone(original, operands);
   Instruction* clone = into.Add(operation, original.name());
   clone->set_location(original.location());
   clone->set_metadata(original.metadata());
-  if (original.annotations() != Annotations()) clone->set_annotations(original.annotations());
+  clone->set_annotations(original.annotations());
   return clone;
 }
 

@@ -90,6 +90,18 @@ void InheritMissing(const Instruction& old_value, Instruction& replacement) {
   }
 }
 
+Interned<Origin> OriginOf(const Instruction& instruction) {
+  // Asking about every link of a long chain must not be quadratic.
+  constexpr int kMaxTuplesSearched = 32;
+  const Instruction* value = &instruction;
+  for (int i = 0; i < kMaxTuplesSearched && value->Is(Opcode::kGetTupleElement) &&
+                  !value->annotations().origin && value->operand(0)->Is(Opcode::kTuple);
+       ++i) {
+    value = value->operand(0)->operand(value->Get(attr::kIndex));
+  }
+  return value->annotations().origin;
+}
+
 bool RootMayHaveSharding(const Computation& computation, Interned<Sharding> sharding) {
   if (!sharding) return true;
   // A root that is also the parameter keeps its own sharding when another root takes over.

@@ -14,6 +14,10 @@ void DeriveFrom(const Instruction& source, Instruction& instruction);
 // `replacement` has none.
 void InheritMissing(const Instruction& old_value, Instruction& replacement);
 
+// The origin of `instruction`. A get-tuple-element of a `tuple` that has none of its own has that
+// of the element.
+Interned<Origin> OriginOf(const Instruction& instruction);
+
 // A loop shares one sharding with its body's root and with the parameters of its computations, and
 // a conditional with its branches' roots. Whether that still holds with a root of this sharding.
 bool RootMayHaveSharding(const Computation& computation, Interned<Sharding> sharding);

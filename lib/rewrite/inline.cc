@@ -8,6 +8,7 @@
 #include "lib/ir/schedule.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
+#include "lib/rewrite/inherit.h"
 #include "lib/rewrite/splice.h"
 #include "lib/support/check.h"
 
@@ -72,15 +73,17 @@ void Inliner::Inline(Instruction& call, Rewriter& rewriter, Observer observe) {
     if (has_attributes && IsFusible(original, rewriter.effects())) {
       InheritFusionRequests(call, *copy);
     }
-    context_.Apply(call, *copy);
+    context_.Apply(call, original, *copy);
     return copy;
   });
   for (const Instruction* original : order) observe(*original, splice.CounterpartOf(*original));
 
-  // The result keeps the origin that it has.
+  // The result keeps the origin that it has, and does not get the call's.
+  Instruction* result = splice.Result();
+  if (const Interned<Origin> origin = OriginOf(*result))
+    result->mutable_annotations().origin = origin;
   if (call.annotations().origin) call.mutable_annotations().origin = {};
-  const bool replaced =
-      rewriter.Replace(&call, splice.Result(), {.relay = true, .keep_operands = true});
+  const bool replaced = rewriter.Replace(&call, result, {.relay = true, .keep_operands = true});
   HLO_CHECK(replaced);
 }
 

@@ -89,7 +89,8 @@ class Redirector {
 void Redirector::Redirect(Instruction& old_value, Instruction& replacement) {
   absl::InlinedVector<Instruction*, 4> fusions;
   for (Instruction* user : old_value.users()) {
-    if (user->Is(Opcode::kFusion) && user != &replacement && user->operand_count() <= kMaxParametersDroppedSingly) {
+    if (user->Is(Opcode::kFusion) && user != &replacement &&
+        user->operand_count() <= kMaxParametersDroppedSingly) {
       fusions.push_back(user);
     }
   }

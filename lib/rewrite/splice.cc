@@ -2,6 +2,8 @@
 
 #include "lib/rewrite/splice.h"
 
+#include <algorithm>
+#include <cstddef>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -9,6 +11,19 @@
 #include "lib/rewrite/inherit.h"
 
 namespace hlo {
+namespace {
+
+// XLA makes every copy wait for every predecessor of the call, and nested calls pile those edges
+// up. Past this many on one copy, it gets none that other edges imply.
+constexpr size_t kMaxImpliedPredecessors = 64;
+
+bool FollowsOnlyParameters(const Instruction& instruction) {
+  const auto is_parameter = [](const Instruction* input) { return input->Is(Opcode::kParameter); };
+  return std::ranges::all_of(instruction.operands(), is_parameter) &&
+         std::ranges::all_of(instruction.control_predecessors(), is_parameter);
+}
+
+}  // namespace
 
 void Splice::Copy(CopyFunction copy) {
   counterparts_.resize(callee_.id_bound());
@@ -34,6 +49,10 @@ void Splice::Copy(CopyFunction copy) {
 Instruction* Splice::Result() {
   if (!caller_.control_successors().empty()) OrderSideEffectsBeforeSuccessors();
   Instruction* result = CounterpartOf(*callee_.root());
+  // A copy waits for the caller's predecessors already, so they need not be handed on.
+  while (!callee_.root()->Is(Opcode::kParameter) && !caller_.control_predecessors().empty()) {
+    caller_.RemoveControlPredecessor(caller_.control_predecessors().back());
+  }
   if (!caller_.is_root()) return result;
 
   const Computation& computation = *caller_.parent();
@@ -49,8 +68,10 @@ void Splice::CopyControlEdges(const Instruction& original, Instruction& copy) co
   for (const Instruction* predecessor : original.control_predecessors()) {
     copy.AddControlPredecessor(CounterpartOf(*predecessor));
   }
-  for (Instruction* predecessor : caller_.control_predecessors()) {
-    copy.AddControlPredecessor(predecessor);
+  const InstructionSpan outer = caller_.control_predecessors();
+  if (copy.control_predecessors().size() + outer.size() <= kMaxImpliedPredecessors ||
+      FollowsOnlyParameters(original)) {
+    for (Instruction* predecessor : outer) copy.AddControlPredecessor(predecessor);
   }
   for (const InstructionSpan inputs : {original.operands(), original.control_predecessors()}) {
     for (const Instruction* input : inputs) {

@@ -88,5 +88,47 @@ TEST_F(CallInlinerTest, DeepNestingTakesLinearWork) {
   EXPECT_EQ(module().instruction_count(), kDepth + 1);
 }
 
+TEST_F(CallInlinerTest, NestedControlEdgesDoNotPileUp) {
+  constexpr int kDepth = 200;
+  std::string text = "level0 { p = f32[] parameter(0) ROOT last = f32[] negate(p) }\n";
+  for (int level = 1; level <= kDepth; ++level) {
+    text += StrCat(level == kDepth ? "ENTRY " : "", "level", level, " { p = f32[] parameter(0) ",
+                   "first = f32[] abs(p) ROOT c = f32[] call(p), to_apply=level", level - 1,
+                   ", control-predecessors={first} }\n");
+  }
+  Load(text);
+  EXPECT_EQ(RunCallInliner(module()), PassResult(true));
+  // Only control edges join them, and each still waits for the one from the next level out.
+  int chain = 0;
+  for (const Instruction* at = module().entry()->root(); !at->control_predecessors().empty();
+       at = at->control_predecessors().front()) {
+    EXPECT_LE(at->control_predecessors().size(), 64);
+    ++chain;
+  }
+  EXPECT_EQ(chain, kDepth);
+}
+
+TEST_F(CallInlinerTest, RevisitsASharedLoopBodyWithinABudget) {
+  constexpr int kSize = 1200;  // Of the body, and the number of calls.
+  std::string body = "body { v0 = f32[] parameter(0)\n";
+  std::string entry = "ENTRY e { x0 = f32[] parameter(0)\n";
+  for (int i = 1; i <= kSize; ++i) {
+    body += StrCat("v", i, " = f32[] negate(v", i - 1, ")\n");
+    entry += StrCat("x", i, " = f32[] call(x", i - 1, "), to_apply=loop, metadata={op_name=\"",
+                    i == kSize ? "late"
+                    : i == 1   ? "first"
+                               : "next",
+                    "\"}\n");
+  }
+  Load(StrCat(body, R"(}
+    never { s = f32[] parameter(0) ROOT no = pred[] constant(false) }
+    loop { p = f32[] parameter(0) ROOT w = f32[] while(p), condition=never, body=body }
+    )",
+              entry, "}"));
+  EXPECT_EQ(RunCallInliner(module()), PassResult(true));
+  EXPECT_EQ(Find("v1")->op_name(), "next/first");
+  EXPECT_EQ(module().entry()->root()->op_name(), "late");
+}
+
 }  // namespace
 }  // namespace hlo

@@ -38,7 +38,8 @@ TEST_F(DefuserTest, AVeryWideFusionKeepsRepeatedOperands) {
     entry += StrCat("y", i, " = f32[] fusion(x), kind=kLoop, calls=same", i, "\n");
     operands += StrCat(i == 0 ? "y" : ", y", i);
   }
-  Load(StrCat(text, wide, "}\n", entry, "w = f32[] fusion(", operands, "), kind=kLoop, calls=wide }"));
+  Load(StrCat(text, wide, "}\n", entry, "w = f32[] fusion(", operands,
+              "), kind=kLoop, calls=wide }"));
   EXPECT_EQ(RunDefuser(module()), PassResult(true));
   EXPECT_EQ(Find("x")->user_count(), kWidth);
   EXPECT_EQ(module().UniqueName("param_1"), "param_1");

@@ -71,8 +71,9 @@ void InlinePlan::Measure(const Computation& computation) {
       Accumulate(node.copy_cost, callee.copy_cost);
       Accumulate(cost, callee.unfold_cost);
     } else {
-      for (const Computation* owned : OwnedCallees(*instruction))
+      for (const Computation* owned : OwnedCallees(*instruction)) {
         Accumulate(cost, clone_cost(owned));
+      }
       Accumulate(node.copy_cost, cost);
     }
     Accumulate(node.unfold_cost, cost);
