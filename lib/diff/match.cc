@@ -43,10 +43,14 @@ class InstructionMatcher {
     pairing_.JoinUnique(FreeBy(Evidence::kOwn));
     Spread(Evidence::kOwn);
     JoinParameters();
-    for (const Evidence evidence : {Evidence::kOpcode, Evidence::kShape, Evidence::kPlace}) {
+    for (const Evidence evidence :
+         {Evidence::kOpcodeAndShape, Evidence::kOpcode, Evidence::kShape, Evidence::kPlace}) {
       JoinIfAlike({computations_[kOldSide]->root(), computations_[kNewSide]->root()}, evidence);
       Spread(evidence);
     }
+    // No data edge leads to a dead constant, or to what only a control edge holds.
+    pairing_.JoinUnique(FreeBy(Evidence::kOpcodeAndShape));
+    Spread(Evidence::kPlace);
     return std::move(pairing_);
   }
 
@@ -55,7 +59,7 @@ class InstructionMatcher {
   using Candidates = Pairing<Instruction>::Candidates;
 
   // What two instructions have in common, the most telling first.
-  enum class Evidence : uint8_t { kAboveAndBelow, kAbove, kBelow, kOwn, kOpcode, kShape, kPlace };
+  enum class Evidence : uint8_t { kAboveAndBelow, kAbove, kBelow, kOwn, kOpcodeAndShape, kOpcode, kShape, kPlace, };
   static constexpr size_t kEvidenceKinds = static_cast<size_t>(Evidence::kPlace) + 1;
 
   struct Use {
@@ -74,6 +78,8 @@ class InstructionMatcher {
         return node.below;
       case Evidence::kOwn:
         return node.own;
+      case Evidence::kOpcodeAndShape:
+        return absl::HashOf(instruction.opcode(), instruction.shape());
       case Evidence::kOpcode:
         return static_cast<uint64_t>(instruction.opcode());
       case Evidence::kShape:

@@ -160,8 +160,9 @@ class ComputationComparer {
     Aspects aspects;
     CompareOperations(before, after, aspects);
     if (!SameOperands(before.operands(), after.operands())) aspects.emplace_back("operands");
-    if (!SameCallees(before.callees(), after.callees()))
+    if (!SameCallees(before.callees(), after.callees())) {
       aspects.emplace_back("called computations");
+    }
     if (!SameSet(before.control_predecessors(), after.control_predecessors())) {
       aspects.emplace_back("control-predecessors");
     }
@@ -200,15 +201,17 @@ class ComputationComparer {
 
 ModuleDiff::ComputationChange Removed(const Computation& computation) {
   ModuleDiff::ComputationChange change = {&computation, nullptr};
-  for (const Instruction* i : computation.instructions())
+  for (const Instruction* i : computation.instructions()) {
     change.instructions.push_back({i, nullptr});
+  }
   return change;
 }
 
 ModuleDiff::ComputationChange Added(const Computation& computation) {
   ModuleDiff::ComputationChange change = {nullptr, &computation};
-  for (const Instruction* i : computation.instructions())
+  for (const Instruction* i : computation.instructions()) {
     change.instructions.push_back({nullptr, i});
+  }
   return change;
 }
 

@@ -54,16 +54,21 @@ class Pairing {
   // Joins the two candidates of each key that occurs once on each side.
   void JoinUnique(const Candidates& candidates) {
     if (candidates[kOldSide].empty() || candidates[kNewSide].empty()) return;
-    absl::flat_hash_map<uint64_t, Pair> holders;  // Null for a key with several.
+    struct Holders {
+      Pair last = {};
+      BothSides<uint32_t> counts = {};
+    };
+    absl::flat_hash_map<uint64_t, Holders> by_key;
     for (const int side : {kOldSide, kNewSide}) {
-      absl::flat_hash_map<uint64_t, int64_t> counts;
       for (const Candidate& c : candidates[side]) {
-        holders[c.key][side] = ++counts[c.key] == 1 ? c.item : nullptr;
+        Holders& holders = by_key[c.key];
+        holders.last[side] = c.item;
+        ++holders.counts[side];
       }
     }
     for (const Candidate& c : candidates[kOldSide]) {
-      const Pair pair = holders[c.key];
-      if (pair[kOldSide] != nullptr && pair[kNewSide] != nullptr) Join(pair);
+      const auto& [last, counts] = by_key[c.key];
+      if (counts[kOldSide] == 1 && counts[kNewSide] == 1) Join(last);
     }
   }
 
@@ -89,8 +94,8 @@ class Pairing {
     Candidates candidates;
     for (const int side : {kOldSide, kNewSide}) {
       for (const Item* item : items[side]) {
-        if (PartnerOf(side, *item) == nullptr)
-          candidates[side].push_back({item, key_of(side, *item)});
+        if (PartnerOf(side, *item) != nullptr) continue;
+        candidates[side].push_back({item, key_of(side, *item)});
       }
     }
     return candidates;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMaxLabelWidth = 48;
 constexpr int64_t kMaxDrawnElements = 8;
-constexpr int64_t kMaxDrawnShapeNodes = 16;
+constexpr int64_t kMaxDrawnShapeNodes = 5;
 
 // Text inside a DOT string, in which Graphviz would act on quotes, backslashes and entities.
 struct DotText {
@@ -109,7 +109,9 @@ class DotPrinter {
       }
     }
     out_ << "digraph \"" << DotText{module_.name()} << "\" {\n"
-         << "graph [fontname=Helvetica, fontsize=11, labeljust=l, nodesep=0.25, ranksep=0.3];\n"
+         // Without newrank, edges between clusters may point upwards.
+         << "graph [fontname=Helvetica, fontsize=11, labeljust=l, nodesep=0.25, ranksep=0.3, "
+            "newrank=true];\n"
          << "node [fontname=Helvetica, fontsize=10, shape=box, style=\"filled,rounded\", "
             "color=\"#607d8b\"];\n"
          << "edge [fontname=Helvetica, fontsize=8, arrowsize=0.7, color=\"#607d8b\"];\n";
@@ -158,8 +160,8 @@ class DotPrinter {
     out_ << "subgraph cluster_" << computation.id() << " {\n  label=\"";
     if (IsDrawnInPlace(computation)) {
       const Instruction& fusion = *computation.fusion();
-      out_ << '%' << DotText{fusion.name()} << "\\nfusion " << fusion.Get(attr::kFusionKind)
-           << "\"; style=\"filled,rounded\"; fillcolor=\"#f1f8e9\"; color=\"#7cb342\";\n";
+      out_ << '%' << DotText{fusion.name()} << "\\lfusion " << fusion.Get(attr::kFusionKind)
+           << "\\l\"; style=\"filled,rounded\"; fillcolor=\"#f1f8e9\"; color=\"#7cb342\";\n";
     } else {
       out_ << (computation.is_entry() ? "ENTRY %" : "%") << DotText{computation.name()}
            << "\"; style=rounded; color=\"#b0bec5\";\n";
@@ -203,8 +205,9 @@ class DotPrinter {
 
   void PrintAttributes(const Instruction& instruction) {
     for (const Field& field : Info(instruction.opcode()).fields) {
-      if (field.kind != Field::Kind::kAttribute || field.printed == Field::Printed::kNever)
+      if (field.kind != Field::Kind::kAttribute || field.printed == Field::Printed::kNever) {
         continue;
+      }
       if (!field.required && instruction.attributes().Find(field.id) == nullptr) continue;
       line_ << field.name << '=';
       instruction.attributes().PrintValue(field.id, line_);

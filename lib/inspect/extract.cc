@@ -18,8 +18,10 @@ enum class Fate : uint8_t { kLeftOut, kCopied, kInput };
 // What becomes of the instructions of a computation, by id.
 using Fates = std::vector<Fate>;
 
-bool IsKnownConstant(const Instruction& instruction) {
-  return instruction.Is(Opcode::kConstant) && instruction.literal().is_known();
+// A buffer cannot be a parameter, and a constant says more than one.
+bool StaysAtAnyHeight(const Instruction& instruction) {
+  return instruction.shape().holds_buffer() ||
+         (instruction.Is(Opcode::kConstant) && instruction.literal().is_known());
 }
 
 // An element makes a better input than the whole state of a loop.
@@ -42,7 +44,7 @@ Fates FatesAbove(const Instruction& root, int64_t height) {
         fate = Fate::kCopied;
         queue.emplace_front(operand, level);
       } else if (operand->Is(Opcode::kParameter) || IsElementOfParameter(*operand) ||
-                 (level >= height && !IsKnownConstant(*operand))) {
+                 (level >= height && !StaysAtAnyHeight(*operand))) {
         fate = Fate::kInput;
       } else {
         fate = Fate::kCopied;
@@ -114,8 +116,9 @@ class Extractor {
     std::vector<Instruction*> sequence;
     // Parameters stay in their order, ahead of the new inputs.
     for (const Instruction* parameter : original.parameters()) {
-      if (fates[parameter->id()] == Fate::kInput)
+      if (fates[parameter->id()] == Fate::kInput) {
         values[parameter->id()] = AddInput(*parameter, copy);
+      }
     }
     for (const Instruction* instruction : ExecutionOrder(original)) {
       const Fate fate = fates[instruction->id()];
@@ -142,8 +145,9 @@ class Extractor {
 
   Instruction* CopyOne(const Instruction& original, InstructionSpan values, Computation& into) {
     std::vector<Instruction*> operands;
-    for (const Instruction* operand : original.operands())
+    for (const Instruction* operand : original.operands()) {
       operands.push_back(values[operand->id()]);
+    }
     std::vector<Computation*> callees;
     for (const Computation* callee : original.callees()) callees.push_back(copies_[callee->id()]);
     Operation operation = original.operation();
@@ -162,15 +166,17 @@ class Extractor {
   std::vector<Computation*> copies_;  // By the original's id.
 };
 
-absl::Status NothingNamed(const Module& module, std::string_view name) {
+absl::Status NothingNamed(const Module& module, std::string_view name, bool only_computations) {
   std::vector<std::string_view> names;
   for (const Computation* computation : module.computations()) {
     names.push_back(computation->name());
+    if (only_computations) continue;
     for (const Instruction* instruction : computation->instructions()) {
       names.push_back(instruction->name());
     }
   }
-  return Error("module ", module.name(), " has no instruction or computation named '", name, "'",
+  return Error("module ", module.name(), " has no ", only_computations ? "" : "instruction or ",
+               "computation named '", name, "'",
                DidYouMean(name, names));
 }
 
@@ -186,9 +192,7 @@ absl::StatusOr<std::unique_ptr<Module>> Extract(const Module& module, std::strin
   const Instruction* target = wants_computation ? nullptr : module.FindInstruction(name);
   const Computation* computation = target == nullptr ? module.FindComputation(name) : nullptr;
   if (target == nullptr && computation == nullptr) {
-    if (wants_computation)
-      return Error("module ", module.name(), " has no computation named '", name, "'");
-    return NothingNamed(module, name);
+    return NothingNamed(module, name, wants_computation);
   }
   if (target == nullptr && options.height) target = computation->root();
 
@@ -196,7 +200,7 @@ absl::StatusOr<std::unique_ptr<Module>> Extract(const Module& module, std::strin
   std::unique_ptr<Module> result =
       target != nullptr ? std::move(extractor).Above(*target, options.height.value_or(INT64_MAX))
                         : std::move(extractor).Whole(*computation);
-  // A buffer cannot be an input, for one.
+  // A recv that reaches its done through a tuple, for one.
   if (const absl::Status valid = Verify(*result); !valid.ok()) {
     return WithLine(valid, StrCat("note: '", name, "' is not valid outside its module"));
   }

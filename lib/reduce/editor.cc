@@ -64,8 +64,9 @@ void ModuleEditor::SetRoot(Instruction* root) {
 void ModuleEditor::Sweep() {
   while (!released_.empty() || !released_computations_.empty()) {
     for (Instruction* instruction : std::exchange(released_, {})) SweepOne(instruction);
-    for (Computation* computation : std::exchange(released_computations_, {}))
+    for (Computation* computation : std::exchange(released_computations_, {})) {
       SweepOne(computation);
+    }
   }
 }
 
@@ -145,8 +146,9 @@ void ModuleEditor::DropOperands(Instruction& caller, const std::vector<bool>& dr
 
 void ModuleEditor::UpdateHeader() {
   ProgramShape signature = ProgramShapeOf(*module_.entry());
-  if (signature.parameters == signature_.parameters && signature.result == signature_.result)
+  if (signature.parameters == signature_.parameters && signature.result == signature_.result) {
     return;
+  }
   ModuleConfig& config = module_.mutable_config();
   config.entry_computation_layout = std::move(signature);
   config.input_output_alias.clear();

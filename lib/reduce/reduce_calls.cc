@@ -40,8 +40,9 @@ void MoveIntoCaller(ModuleEditor& editor, const Computation& callee) {
       continue;
     }
     std::vector<Instruction*> operands;
-    for (const Instruction* operand : original->operands())
+    for (const Instruction* operand : original->operands()) {
       operands.push_back(values[operand->id()]);
+    }
     Operation operation = original->operation();
     operation.operands = operands;
     value = AddCopy(*caller->parent(), operation, *original);

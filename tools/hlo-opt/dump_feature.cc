@@ -41,8 +41,9 @@ class DumpFeature : public Feature {
     if (folder_.empty()) return nullptr;
     std::string folder = folder_;
     // Each input numbers its modules from 0.
-    if (job.many_inputs)
+    if (job.many_inputs) {
       folder += StrCat('/', job.input_name.substr(job.input_name.rfind('/') + 1));
+    }
     return std::make_unique<ObserverRun<Dumper>>(
         Dumper({std::move(folder), passes_, job.module_number, job.print}));
   }

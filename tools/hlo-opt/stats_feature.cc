@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "CLI/App.hpp"
 #include "lib/inspect/stats.h"
@@ -17,11 +18,13 @@ class StatsRun : public FeatureRun {
   StatsRun(Job& job, StatsPrinter print) : job_(job), print_(print) {}
 
   absl::Status BeforePass(const Pass& /*pass*/, const Module& module) override {
-    if (!report_.before) report_.before = MeasureModule(module);
+    if (std::exchange(input_, &module) == nullptr) report_.before = MeasureModule(module);
     return absl::OkStatus();
   }
 
   absl::StatusOr<bool> Emit(const Module& module) override {
+    // A part that --extract has cut out cannot be set against the whole.
+    if (&module != input_) report_.before.reset();
     report_.module_name = module.name();
     report_.after = MeasureModule(module);
     report_.rules = job_.context.rules->counts;
@@ -34,6 +37,7 @@ class StatsRun : public FeatureRun {
   Job& job_;
   StatsPrinter print_;
   StatsReport report_;
+  const Module* input_ = nullptr;  // Of the passes.
 };
 
 class StatsFeature : public Feature {

@@ -109,8 +109,9 @@ class CheckWriter {
   void Emit(std::string_view directive, std::string_view pattern) {
     constexpr size_t kWidestDirective = std::string_view("-LABEL").size();
     out_ << "// " << options_.prefix << directive << ':';
-    if (!pattern.empty())
+    if (!pattern.empty()) {
       out_ << std::string(kWidestDirective + 1 - directive.size(), ' ') << pattern;
+    }
     out_ << '\n';
   }
 

@@ -89,8 +89,8 @@ class Updater {
   void ListPrefixes() {
     for (const CheckedRun& run : runs_) {
       for (const std::string& prefix : run.line->prefixes) {
-        if (std::count(prefixes_.begin(), prefixes_.end(), prefix) == 0)
-          prefixes_.push_back(prefix);
+        if (std::count(prefixes_.begin(), prefixes_.end(), prefix) != 0) continue;
+        prefixes_.push_back(prefix);
       }
     }
     std::stable_sort(prefixes_.begin(), prefixes_.end(), [this](const auto& a, const auto& b) {
