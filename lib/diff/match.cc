@@ -31,22 +31,22 @@ class InstructionMatcher {
         pairing_(computations[kOldSide]->id_bound(), computations[kNewSide]->id_bound()) {}
 
   Pairing<Instruction> Run() && {
-    pairing_.JoinUnique(FreeBy(Evidence::kAboveAndBelow));
+    pairing_.JoinUnique(FreeBy(Evidence::kAbove));
     if (IsComplete()) return std::move(pairing_);
     IndexUses();
-    pairing_.JoinUnique(FreeBy(Evidence::kAbove));
+    // Swapping two operands swaps the `below` hashes of all that feeds them. So at first these are
+    // trusted only along edges, where `above` has its say at each step.
+    JoinRoots(Evidence::kBelow);
+    pairing_.JoinUnique(FreeBy(Evidence::kAboveAndBelow));
     pairing_.JoinUnique(FreeBy(Evidence::kBelow));
     Spread(Evidence::kOwn);
-    for (const Evidence evidence : {Evidence::kAboveAndBelow, Evidence::kAbove}) {
-      pairing_.JoinInOrder(FreeBy(evidence), [this] { Spread(Evidence::kOwn); });
-    }
+    pairing_.JoinInOrder(FreeBy(Evidence::kAboveAndBelow), [this] { Spread(Evidence::kOwn); });
     pairing_.JoinUnique(FreeBy(Evidence::kOwn));
-    Spread(Evidence::kOwn);
+    JoinRoots(Evidence::kOpcodeAndShape);
+    pairing_.JoinInOrder(FreeBy(Evidence::kAbove), [this] { Spread(Evidence::kOwn); });
     JoinParameters();
-    for (const Evidence evidence :
-         {Evidence::kOpcodeAndShape, Evidence::kOpcode, Evidence::kShape, Evidence::kPlace}) {
-      JoinIfAlike({computations_[kOldSide]->root(), computations_[kNewSide]->root()}, evidence);
-      Spread(evidence);
+    for (const Evidence evidence : {Evidence::kOpcode, Evidence::kShape, Evidence::kPlace}) {
+      JoinRoots(evidence);
     }
     // No data edge leads to a dead constant, or to what only a control edge holds.
     pairing_.JoinUnique(FreeBy(Evidence::kOpcodeAndShape));
@@ -59,7 +59,16 @@ class InstructionMatcher {
   using Candidates = Pairing<Instruction>::Candidates;
 
   // What two instructions have in common, the most telling first.
-  enum class Evidence : uint8_t { kAboveAndBelow, kAbove, kBelow, kOwn, kOpcodeAndShape, kOpcode, kShape, kPlace, };
+  enum class Evidence : uint8_t {
+    kAboveAndBelow,
+    kAbove,
+    kBelow,
+    kOwn,
+    kOpcodeAndShape,
+    kOpcode,
+    kShape,
+    kPlace,
+  };
   static constexpr size_t kEvidenceKinds = static_cast<size_t>(Evidence::kPlace) + 1;
 
   struct Use {
@@ -91,7 +100,11 @@ class InstructionMatcher {
   }
 
   Candidates FreeBy(Evidence evidence) const {
-    return pairing_.Free(users_first_, [&](int side, const Instruction& instruction) {
+    return FreeAmong({users_first_[kOldSide], users_first_[kNewSide]}, evidence);
+  }
+
+  Candidates FreeAmong(BothSides<InstructionSpan> instructions, Evidence evidence) const {
+    return pairing_.Free(instructions, [&](int side, const Instruction& instruction) {
       return Key(evidence, side, instruction);
     });
   }
@@ -112,6 +125,11 @@ class InstructionMatcher {
     }
   }
 
+  void JoinRoots(Evidence evidence) {
+    JoinIfAlike({computations_[kOldSide]->root(), computations_[kNewSide]->root()}, evidence);
+    Spread(evidence);
+  }
+
   void JoinParameters() {
     const auto& [before, after] = computations_;
     for (int64_t i = 0; i < std::min(before->parameter_count(), after->parameter_count()); ++i) {
@@ -121,7 +139,7 @@ class InstructionMatcher {
 
   // Visits each pair once for each kind of evidence, and always uses up the stronger kinds first.
   void Spread(Evidence weakest) {
-    for (auto kind = static_cast<size_t>(Evidence::kOwn); kind <= static_cast<size_t>(weakest);) {
+    for (auto kind = static_cast<size_t>(Evidence::kAbove); kind <= static_cast<size_t>(weakest);) {
       if (visited_[kind] == pairing_.pairs().size()) {
         ++kind;
         continue;
@@ -129,7 +147,7 @@ class InstructionMatcher {
       const Pair pair = pairing_.pairs()[visited_[kind]++];
       JoinOperands(pair, static_cast<Evidence>(kind));
       JoinUsers(pair, static_cast<Evidence>(kind));
-      kind = static_cast<size_t>(Evidence::kOwn);
+      kind = static_cast<size_t>(Evidence::kAbove);
     }
   }
 
@@ -144,6 +162,9 @@ class InstructionMatcher {
     for (int64_t i = 0; i < std::min(before->operand_count(), after->operand_count()); ++i) {
       JoinIfAlike({before->operand(i), after->operand(i)}, evidence);
     }
+    if (evidence != Evidence::kAbove) return;
+    // Those that have only moved.
+    pairing_.JoinUnique(FreeAmong({before->operands(), after->operands()}, evidence));
   }
 
   void JoinUsers(Pair pair, Evidence evidence) {
@@ -155,6 +176,8 @@ class InstructionMatcher {
       }
     }
     pairing_.JoinUnique(users);
+    // By now, only their order can tell twins apart.
+    if (evidence == Evidence::kOpcodeAndShape) pairing_.JoinInOrder(users, [] {});
   }
 
   BothSides<const Computation*> computations_;
@@ -177,6 +200,13 @@ uint64_t ResultHash(const Computation& computation) {
   return absl::HashOf(computation.root()->shape());
 }
 
+BothSides<std::vector<Computation*>> Uncalled(BothSides<std::vector<Computation*>> sides) {
+  for (std::vector<Computation*>& side : sides) {
+    std::erase_if(side, [](const Computation* c) { return !c->call_sites().empty(); });
+  }
+  return sides;
+}
+
 class ComputationMatcher {
  public:
   ComputationMatcher(const Module& old_module, const Module& new_module)
@@ -195,12 +225,14 @@ class ComputationMatcher {
     pairing.Join(entries_);
     pairing.JoinUnique(pairing.Free(callers_first_, content));
     FollowCalls();
-    pairing.JoinInOrder(pairing.Free(callers_first_, content), [this] { FollowCalls(); });
-    for (const auto hash : {ParametersHash, ResultHash}) {
-      pairing.JoinUnique(pairing.Free(callers_first_, [hash](int, const Computation& computation) {
-        return hash(computation);
-      }));
-      FollowCalls();
+    // A callee is best known by its callers, so those that have none go first.
+    for (const auto& pool : {Uncalled(callers_first_), callers_first_}) {
+      pairing.JoinInOrder(pairing.Free(pool, content), [this] { FollowCalls(); });
+      for (const auto hash : {ParametersHash, ResultHash}) {
+        pairing.JoinUnique(
+            pairing.Free(pool, [hash](int, const Computation& c) { return hash(c); }));
+        FollowCalls();
+      }
     }
     return std::move(match_);
   }

@@ -80,6 +80,32 @@ TEST(ModuleDiffTest, AnyTwoChangesAreReportedAsTwo) {
   }
 }
 
+// Each operand has a twin, so only the way that it is used tells it apart.
+TEST(ModuleDiffTest, SwappedOperandsAreOneChange) {
+  const auto with = [](std::string_view operands) {
+    return Parsed(StrCat(R"(e {
+      x = f32[] parameter(0)  y = f32[] parameter(1)
+      a = negate(x)  b = negate(y)  c = negate(x)  d = negate(y)
+      other = divide(c, d)  swapped = subtract()",
+                         operands, ")  r = add(swapped, other) }"));
+  };
+  EXPECT_EQ(ChangedNames(DiffModules(*with("a, b"), *with("b, a"))), "swapped");
+}
+
+TEST(ModuleDiffTest, UncalledTwinsKeepTheirCallees) {
+  const auto with = [](std::string_view value) {
+    return Parsed(StrCat("twin { a = f32[] constant(1) }  callee { b = f32[] constant(", value,
+                         ") }  caller { c = f32[] call(), to_apply=callee }  e { r = tuple() }"));
+  };
+  EXPECT_EQ(ChangedNames(DiffModules(*with("1"), *with("2"))), "b");
+}
+
+TEST(ModuleDiffTest, DeadConstantCanChange) {
+  const auto before = Parsed("e { k = f32[] constant(1) r = s32[] parameter(0) }");
+  const auto after = Parsed("e { k = f32[] constant(2) r = s32[] parameter(0) }");
+  EXPECT_EQ(ChangedNames(DiffModules(*before, *after)), "k");
+}
+
 TEST(ModuleDiffTest, SharingCounts) {
   const auto shared = Parsed("e { a = f32[] constant(1) r = add(a, a) }");
   const auto apart = Parsed("e { a = f32[] constant(1) b = f32[] constant(1) r = add(a, b) }");

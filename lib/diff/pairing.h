@@ -89,8 +89,8 @@ class Pairing {
   }
 
   // The items that are still free, each with `key_of(side, item)`.
-  template <typename KeyOf>
-  Candidates Free(const BothSides<std::vector<Item*>>& items, KeyOf key_of) const {
+  template <typename Items, typename KeyOf>
+  Candidates Free(const BothSides<Items>& items, KeyOf key_of) const {
     Candidates candidates;
     for (const int side : {kOldSide, kNewSide}) {
       for (const Item* item : items[side]) {
