@@ -49,9 +49,9 @@ no {
   ROOT n1 = f32[4] cosine(n0)
 }
 shared {
-  s0 = f32[4] parameter(0)
-  s1 = f32[4] parameter(1)
-  ROOT s2 = f32[4] power(s1, s0)
+  base = f32[4] parameter(0)
+  other = f32[4] parameter(1)
+  ROOT raised = f32[4] power(other, base)
 }
 uncalled {
   ROOT lonely = s32[3] iota(), iota_dimension=0

@@ -44,12 +44,22 @@ bool IsMinimal(const Instruction& instruction) {
          (instruction.Is(Opcode::kConstant) && instruction.shape().is_scalar());
 }
 
+// A branch or a loop's body cannot lose its parameter, but may as well return it.
+Instruction* StandInFor(ModuleEditor& editor, const Instruction& instruction) {
+  Computation& computation = *instruction.parent();
+  const bool can_return_parameter = instruction.is_root() && !computation.is_entry() &&
+                                    computation.parameter_count() == 1 &&
+                                    computation.parameter(0)->shape() == instruction.shape();
+  return can_return_parameter ? computation.parameter(0)
+                              : editor.StandIn(computation, instruction.shape());
+}
+
 void RemoveAll(ModuleEditor& editor, const DoomedSet& doomed) {
   for (Instruction* instruction : doomed.list()) {
     editor.Release(instruction);
     if (IsMinimal(*instruction)) continue;
     if (instruction->is_root() || !doomed.ContainsAllUsersOf(*instruction)) {
-      editor.Replace(instruction, editor.StandIn(*instruction->parent(), instruction->shape()));
+      editor.Replace(instruction, StandInFor(editor, *instruction));
     }
   }
 }
@@ -69,6 +79,12 @@ void ReturnSurvivors(ModuleEditor& editor, DoomedSet& doomed) {
     for (Instruction* operand : instruction->operands()) {
       if (doomed.Contains(operand) || IsMinimal(*operand) || !seen.insert(operand).second) continue;
       if (doomed.ContainsAllUsersOf(*operand)) results.push_back(operand);
+    }
+  }
+  // An empty root can only give way to dead code.
+  if (old_results.empty() && doomed.Contains(root)) {
+    for (Instruction* other : root->parent()->instructions()) {
+      if (other->is_dead() && !doomed.Contains(other)) results.push_back(other);
     }
   }
   const bool stays_tuple = root_is_list && !doomed.Contains(root);

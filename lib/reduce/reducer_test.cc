@@ -51,7 +51,7 @@ TEST(ReducerTest, ReachesASmallModuleThroughValidOnes) {
       {{" while("}, 5},
       {{" while(", " exponential("}, 10},
       {{" fusion(", " exponential("}, 4},
-      {{" conditional("}, 7},
+      {{" conditional("}, 8},
       {{" all-reduce-done("}, 6},
       {{"control-predecessors"}, 8},
   };
