@@ -108,7 +108,8 @@ class DotPrinter {
         results_[computation->id()] = NodeOf(*computation->root()).instruction;
       }
     }
-    out_ << "digraph \"" << DotText{module_.name()} << "\" {\n"
+    out_ << "digraph \"" << DotText{module_.name()}
+         << "\" {\n"
          // Without newrank, edges between clusters may point upwards.
          << "graph [fontname=Helvetica, fontsize=11, labeljust=l, nodesep=0.25, ranksep=0.3, "
             "newrank=true];\n"
@@ -121,6 +122,8 @@ class DotPrinter {
     // Graphviz puts a node in any cluster that names it, so all edges stand outside.
     for (const Computation* computation : order) {
       if (!IsDrawn(*computation)) continue;
+      // Heavy edges are kept short, and so keep a fusion compact.
+      out_ << "edge [weight=" << (IsDrawnInPlace(*computation) ? 8 : 1) << "];\n";
       for (const Instruction* instruction : computation->instructions()) PrintEdges(*instruction);
     }
     out_ << "}\n";

@@ -176,8 +176,7 @@ absl::Status NothingNamed(const Module& module, std::string_view name, bool only
     }
   }
   return Error("module ", module.name(), " has no ", only_computations ? "" : "instruction or ",
-               "computation named '", name, "'",
-               DidYouMean(name, names));
+               "computation named '", name, "'", DidYouMean(name, names));
 }
 
 }  // namespace
