@@ -23,6 +23,11 @@ bool PassesContextOn(const Instruction& instruction) {
          instruction.Is(Opcode::kAsyncStart);
 }
 
+bool GiveSameContext(const Metadata* a, const Metadata& b) {
+  return a == &b ||
+         (a != nullptr && a->stack_frame_id == b.stack_frame_id && a->op_name == b.op_name);
+}
+
 // Null if there are only empty tuples.
 const Origin* FirstLeaf(const Origin& origin) {
   if (origin.kind != Origin::Kind::kTuple) return &origin;
@@ -96,7 +101,7 @@ bool CallContext::MayVisit(const Computation& computation) {
 const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
   const size_t slot = reinterpret_cast<uintptr_t>(own) / sizeof(Metadata) % recent_metadata_.size();
   NestedMetadata& recent = recent_metadata_[slot];
-  if (recent.call == &call && recent.own == own) return recent.result;
+  if (recent.own == own && GiveSameContext(recent.call, call)) return recent.result;
   recent = {&call, own, own};
 
   static constinit const Metadata kNone = {};

@@ -44,7 +44,7 @@ class CallContext {
   Module& module_;
   absl::flat_hash_set<const Computation*> visited_;
   int64_t revisits_left_ = 1'000'000;
-  // Results repeat within one call and hardly ever after it, so these two keep only recent ones.
+  // Results repeat within a call and its neighbours, so these two keep only recent ones.
   std::array<NestedMetadata, 256> recent_metadata_;  // By the address of `own`.
   std::vector<NestedFrameId> recent_frames_;         // By the id of the frame that was nested.
   absl::flat_hash_set<std::string_view, TextHash> names_;  // Saved in the module.
