@@ -105,14 +105,14 @@ Metadata ReadMetadata(Scanner& in, SaveText save) {
   while (!in.Eat('}')) {
     in.Eat(',');
     const std::string_view key = in.ReadKey();
-    const auto* found = std::find(std::begin(kMetadataKeys), std::end(kMetadataKeys), key);
-    if (found == std::end(kMetadataKeys)) {
+    const size_t index = IndexOfKey(kMetadataKeys, key);
+    if (index == std::size(kMetadataKeys)) {
       unknown += StrCat(unknown.empty() ? "" : " ", key, '=',
                         in.ReadUnknownValue(key, "metadata", kMetadataKeys));
       continue;
     }
-    in.NoteKey(key, found - kMetadataKeys, seen);
-    ReadMetadataField(in, static_cast<MetadataKey>(found - kMetadataKeys), save, metadata);
+    in.NoteKey(key, index, seen);
+    ReadMetadataField(in, static_cast<MetadataKey>(index), save, metadata);
   }
   if (!unknown.empty()) metadata.unknown_fields = Interned(std::move(unknown));
   return metadata;

@@ -97,9 +97,7 @@ void AsyncChains::AddStart(Instruction& start, const Draft& draft) {
   RequireStartShape(start.shape(), draft.opcode_location);
   // The call sites are in the order of the text, so this gives an earlier start if there is one.
   if (const Instruction* first = start.callee()->async_start(); first != &start) {
-    throw SyntaxError{{draft.opcode_location,
-                       StrCat("two starts cannot wrap ", Mention(start.callee()->name())),
-                       {{first->location(), "the first one is here"}}}};
+    FailWithNote(first->location(), "the first one is here", draft.opcode_location, "two starts cannot wrap ", Mention{start.callee()->name()});
   }
   const std::string_view thread = ThreadIn(start.attributes());
   SetStartThread(start, thread);
@@ -110,9 +108,7 @@ const Instruction& AsyncChains::StartBefore(const Instruction& member, const Dra
                                             Attributes written) {
   const Instruction* previous = member.operand(0);
   const auto fail = [&](const auto&... pieces) {
-    throw SyntaxError{{draft.opcode_location,
-                       StrCat(member.opcode(), ' ', pieces...),
-                       {{previous->location(), "its operand is defined here"}}}};
+    FailWithNote(previous->location(), "its operand is defined here", draft.opcode_location, member.opcode(), ' ', pieces...);
   };
   if (!previous->Is(Opcode::kAsyncStart) && !previous->Is(Opcode::kAsyncUpdate)) {
     fail("needs an async-start or async-update as its operand, but got ", previous->opcode());
@@ -128,11 +124,11 @@ const Instruction& AsyncChains::StartBefore(const Instruction& member, const Dra
          wrapped->root()->opcode());
   }
   if (draft.single_callees[0] != nullptr && draft.single_callees[0] != wrapped) {
-    fail("must call what its start calls, ", Mention(wrapped->name()));
+    fail("must call what its start calls, ", Mention{wrapped->name()});
   }
   if (written.Has(attr::kAsyncExecutionThread) &&
       ThreadIn(written) != ThreadIn(start.attributes())) {
-    fail("must be on the thread of its start, ", Mention(ThreadIn(start.attributes())));
+    fail("must be on the thread of its start, ", Mention{ThreadIn(start.attributes())});
   }
   return start;
 }

@@ -12,7 +12,7 @@ namespace {
 
 const Field* FindField(Opcode opcode, std::string_view key) {
   for (const Field& field : Info(opcode).fields) {
-    if (field.name == key) return &field;
+    if (SameText(field.name, key)) return &field;
   }
   return nullptr;
 }
@@ -21,10 +21,9 @@ const Field* FindField(Opcode opcode, std::string_view key) {
 
 void AttributeListReader::ReadAttribute(Draft& draft) {
   const std::string_view key = in_.ReadKey();
-  const auto* common = std::find(std::begin(kCommonKeys), std::end(kCommonKeys), key);
-  if (common != std::end(kCommonKeys)) {
-    in_.NoteKey(key, common - kCommonKeys, draft.written_common);
-    ReadCommon(static_cast<CommonKey>(common - kCommonKeys), draft);
+  if (const size_t common = IndexOfKey(kCommonKeys, key); common < std::size(kCommonKeys)) {
+    in_.NoteKey(key, common, draft.written_common);
+    ReadCommon(static_cast<CommonKey>(common), draft);
   } else if (!ReadOwn(key, draft) && !ReadAsyncStartOwn(key, draft)) {
     ReadUnknown(key, draft);
   }

@@ -32,20 +32,12 @@ class BodyParser final : public References {
   Computation* FindComputation(std::string_view name) const override;
 
  private:
-  // A computation that is being read.
-  struct Body {
-    Computation* computation = nullptr;
-    Scope scope;
-    bool takes_new_operands = false;
-  };
-
   // computation_parser.cc.
-  Body& Open(std::string_view name, Location location);
+  Computation* Open(std::string_view name, Location location);
   Computation* Close();
   void Join(Computation* computation);
   Shape ReadSignature();
   Computation* ReadBody(std::string_view name, Location location);
-  std::string_view ReadName(std::string_view what);
   std::string_view ReadNewName(std::string_view what);
   [[noreturn]] void FailOnUndefined(std::string_view name, std::string_view kind,
                                     absl::Span<const std::string_view> defined);
@@ -59,24 +51,25 @@ class BodyParser final : public References {
   void ReadConstant(Draft& draft);
   void ReadOperands();
   Instruction* ReadOperand();
+  [[gnu::noinline]] Instruction* ReadOperandInFull();
   Instruction* AddNewOperand(std::string_view name, Shape shape, Location location);
   Instruction* Create(Draft& draft);
-  void Define(Instruction* instruction);
-  std::string_view NameNested(Opcode opcode);
+  void Define(const Instruction& instruction);
+  [[gnu::noinline]] std::string_view NameNested(Opcode opcode);
 
   Scanner& in_;
   Module& module_;
   ShapeReader& shapes_;
   AttributeListReader attributes_;
   AsyncChains async_chains_;
-  absl::flat_hash_map<std::string_view, Computation*, TextHash> computations_;
+  absl::flat_hash_map<std::string_view, Computation*, ByText, ByText> computations_;
   // One for each level of inline bodies. They are kept for their memory.
-  std::deque<Body> bodies_;
+  std::deque<Scope> scopes_;
   size_t depth_ = 0;
-  Body* body_ = nullptr;
+  Scope* scope_ = nullptr;
   // Of all the instructions that are being read, outermost first.
   std::vector<Instruction*> open_operands_;
-  // Set while computations must wait for an entry that goes first.
+  // Set while a lone instruction is read: the other computations, which follow its own.
   std::optional<std::vector<Computation*>> held_back_;
   // Made for the first instruction that stands as an operand, which few inputs have.
   std::optional<NameRegistry> nested_names_;

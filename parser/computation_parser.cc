@@ -8,25 +8,27 @@
 
 namespace hlo {
 
-BodyParser::Body& BodyParser::Open(std::string_view name, Location location) {
-  if (depth_ == bodies_.size()) bodies_.emplace_back();
-  body_ = &bodies_[depth_++];
-  body_->computation = module_.NewComputation(name);
-  body_->computation->set_location(location);
-  body_->scope.Reset();
-  return *body_;
+Computation* BodyParser::Open(std::string_view name, Location location) {
+  Computation* computation = module_.NewComputation(name);
+  computation->set_location(location);
+  if (depth_ == scopes_.size()) scopes_.emplace_back();
+  scope_ = &scopes_[depth_++];
+  scope_->Reset(computation);
+  return computation;
 }
 
 Computation* BodyParser::Close() {
-  Computation* computation = body_->computation;
+  Computation* computation = scope_->computation();
   const InstructionSpan parameters = computation->parameters();
   if (const auto* gap = std::find(parameters.begin(), parameters.end(), nullptr);
       gap != parameters.end()) {
     FailAt(parameters.back()->location(), "there is a parameter ", parameters.size() - 1,
            ", but no parameter ", gap - parameters.begin());
   }
-  if (computation->root() == nullptr) computation->set_root(body_->scope.instructions().back());
-  body_ = --depth_ == 0 ? nullptr : &bodies_[depth_ - 1];
+  if (computation->root() == nullptr) {
+    computation->set_root(computation->instruction(computation->id_bound() - 1));
+  }
+  scope_ = --depth_ == 0 ? nullptr : &scopes_[depth_ - 1];
   return computation;
 }
 
@@ -42,18 +44,14 @@ Computation* BodyParser::ReadComputation() {
   const Location location = in_.location();
   const std::string_view name = ReadNewName("a computation");
   if (const Computation* earlier = FindComputation(name)) {
-    throw SyntaxError{{location,
-                       StrCat("the computation ", Mention(name), " is defined twice"),
-                       {{earlier->location(), "the first definition is here"}}}};
+    FailWithNote(earlier->location(), "the first definition is here", location, "the computation ", Mention{name}, " is defined twice");
   }
   const Shape result = in_.Peek() == '(' ? ReadSignature() : Shape();
   Computation* computation = ReadBody(name, location);
   const Instruction& root = *computation->root();
   if (result && !Compatible(result, root.shape())) {
-    throw SyntaxError{{location,
-                       StrCat("the signature gives the result ", result.ToStringWithoutLayout(),
-                              ", but the root is ", root.shape().ToStringWithoutLayout()),
-                       {{root.location(), "the root is here"}}}};
+    FailWithNote(root.location(), "the root is here", location, "the signature gives the result ", WithoutLayout{result},
+                              ", but the root is ", WithoutLayout{root.shape()});
   }
   if (in_.Eat(',')) {
     in_.ExpectKey("execution_thread");
@@ -66,7 +64,7 @@ Computation* BodyParser::ReadComputation() {
 // The parameters say nothing that the body does not, and XLA does not check them either.
 Shape BodyParser::ReadSignature() {
   in_.ReadList('(', ')', [&] {
-    ReadName("a parameter's name");
+    in_.ReadName("a parameter's name");
     shapes_.Read(in_);
   });
   in_.Expect("->");
@@ -75,17 +73,15 @@ Shape BodyParser::ReadSignature() {
 
 Computation* BodyParser::ReadBody(std::string_view name, Location location) {
   const Scanner::Nested nested(in_);
-  if (!in_.Eat('{')) in_.Expected(StrCat("'{' to open the body of ", Mention(name)));
+  if (!in_.Eat('{')) in_.Expected(StrCat("'{' to open the body of ", Mention{name}));
   if (in_.Peek() == '}') FailAt(in_.location(), "a computation needs at least one instruction");
-  Computation* computation = Open(name, location).computation;
+  Computation* computation = Open(name, location);
   while (!in_.Eat('}')) {
     const bool is_root = in_.EatWord("ROOT");
     Instruction* instruction = ReadInstruction();
     if (!is_root) continue;
     if (computation->root() != nullptr) {
-      throw SyntaxError{{instruction->location(),
-                         "a computation has only one ROOT",
-                         {{computation->root()->location(), "the first one is here"}}}};
+      FailWithNote(computation->root()->location(), "the first one is here", instruction->location(), "a computation has only one ROOT");
     }
     computation->set_root(instruction);
   }
@@ -95,7 +91,7 @@ Computation* BodyParser::ReadBody(std::string_view name, Location location) {
 
 Computation* BodyParser::ReadLoneInstruction() {
   held_back_.emplace();
-  Open("_", in_.location()).takes_new_operands = true;
+  Open("_", in_.location());
   const char* const start = in_.position();
   in_.EatWord("ROOT");
   in_.Eat('%');
@@ -117,7 +113,7 @@ Computation* BodyParser::ReadLoneInstruction() {
 
 Computation* BodyParser::ReadCallee() {
   if (in_.Peek() == '{') return ReadBody("_", in_.location());
-  const std::string_view name = ReadName("the name of a computation");
+  const std::string_view name = in_.ReadName("the name of a computation");
   if (Computation* callee = FindComputation(name)) return callee;
   std::vector<std::string_view> defined;
   for (const auto& entry : computations_) defined.push_back(entry.first);
@@ -125,10 +121,10 @@ Computation* BodyParser::ReadCallee() {
 }
 
 Instruction* BodyParser::ReadInstructionName() {
-  const std::string_view name = ReadName("the name of an instruction");
-  if (Instruction* instruction = body_->scope.Find(name)) return instruction;
+  const std::string_view name = in_.ReadName("the name of an instruction");
+  if (Instruction* instruction = scope_->Find(name)) return instruction;
   std::vector<std::string_view> defined;
-  for (const Instruction* other : body_->scope.instructions()) defined.push_back(other->name());
+  for (const Instruction* other : scope_->computation()->instructions()) defined.push_back(other->name());
   FailOnUndefined(name, "instruction", defined);
 }
 
@@ -137,21 +133,12 @@ Computation* BodyParser::FindComputation(std::string_view name) const {
   return found != computations_.end() ? found->second : nullptr;
 }
 
-std::string_view BodyParser::ReadName(std::string_view what) {
-  if (in_.Eat('%') && !Scanner::Is(*in_.position(), Scanner::kWordStart)) {
-    FailAt(in_.LocationOf(in_.position() - 1), "a name must follow '%', and start with a letter");
-  }
-  const std::string_view name = in_.ReadWord(what);
-  if (*in_.position() == ':') in_.Eat(':');
-  return name;
-}
-
 std::string_view BodyParser::ReadNewName(std::string_view what) {
   const bool is_bare = in_.Peek() != '%';
-  const std::string_view name = ReadName(what);
+  const std::string_view name = in_.ReadName(what);
   if (is_bare && IsKeyword(name)) {
     FailAt(in_.LocationOf(name.data()), "expected ", what, ", but found the ",
-           FindElementType(name) ? "element type " : "keyword ", Mention(name));
+           FindElementType(name) ? "element type " : "keyword ", Mention{name});
   }
   return name;
 }
@@ -159,7 +146,7 @@ std::string_view BodyParser::ReadNewName(std::string_view what) {
 void BodyParser::FailOnUndefined(std::string_view name, std::string_view kind,
                                  absl::Span<const std::string_view> defined) {
   const char* const start = name.data() - (name.data()[-1] == '%' ? 1 : 0);
-  FailAt(in_.LocationOf(start), "no ", kind, " named ", Mention(name), " is defined before this",
+  FailAt(in_.LocationOf(start), "no ", kind, " named ", Mention{name}, " is defined before this",
          kind == "instruction" ? " in the same computation" : "", DidYouMean(name, defined));
 }
 

@@ -196,7 +196,7 @@ class DraftRules {
         operand_shape(0).is_buffer() ? operand_shape(0).element(0) : operand_shape(0);
     if (!one_vector && operand_count() - first != array.rank()) {
       Fail("needs a start for each of the ", array.rank(), " dimensions of ",
-           array.ToStringWithoutLayout(), ", but got ", operand_count() - first);
+           WithoutLayout{array}, ", but got ", operand_count() - first);
     }
   }
 
@@ -221,7 +221,7 @@ class DraftRules {
       }
     } else {
       Fail("needs a pred[] or an s32[] as its first operand, but got ",
-           selector.ToStringWithoutLayout());
+           WithoutLayout{selector});
     }
     RequireOperands(1 + std::ssize(op_.callees));
   }
@@ -260,13 +260,13 @@ class DraftRules {
     if (TakesAttribute(start.opcode(), AttributeId::kChannelId) &&
         (start.Has(attr::kChannelId) != op_.attributes.Has(attr::kChannelId) ||
          start.Get(attr::kChannelId) != Get(attr::kChannelId))) {
-      Fail("needs the same channel_id as its operand ", Mention(start.name()));
+      Fail("needs the same channel_id as its operand ", Mention{start.name()});
     }
   }
 
   Shape FirstElement(Shape tuple) const {
     if (!tuple.is_tuple() || tuple.tuple_size() == 0) {
-      Fail("needs a tuple that starts with the data, but got ", tuple.ToStringWithoutLayout());
+      Fail("needs a tuple that starts with the data, but got ", WithoutLayout{tuple});
     }
     return tuple.element(0);
   }

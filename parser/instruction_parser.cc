@@ -14,9 +14,7 @@ namespace {
   FailIfRetired(RetiredKind::kOpcode, word, location);
   std::vector<std::string_view> names;
   for (size_t i = 0; i + 1 < kOpcodeCount; ++i) names.push_back(kOpcodeTable[i].name);
-  throw SyntaxError{{location,
-                     StrCat("there is no opcode ", Mention(word), DidYouMean(word, names)),
-                     {{{}, std::string(kAllowUnknownHint)}}}};
+  FailWithNote({}, kAllowUnknownHint, location, "there is no opcode ", Mention{word}, DidYouMean(word, names));
 }
 
 // One sharding on a tuple stands for each of its leaves.
@@ -51,14 +49,14 @@ void BodyParser::ReadInstructionNameInto(Draft& draft) {
   const bool is_bare = in_.Peek() != '%';
   draft.name = ReadNewName("an instruction or '}'");
   if (is_bare && draft.name.data()[draft.name.size()] == '=') {
-    FailAt(draft.location, Mention(StrCat(draft.name, '=')), " reads as an attribute; put a ',' ",
+    FailAt(draft.location, Mention{{draft.name.data(), draft.name.size() + 1}}, " reads as an attribute; put a ',' ",
            "before it if it is one, or a space before the '=' if it names an instruction");
   }
   if (IsReservedName(draft.name)) {
-    FailAt(draft.location, "the name ", Mention(draft.name), " is reserved; ",
-           Mention(UnreservedName(draft.name)), " would do");
+    FailAt(draft.location, "the name ", Mention{draft.name}, " is reserved; ",
+           Mention{UnreservedName(draft.name)}, " would do");
   }
-  if (!in_.Eat('=')) in_.Expected(StrCat("'=' after the name ", Mention(draft.name)));
+  if (!in_.Eat('=')) in_.Expected("'=' after the instruction's name");
 }
 
 // From the opcode on.
@@ -93,7 +91,7 @@ void BodyParser::ReadOpcode(Draft& draft) {
     if (FindElementType(word)) in_.Expected(StrCat("'[' after the element type ", word));
     if (!in_.allow_unknown()) FailOnOpcode(word, draft.opcode_location);
     if (!draft.operation.shape) {
-      FailAt(draft.opcode_location, "the unknown opcode ", Mention(word),
+      FailAt(draft.opcode_location, "the unknown opcode ", Mention{word},
              " needs its result shape");
     }
     draft.EnsureExtras().unknown.opcode = word;
@@ -103,7 +101,7 @@ void BodyParser::ReadOpcode(Draft& draft) {
 void BodyParser::ReadParameterNumber(Draft& draft) {
   const Location location = in_.location();
   const int64_t number = draft.operation.parameter_number = in_.ReadInt();
-  const Computation& computation = *body_->computation;
+  const Computation& computation = *scope_->computation();
   if (number < 0) FailAt(location, "a parameter's number cannot be negative");
   // All lower numbers must be there too, and a number must not cost more memory than its text.
   constexpr int64_t kShortestParameter = std::ssize("parameter(0)");
@@ -112,9 +110,7 @@ void BodyParser::ReadParameterNumber(Draft& draft) {
     FailAt(location, "there is a parameter ", number, ", but not all the lower numbers");
   }
   if (number < computation.parameter_count() && computation.parameter(number) != nullptr) {
-    throw SyntaxError{{location,
-                       StrCat("parameter ", number, " is declared twice"),
-                       {{computation.parameter(number)->location(), "the first one is here"}}}};
+    FailWithNote(computation.parameter(number)->location(), "the first one is here", location, "parameter ", number, " is declared twice");
   }
 }
 
@@ -137,47 +133,53 @@ void BodyParser::ReadOperands() {
   } while (in_.Eat(','));
 }
 
-Instruction* BodyParser::ReadOperand() {
+// The commonest form first: the name of an earlier instruction.
+inline Instruction* BodyParser::ReadOperand() {
+  const char* const start = in_.position();
+  Instruction* operand = in_.Peek() == '%' ? scope_->Find(in_.ReadName("an operand")) : nullptr;
+  if (operand != nullptr) return operand;
+  in_.set_position(start);
+  return ReadOperandInFull();
+}
+
+Instruction* BodyParser::ReadOperandInFull() {
   const Location location = in_.location();
-  const Shape shape = in_.Peek() == '%' ? Shape() : shapes_.ReadIfPresent(in_);
-  const bool takes_new = body_->takes_new_operands && shape;
+  const Shape shape = shapes_.ReadIfPresent(in_);
+  const bool takes_new = held_back_ && depth_ == 1 && shape;
   if (takes_new && (in_.Peek() == ',' || in_.Peek() == ')')) {
     return AddNewOperand({}, shape, location);
   }
 
   const bool is_bare = in_.Peek() != '%';
   const char* const start = in_.position();
-  const std::string_view name = ReadName("an operand");
+  const std::string_view name = in_.ReadName("an operand");
   if (is_bare && in_.Peek() == '(') {
     const Scanner::Nested nested(in_);
     in_.set_position(start);
     Draft draft = {.location = location, .operation = {.shape = shape}};
     return ReadDefinition(draft);
   }
-  Instruction* operand = body_->scope.Find(name);
+  Instruction* operand = scope_->Find(name);
   if (operand == nullptr) {
     if (takes_new) return AddNewOperand(name, shape, location);
     in_.set_position(start);
     return ReadInstructionName();  // For its message.
   }
   if (shape && !Compatible(shape, operand->shape())) {
-    throw SyntaxError{
-        {location,
-         StrCat("the operand ", Mention(name), " is written as ", shape.ToStringWithoutLayout(),
-                ", but it is ", operand->shape().ToStringWithoutLayout()),
-         {{operand->location(), "it is defined here"}}}};
+    FailWithNote(operand->location(), "it is defined here", location, "the operand ", Mention{name}, " is written as ", WithoutLayout{shape},
+                ", but it is ", WithoutLayout{operand->shape()});
   }
   return operand;
 }
 
 Instruction* BodyParser::AddNewOperand(std::string_view name, Shape shape, Location location) {
-  const int64_t number = body_->computation->parameter_count();
+  const int64_t number = scope_->computation()->parameter_count();
   if (name.empty()) name = module_.Save(StrCat('_', number));
   if (IsReservedName(name)) name = module_.Save(UnreservedName(name));
-  Instruction* parameter = body_->computation->Add(
+  Instruction* parameter = scope_->computation()->Add(
       {.opcode = Opcode::kParameter, .shape = shape, .parameter_number = number}, name);
   parameter->set_location(location);
-  Define(parameter);
+  Define(*parameter);
   return parameter;
 }
 
@@ -190,22 +192,20 @@ Instruction* BodyParser::Create(Draft& draft) {
   }
   const Opcode opcode = draft.operation.opcode;
   if (nested_names_ && !draft.name.empty()) nested_names_->Register(draft.name, nested_name_arena_);
-  Instruction* instruction = body_->computation->Add(
+  Instruction* instruction = scope_->computation()->Add(
       draft.operation, draft.name.empty() ? NameNested(opcode) : draft.name);
   instruction->set_location(draft.location);
   instruction->set_metadata(draft.metadata);
   if (draft.extras != nullptr) ApplyExtras(*draft.extras, *instruction);
   if (IsAsync(opcode)) async_chains_.Add(*instruction, draft, written);
-  Define(instruction);
+  Define(*instruction);
   return instruction;
 }
 
-void BodyParser::Define(Instruction* instruction) {
-  if (const Instruction* earlier = body_->scope.Add(instruction)) {
-    throw SyntaxError{
-        {instruction->location(),
-         StrCat(Mention(instruction->name()), " is defined twice in this computation"),
-         {{earlier->location(), "the first definition is here"}}}};
+void BodyParser::Define(const Instruction& instruction) {
+  if (const Instruction* first = scope_->Add(instruction); first != &instruction) {
+    FailWithNote(first->location(), "the first definition is here", instruction.location(),
+                 Mention{instruction.name()}, " is defined twice in this computation");
   }
 }
 
@@ -218,7 +218,7 @@ std::string_view BodyParser::NameNested(Opcode opcode) {
       }
     };
     for (const Computation* closed : module_.computations()) register_all(*closed);
-    for (size_t i = 0; i < depth_; ++i) register_all(*bodies_[i].computation);
+    for (size_t i = 0; i < depth_; ++i) register_all(*scopes_[i].computation());
   }
   const std::string_view stem = module_.Save(StrCat(opcode, ".anon"));
   return module_.Save(nested_names_->Register(stem, nested_name_arena_));

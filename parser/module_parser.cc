@@ -32,9 +32,7 @@ void ReadComputations(Scanner& in, BodyParser& bodies, Module& module) {
     const Location location = in.location();
     const bool is_entry = in.EatWord("ENTRY");
     if (is_entry && module.entry() != nullptr) {
-      throw SyntaxError{{location,
-                         "a module has only one ENTRY",
-                         {{module.entry()->location(), "the first one is here"}}}};
+      FailWithNote(module.entry()->location(), "the first one is here", location, "a module has only one ENTRY");
     }
     last = bodies.ReadComputation();
     if (is_entry) module.set_entry(last);
@@ -63,10 +61,8 @@ std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> so
   BodyParser bodies(in, *module, shapes, frames);
   bool is_lone_instruction = false;
   if (in.EatWord("HloModule")) {
-    in.Eat('%');
     if (in.PeekWord() == "ENTRY") in.Expected("the module's name");
-    module->set_name(std::string(in.ReadWord("the module's name")));
-    in.Eat(':');
+    module->set_name(std::string(in.ReadName("the module's name")));
     module->mutable_config() = ReadHeaderAttributes(in, shapes, reprint);
     frames.Read(in);
     ReadComputations(in, bodies, *module);

@@ -34,7 +34,7 @@ constexpr RetiredSpelling kRetiredSpellings[] = {
 void FailIfRetired(RetiredKind kind, std::string_view word, Location location) {
   for (const RetiredSpelling& retired : kRetiredSpellings) {
     if (retired.kind == kind && retired.word == word) {
-      FailAt(location, Mention(word), " is a retired spelling from an old version of XLA; ",
+      FailAt(location, Mention{word}, " is a retired spelling from an old version of XLA; ",
              retired.way_out);
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "lib/support/byte_scan.h"
 #include "lib/support/limits.h"
 #include "lib/support/spelling.h"
 
@@ -26,21 +27,28 @@ Scanner::Scanner(const Source& source, size_t begin, size_t end, bool allow_unkn
       end_(begin_ + end),
       allow_unknown_(allow_unknown) {}
 
-void Scanner::SkipSpaceAndComments() {
-  while (next_ < end_ && Is(*next_, kSkipped)) {
-    if (*next_ != '/') {
-      ++next_;
-    } else if (next_[1] == '/') {
-      next_ = FindByte(next_, end_, [](auto c) { return c == '\n'; });
-    } else if (next_[1] == '*') {
-      const size_t close = std::string_view(next_, end_).find("*/", 2);
-      if (close == std::string_view::npos)
-        FailAt(LocationOf(next_), "this comment is never closed");
-      next_ += close + 2;
+char Scanner::SkipSpaceAndComments() {
+  for (const char* next = next_;;) {
+    while (Is(*next, kSkipped) && *next != '/') ++next;
+    next_ = next;
+    if (next >= end_) return '\0';
+    if (*next != '/' || (next[1] != '/' && next[1] != '*')) return *next;
+    if (next[1] == '/') {
+      next = FindByte(next, end_, [](auto c) { return c == '\n'; });
+    } else if (const size_t close = std::string_view(next, end_).find("*/", 2);
+               close != std::string_view::npos) {
+      next += close + 2;
     } else {
-      return;
+      FailAt(LocationOf(next), "this comment is never closed");
     }
   }
+}
+
+const char* Scanner::EndOfWord(const char* from) const {
+  return FindByte(from, end_, [](auto c) {
+    const auto letter = c | 0x20;
+    return ((letter < 'a') | (letter > 'z')) & ((c < '-') | (c > '9') | (c == '/')) & (c != '_');
+  });
 }
 
 bool Scanner::Eat(std::string_view punctuation) {
@@ -52,20 +60,13 @@ bool Scanner::Eat(std::string_view punctuation) {
 }
 
 void Scanner::Expect(std::string_view punctuation) {
-  if (!Eat(punctuation)) Expected(Mention(punctuation));
+  if (!Eat(punctuation)) Expected(ToString(Mention{punctuation}));
 }
 
-bool Scanner::EatWord(std::string_view word) {
-  if (Peek() != word[0] || PeekWord() != word || next_[word.size()] == '=') return false;
+bool Scanner::EatWordFromItsStart(std::string_view word) {
+  if (PeekWord() != word || next_[word.size()] == '=') return false;
   Skip(word);
   return true;
-}
-
-std::string_view Scanner::ReadWord(std::string_view what) {
-  const std::string_view word = PeekWord();
-  if (word.empty()) Expected(what);
-  Skip(word);
-  return word;
 }
 
 bool Scanner::AtKey() {
@@ -86,9 +87,9 @@ void Scanner::ExpectKey(std::string_view key) {
 size_t Scanner::ReadKeyOf(absl::Span<const std::string_view> keys, std::string_view owner,
                           uint32_t& seen) {
   const std::string_view key = ReadKey();
-  const size_t index = std::find(keys.begin(), keys.end(), key) - keys.begin();
+  const size_t index = IndexOfKey(keys, key);
   if (index == keys.size()) {
-    FailAt(LocationOf(key.data()), owner, " has no field ", Mention(key), DidYouMean(key, keys));
+    FailAt(LocationOf(key.data()), owner, " has no field ", Mention{key}, DidYouMean(key, keys));
   }
   NoteKey(key, index, seen);
   return index;
@@ -113,9 +114,7 @@ std::string_view Scanner::ReadUnknownValue(std::string_view key, std::string_vie
                                            absl::Span<const std::string_view> known) {
   if (!allow_unknown_) {
     const Location location = LocationOf(key.data());
-    throw SyntaxError{{location,
-                       StrCat(owner, " has no attribute ", Mention(key), DidYouMean(key, known)),
-                       {{{}, std::string(kAllowUnknownHint)}}}};
+    FailWithNote({}, kAllowUnknownHint, location, owner, " has no attribute ", Mention{key}, DidYouMean(key, known));
   }
   Peek();
   const char* const start = next_;
@@ -133,7 +132,7 @@ std::string_view Scanner::ReadUnknownValue(std::string_view key, std::string_vie
     if (closes) --depth;
     if (++next_ == end_ && depth != 0) FailAt(LocationOf(start), "this value is never closed");
   }
-  if (next_ == start) Expected(StrCat("a value for ", Mention(key)));
+  if (next_ == start) Expected(StrCat("a value for ", Mention{key}));
   return {start, next_};
 }
 
@@ -152,9 +151,9 @@ std::string Scanner::DescribeNextToken() {
     const auto byte = static_cast<unsigned char>(*next_);
     return StrCat("the byte 0x", kHex[byte >> 4], kHex[byte & 15]);
   }
-  if (*next_ != '%' && !Is(*next_, kWordPart)) return Mention({next_, 1});
+  if (*next_ != '%' && !Is(*next_, kWordPart)) return ToString(Mention{{next_, 1}});
   const char* end = EndOfWord(next_ + 1);
-  return Mention({next_, end < end_ && *end == '=' ? end + 1 : end});
+  return ToString(Mention{{next_, end < end_ && *end == '=' ? end + 1 : end}});
 }
 
 void Scanner::Expected(std::string_view what) {
@@ -173,21 +172,21 @@ void Scanner::FailOnKey(std::string_view word) {
   const char* const start = next_;
   Skip(word);
   if (!word.empty() && Peek() == '=') {
-    FailAt(LocationOf(start), "no space may stand between ", Mention(word), " and its '='");
+    FailAt(LocationOf(start), "no space may stand between ", Mention{word}, " and its '='");
   }
   next_ = start;
   Expected("'key=value'");
 }
 
 void Scanner::FailOnRepeat(std::string_view key) const {
-  FailAt(LocationOf(key.data()), Mention(key), " is given twice");
+  FailAt(LocationOf(key.data()), Mention{key}, " is given twice");
 }
 
-std::string Mention(std::string_view text) {
+void Print(Mention mention, Output& out) {
   constexpr size_t kLongest = 100;
-  std::string shown(text.substr(0, kLongest));
-  std::replace_if(shown.begin(), shown.end(), absl::ascii_iscntrl, '?');
-  return StrCat('\'', shown, text.size() > kLongest ? "...'" : "'");
+  out << '\'';
+  for (const char c : mention.text.substr(0, kLongest)) out << (absl::ascii_iscntrl(c) ? '?' : c);
+  out << (mention.text.size() > kLongest ? "...'" : "'");
 }
 
 }  // namespace hlo

@@ -12,10 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include "lib/support/byte_scan.h"
 #include "lib/support/diagnostic.h"
 #include "lib/support/output.h"
 #include "lib/support/source.h"
+#include "lib/support/text_hash.h"
+#include "lib/types/shape.h"
 
 namespace hlo {
 
@@ -26,6 +27,13 @@ struct SyntaxError {
 
 inline constexpr std::string_view kAllowUnknownHint =
     "if it comes from another version of XLA, --allow-unknown keeps it as it is";
+
+// The position of `key` in `keys`, or their count.
+inline size_t IndexOfKey(absl::Span<const std::string_view> keys, std::string_view key) {
+  size_t index = 0;
+  while (index < keys.size() && !SameText(keys[index], key)) ++index;
+  return index;
+}
 
 // A numeric token.
 struct Number {
@@ -41,13 +49,15 @@ struct Number {
 
 class Scanner {
  public:
-  // Reads [begin, end) of `source`. The byte at `end` must be unable to continue a word or number.
+  // Reads [begin, end) of `source`. The byte at `end` must be zero or start a comment.
   Scanner(const Source& source, size_t begin, size_t end, bool allow_unknown = false);
 
   // The first byte of the next token, or 0 at the end.
-  char Peek() {
-    if (Is(*next_, kSkipped)) SkipSpace();
-    return next_ < end_ ? *next_ : '\0';
+  [[gnu::always_inline]] char Peek() {
+    if (!Is(*next_, kSkipped)) return *next_;
+    // One blank between tokens is by far the commonest case.
+    if (*next_ == ' ' && !Is(next_[1], kSkipped)) return *++next_;
+    return SkipSpaceAndComments();
   }
   bool AtEnd() { return Peek() == '\0' && next_ >= end_; }
   // Of the next token.
@@ -58,7 +68,7 @@ class Scanner {
 
   // Eat takes a token if it is next; Expect and Read fail if it is not.
 
-  bool Eat(char c) {
+  [[gnu::always_inline]] bool Eat(char c) {
     if (Peek() != c) return false;
     ++next_;
     return true;
@@ -71,15 +81,29 @@ class Scanner {
   void Expect(std::string_view punctuation);
 
   // The word `[A-Za-z_][A-Za-z0-9_.-]*` that is next, or "".
-  std::string_view PeekWord() {
+  [[gnu::always_inline]] std::string_view PeekWord() {
     if (!Is(Peek(), kWordStart)) return {};
     return {next_, EndOfWord(next_ + 1)};
   }
   // Takes `word`, which PeekWord has just given.
   void Skip(std::string_view word) { next_ += word.size(); }
   // A word that is not a key.
-  bool EatWord(std::string_view word);
-  std::string_view ReadWord(std::string_view what);
+  bool EatWord(std::string_view word) { return Peek() == word[0] && EatWordFromItsStart(word); }
+  std::string_view ReadWord(std::string_view what) {
+    const std::string_view word = PeekWord();
+    if (word.empty()) Expected(what);
+    Skip(word);
+    return word;
+  }
+  // A word without the `%` that may stand before it, or the `:` that may follow.
+  [[gnu::always_inline]] std::string_view ReadName(std::string_view what) {
+    const bool has_sigil = Peek() == '%';
+    const char* const start = next_ + (has_sigil ? 1 : 0);
+    if (!Is(*start, kWordStart)) Expected(what);
+    const char* const end = EndOfWord(start + 1);
+    next_ = end + (*end == ':' ? 1 : 0);
+    return {start, end};
+  }
   // A key is a word with `=` directly behind it. These take both.
   bool AtKey();
   bool EatKey(std::string_view key);
@@ -163,7 +187,7 @@ class Scanner {
   };
 
   // "expected WHAT, but found ...", at the next token.
-  [[noreturn]] void Expected(std::string_view what);
+  [[noreturn, gnu::cold]] void Expected(std::string_view what);
 
   enum ByteClass : uint8_t {
     kSkipped = 1 << 0,  // White space, or what may start a comment.
@@ -178,21 +202,9 @@ class Scanner {
  private:
   static const std::array<uint8_t, 256> kByteClasses;
 
-  const char* EndOfWord(const char* from) const {
-    return FindByte(from, end_, [](auto c) {
-      const auto letter = c | 0x20;
-      return ((letter < 'a') | (letter > 'z')) & ((c < '-') | (c > '9') | (c == '/')) & (c != '_');
-    });
-  }
-  void SkipSpace() {
-    // One blank between tokens is by far the commonest case.
-    if (*next_ == ' ' && !Is(next_[1], kSkipped)) {
-      ++next_;
-    } else {
-      SkipSpaceAndComments();
-    }
-  }
-  void SkipSpaceAndComments();
+  const char* EndOfWord(const char* from) const;
+  char SkipSpaceAndComments();
+  bool EatWordFromItsStart(std::string_view word);
   std::string DescribeNextToken();
   [[noreturn]] void ExpectedByte(char c, std::string_view other = {});
   [[noreturn]] void FailOnKey(std::string_view word);
@@ -214,7 +226,24 @@ template <typename... Pieces>
   throw SyntaxError{{location, StrCat(pieces...)}};
 }
 
+// As FailAt, with a note.
+template <typename... Pieces>
+[[noreturn, gnu::cold, gnu::noinline]] void FailWithNote(Location note_location,
+                                                         std::string_view note, Location location,
+                                                         const Pieces&... pieces) {
+  throw SyntaxError{{location, StrCat(pieces...), {{note_location, std::string(note)}}}};
+}
+
 // A piece of the input as a message quotes it: clipped, and without control characters.
-std::string Mention(std::string_view text);
+struct Mention {
+  std::string_view text;
+};
+void Print(Mention mention, Output& out);
+
+// A shape as a message gives it.
+struct WithoutLayout {
+  Shape shape;
+};
+inline void Print(WithoutLayout plain, Output& out) { plain.shape.PrintWithoutLayout(out); }
 
 }  // namespace hlo

@@ -18,7 +18,7 @@ ElementType ReadElementType(Scanner& in) {
   for (const ElementTypeInfo& info : kElementTypes) {
     if (FindElementType(info.name)) names.push_back(info.name);
   }
-  FailAt(location, "there is no element type ", Mention(word), DidYouMean(word, names));
+  FailAt(location, "there is no element type ", Mention{word}, DidYouMean(word, names));
 }
 
 // `(16)`.
@@ -126,16 +126,17 @@ Shape ReadArray(Scanner& in) {
 
 // The text of the array that is next, if its end shows without parsing it.
 std::string_view PeekArraySpelling(const Scanner& in) {
+  constexpr ptrdiff_t kLongest = 256;
   const char* const start = in.position();
-  const char* close = FindByte(start, in.end(), [](auto c) { return (c == ']') | (c == ' '); });
-  if (in.end() - close < 3 || *close != ']') return {};
-  if (close[1] == '{') {
-    close = FindByte(close, in.end(), [](auto c) { return (c == '}') | (c == ' '); });
-    return close == in.end() ? std::string_view() : std::string_view(start, close + 1);
-  }
-  const char after = close[close[1] == ' ' ? 2 : 1];
-  if (after == '{' || Scanner::Is(after, Scanner::kSkipped)) return {};
-  return {start, close + 1};
+  const char* end = FindByte(start, start + std::min(in.end() - start, kLongest),
+                             [](auto c) { return c <= ' '; });
+  while (end > start && (end[-1] == ',' || end[-1] == ')')) --end;
+  if (end == start || in.end() - end < 2) return {};
+  if (end[-1] == '}') return {start, end};
+  // Without a layout it ends here only if none can follow.
+  const char after = end[*end == ' ' ? 1 : 0];
+  if (end[-1] != ']' || after == '{' || Scanner::Is(after, Scanner::kSkipped)) return {};
+  return {start, end};
 }
 
 // XLA checks the arrays in a tuple, though not one that stands alone.
@@ -172,16 +173,17 @@ Shape ReadArrayWithoutLayout(Scanner& in) {
 
 Shape ShapeReader::ReadIfPresent(Scanner& in) {
   if (in.Peek() == '(') return ReadTuple(in);
+  return arrays_.Get(in, PeekArraySpelling(in), 0, [&] { return ReadUncached(in); });
+}
+
+Shape ShapeReader::ReadUncached(Scanner& in) {
   const std::string_view word = in.PeekWord();
   if (word.empty()) return {};
-  if (word.data()[word.size()] != '[') {
-    in.Skip(word);
-    const char after = in.Peek();
-    if (after == '(' && word == "b") return ReadBuffer(in);
-    in.set_position(word.data());
-    if (after != '[') return {};
-  }
-  return arrays_.Get(in, PeekArraySpelling(in), 0, [&] { return ReadArray(in); });
+  in.Skip(word);
+  const char after = in.Peek();
+  if (after == '(' && word == "b") return ReadBuffer(in);
+  in.set_position(word.data());
+  return after == '[' ? ReadArray(in) : Shape();
 }
 
 Shape ShapeReader::Read(Scanner& in) {

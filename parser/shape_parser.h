@@ -24,6 +24,7 @@ class ShapeReader {
   Shape Read(Scanner& in);
 
  private:
+  [[gnu::noinline]] Shape ReadUncached(Scanner& in);
   Shape ReadTuple(Scanner& in);
   Shape ReadBuffer(Scanner& in);
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/ir/annotations.h"
+#include "lib/support/byte_scan.h"
 #include "lib/support/text_hash.h"
 #include "parser/scanner.h"
 
@@ -25,7 +26,7 @@ class SpellingCache {
     if (spelling.empty()) return read();
     if (slots_.empty()) slots_.resize(SlotsFor(in.end() - in.position()));
     Slot& slot = slots_[HashText(spelling, context) & (slots_.size() - 1)];
-    if (slot.context == context && slot.spelling == spelling) {
+    if (slot.context == context && SameText(slot.spelling, spelling)) {
       in.Skip(spelling);
       return slot.value;
     }

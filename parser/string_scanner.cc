@@ -2,6 +2,7 @@
 
 #include "absl/strings/escaping.h"
 #include "lib/ir/annotations.h"
+#include "lib/support/byte_scan.h"
 #include "parser/scanner.h"
 
 namespace hlo {
@@ -22,7 +23,7 @@ std::string_view Scanner::ReadString() {
   const std::string_view text(open + 1, next_++);
   if (!has_escape) return text;
   if (std::string error; !absl::CUnescape({text.data(), text.size()}, &unescaped_, &error)) {
-    FailAt(LocationOf(open), "this string has a bad escape: ", Mention(error));
+    FailAt(LocationOf(open), "this string has a bad escape: ", Mention{error});
   }
   return unescaped_;
 }

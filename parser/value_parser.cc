@@ -31,7 +31,7 @@ size_t ReadChoice(Scanner& in, SpellingList choices, bool any_case) {
   }
   FailIfRetired(RetiredKind::kValue, word, in.location());
   if (!NearestName(word, choices).empty()) {
-    FailAt(in.location(), "there is no value ", Mention(word), DidYouMean(word, choices));
+    FailAt(in.location(), "there is no value ", Mention{word}, DidYouMean(word, choices));
   }
   in.Expected(StrCat("one of ", hlo::StrJoin(choices, ", ")));
 }

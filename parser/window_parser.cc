@@ -19,7 +19,7 @@ std::vector<IntList> ReadGroups(Scanner& in, std::string_view what, size_t fewes
     const bool group_ends = next == end || *next == 'x';
     if (error != std::errc() || group.size() > most ||
         (group_ends ? group.size() < fewest : *next != '_')) {
-      FailAt(location, "expected ", what, ", but found ", Mention(pattern));
+      FailAt(location, "expected ", what, ", but found ", Mention{pattern});
     }
     if (next == end) return groups;
     if (group_ends) groups.emplace_back();
@@ -41,14 +41,14 @@ void ReadLabelPart(Scanner& in, std::string_view part, std::string_view letters,
     const char label = part[position];
     if (label == '?') continue;
     if (part.find(label) != position) {
-      FailAt(location, "the label '", label, "' stands twice in ", Mention(part));
+      FailAt(location, "the label '", label, "' stands twice in ", Mention{part});
     }
     if (label == letters[0] || label == letters[1]) {
       (label == letters[0] ? first : second) = position;
     } else if (label >= '0' && label <= '9' && label - '0' < std::ssize(spatial)) {
       spatial[label - '0'] = position;
     } else {
-      FailAt(location, "the labels in ", Mention(part), " must be '", letters[0], "', '",
+      FailAt(location, "the labels in ", Mention{part}, " must be '", letters[0], "', '",
              letters[1], "', '?' and digits that count from 0, but one is '", label, '\'');
     }
   }
@@ -131,7 +131,7 @@ ConvolutionDimensions ReadDimensionLabels(Scanner& in) {
   const size_t kernel = labels.find('_');
   const size_t arrow = labels.find("->", kernel);
   if (arrow == std::string_view::npos) {
-    FailAt(location, "expected ", kWhat, ", but found ", Mention(labels));
+    FailAt(location, "expected ", kWhat, ", but found ", Mention{labels});
   }
   ConvolutionDimensions d;
   ReadLabelPart(in, labels.substr(0, kernel), "bf", d.input_batch, d.input_feature,

@@ -49,6 +49,8 @@ class Computation {
   LiveRange<Instruction> instructions() const { return LiveRange<Instruction>(instructions_); }
   int64_t instruction_count() const { return instruction_count_; }
   uint32_t id_bound() const { return static_cast<uint32_t>(instructions_.size()); }
+  // Null if it has been removed.
+  Instruction* instruction(uint32_t id) const { return instructions_[id]; }
 
   // Every naming by an instruction that has not been removed, in no particular order.
   absl::Span<const CallSite> call_sites() const { return call_sites_; }

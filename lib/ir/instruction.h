@@ -109,6 +109,8 @@ class Instruction {
   const Annotations& annotations() const {
     return rare_ != nullptr ? rare_->annotations : kNoAnnotations;
   }
+  // False only if it has no annotation and no control edge.
+  bool is_annotated() const { return rare_ != nullptr; }
   Interned<Sharding> sharding() const { return annotations().sharding; }
   std::string_view backend_config() const { return annotations().backend_config; }
   std::optional<std::string_view> FrontendAttribute(std::string_view key) const;

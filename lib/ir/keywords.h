@@ -9,7 +9,7 @@
 
 namespace hlo {
 
-inline bool IsKeyword(std::string_view word) {
+[[gnu::noinline]] inline bool IsKeyword(std::string_view word) {
   if (word.find('.') != std::string_view::npos) return false;
   static constexpr std::string_view kKeywords[] = {"true",
                                                    "false",

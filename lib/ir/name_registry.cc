@@ -2,7 +2,9 @@
 
 #include <bit>
 #include <charconv>
+#include <limits>
 
+#include "lib/support/text_hash.h"
 #include "lib/types/element_type.h"
 
 namespace hlo {
@@ -11,56 +13,76 @@ namespace {
 struct SplitName {
   std::string_view stem;
   int64_t number = 0;
-  bool has_number = false;
   bool is_canonical = true;  // False for `x.01` and `x.-0`.
 };
 
 SplitName Split(std::string_view name) {
   const char* const end = name.data() + name.size();
   const char* digits = end;
-  while (digits > name.data() && digits[-1] >= '0' && digits[-1] <= '9') --digits;
-  const char* start = digits > name.data() && digits[-1] == '-' ? digits - 1 : digits;
-  int64_t number = 0;
-  if (digits == end || start - name.data() < 2 || start[-1] != '.' ||
-      std::from_chars(start, end, number).ec != std::errc()) {
-    return {name};
+  uint64_t magnitude = 0;
+  for (uint64_t scale = 1; digits > name.data() && digits[-1] >= '0' && digits[-1] <= '9';
+       scale *= 10) {
+    magnitude += scale * (*--digits - '0');
   }
-  return {{name.data(), start - 1}, number, true, *digits != '0' || start + 1 == end};
+  const char* start = digits > name.data() && digits[-1] == '-' ? digits - 1 : digits;
+  if (digits == end || start - name.data() < 2 || start[-1] != '.') return {name};
+  auto number = static_cast<int64_t>(magnitude);
+  // Only a sign or many digits need a careful reading.
+  const bool is_plain = start == digits && end - digits <= std::numeric_limits<int64_t>::digits10;
+  if (!is_plain && std::from_chars(start, end, number).ec != std::errc()) return {name};
+  return {{name.data(), start - 1}, number, *digits != '0' || start + 1 == end};
+}
+
+std::string_view Join(std::string_view stem, int64_t number, Arena& arena) {
+  char digits[24];
+  const size_t length = std::to_chars(digits, std::end(digits), number).ptr - digits;
+  char* text = arena.AllocateArray<char>(stem.size() + 1 + length);
+  char* dot = std::copy(stem.begin(), stem.end(), text);
+  *dot = '.';
+  return {text, std::copy_n(digits, length, dot + 1)};
 }
 
 }  // namespace
 
-uint64_t& NameRegistry::Word(Stem& stem, int64_t index) {
-  return index == 0 ? stem.first_word : words_[{stem.id, index}];
+inline size_t NameRegistry::FindOrAddBlock(std::string_view stem, int64_t index) {
+  const size_t position = index_.FindOrAdd(HashText(stem, index), [&](uint32_t candidate) {
+    const Block& block = blocks_[candidate];
+    return block.index == index && SameText({block.stem, block.stem_size}, stem);
+  });
+  if (position == blocks_.size()) {
+    blocks_.push_back({stem.data(), static_cast<uint32_t>(stem.size()), 0, index, 0});
+  }
+  return position;
+}
+
+int64_t NameRegistry::TakeSmallestFree(std::string_view stem) {
+  const size_t first = FindOrAddBlock(stem, 0);
+  for (;; ++blocks_[first].full_blocks) {
+    const int64_t index = blocks_[first].full_blocks;
+    const size_t position = index == 0 ? first : FindOrAddBlock(stem, index);
+    uint64_t& taken = blocks_[position].taken;
+    if (const int bit = std::countr_one(taken); bit < 64) {
+      taken |= uint64_t{1} << bit;
+      return index * 64 + bit;
+    }
+  }
 }
 
 std::string_view NameRegistry::Register(std::string_view wanted, Arena& arena) {
   const SplitName name = Split(wanted);
-  Stem& stem =
-      stems_.try_emplace(name.stem, Stem{.id = static_cast<uint32_t>(stems_.size())}).first->second;
-
-  int64_t number = name.number;
-  uint64_t* word = &Word(stem, number >> 6);
-  const bool is_free = ((*word >> (number & 63)) & 1) == 0;
-  if (!is_free) {
-    while (*(word = &Word(stem, stem.full_words)) == UINT64_MAX) ++stem.full_words;
-    number = int64_t{stem.full_words} * 64 + std::countr_one(*word);
-  }
-  *word |= uint64_t{1} << (number & 63);
-  if (is_free && name.is_canonical) return wanted;
-
-  char digits[24];
-  const size_t length = std::to_chars(digits, std::end(digits), number).ptr - digits;
-  char* text = arena.AllocateArray<char>(name.stem.size() + 1 + length);
-  char* dot = std::copy(name.stem.begin(), name.stem.end(), text);
-  *dot = '.';
-  return {text, std::copy_n(digits, length, dot + 1)};
+  const size_t position = FindOrAddBlock(name.stem, name.number >> 6);
+  uint64_t& taken = blocks_[position].taken;
+  const uint64_t bit = uint64_t{1} << (name.number & 63);
+  if ((taken & bit) != 0) return Join(name.stem, TakeSmallestFree(name.stem), arena);
+  taken |= bit;
+  return name.is_canonical ? wanted : Join(name.stem, name.number, arena);
 }
 
 bool IsReservedName(std::string_view name) {
   if (name.starts_with("__")) return !name.starts_with("__xla_");
   // Most names have a number, and no type does.
-  return name.find('.') == std::string_view::npos && FindElementType(name).has_value();
+  return std::find(name.rbegin(), name.rend(), '.') == name.rend() &&
+         FindElementType(name).has_value();
 }
 
 std::string UnreservedName(std::string_view name) {

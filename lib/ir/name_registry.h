@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "lib/support/arena.h"
+#include "lib/support/position_index.h"
 
 namespace hlo {
 
@@ -21,18 +21,22 @@ class NameRegistry {
   std::string_view Register(std::string_view wanted, Arena& arena);
 
  private:
-  // The numbers in use form a bitmap, whose first word is here and whose others are in `words_`.
-  // Memory so follows the count of names, however large their numbers are.
-  struct Stem {
-    uint64_t first_word = 0;
-    uint32_t id = 0;
-    uint32_t full_words = 0;  // All numbers in this many leading words are taken.
+  // Which of 64 neighbouring numbers of one stem are taken. Only blocks that are in use exist, so
+  // memory follows the count of names, however large their numbers are.
+  struct Block {
+    const char* stem;
+    uint32_t stem_size;
+    uint32_t full_blocks;  // In block 0: this many of the stem's first blocks have no free number.
+    int64_t index;
+    uint64_t taken;
   };
 
-  uint64_t& Word(Stem& stem, int64_t index);
+  // Its position in `blocks_`.
+  size_t FindOrAddBlock(std::string_view stem, int64_t index);
+  int64_t TakeSmallestFree(std::string_view stem);
 
-  absl::flat_hash_map<std::string_view, Stem> stems_;
-  absl::flat_hash_map<std::pair<uint32_t, int64_t>, uint64_t> words_;
+  std::vector<Block> blocks_;
+  PositionIndex index_;
 };
 
 // Whether XLA keeps `name` for itself: the name of a type, or one that starts with `__` but not

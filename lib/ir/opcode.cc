@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "lib/support/text_hash.h"
+
 namespace hlo {
 namespace {
 
@@ -94,7 +96,7 @@ std::optional<Opcode> FindOpcode(std::string_view name) {
   if (name.empty()) return std::nullopt;
   for (size_t slot = HomeSlot(name); kOpcodeIndex[slot] != Opcode::kUnknown;
        slot = (slot + 1) % kOpcodeSlots) {
-    if (NameOf(kOpcodeIndex[slot]) == name) return kOpcodeIndex[slot];
+    if (SameText(NameOf(kOpcodeIndex[slot]), name)) return kOpcodeIndex[slot];
   }
   return std::nullopt;
 }

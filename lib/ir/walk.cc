@@ -12,38 +12,42 @@ namespace {
 template <Instruction* (*Input)(const Instruction&, size_t)>
 class InstructionSearch {
  public:
-  explicit InstructionSearch(const Computation& computation) : entered_(computation.id_bound()) {
-    order_.reserve(computation.instruction_count());
-  }
+  explicit InstructionSearch(const Computation& computation)
+      : progress_(computation.id_bound()), order_(computation.id_bound()) {}
 
+  // An instruction is on the stack or in the order but never in both, so they share one array: the
+  // stack grows down from its end.
   void Visit(Instruction* start) {
-    if (std::exchange(entered_[start->id()], true)) return;
-    Frame top = {start, 0};
-    while (true) {
-      if (Instruction* input = Input(*top.instruction, top.next++)) {
-        if (std::exchange(entered_[input->id()], true)) continue;
-        stack_.push_back(top);
-        top = {input, 0};
+    uint32_t* const progress = progress_.data();
+    if (progress[start->id()] != 0) return;
+    Instruction** const bottom = order_.data() + order_.size();
+    Instruction** stack = bottom;
+    Instruction* current = start;
+    for (size_t next = 0;;) {
+      progress[current->id()] = ++next;
+      if (Instruction* input = Input(*current, next - 1)) {
+        if (progress[input->id()] != 0) continue;
+        *--stack = std::exchange(current, input);
+        next = 0;
       } else {
-        order_.push_back(top.instruction);
-        if (stack_.empty()) return;
-        top = stack_.back();
-        stack_.pop_back();
+        order_[count_++] = current;
+        if (stack == bottom) return;
+        current = *stack++;
+        next = progress[current->id()];
       }
     }
   }
 
-  std::vector<Instruction*> Take() { return std::move(order_); }
+  std::vector<Instruction*> Take() {
+    order_.resize(count_);
+    return std::move(order_);
+  }
 
  private:
-  struct Frame {
-    Instruction* instruction;
-    size_t next;
-  };
-
-  absl::InlinedVector<bool, 64> entered_;
-  absl::InlinedVector<Frame, 16> stack_;
+  // By id: how many of its inputs have been looked at, which is never 0 once it is entered.
+  absl::InlinedVector<uint32_t, 32> progress_;
   std::vector<Instruction*> order_;
+  size_t count_ = 0;
 };
 
 Instruction* ControlThenOperands(const Instruction& instruction, size_t i) {

@@ -38,7 +38,7 @@ bool InstructionPrinter::IsImplicit(const Computation& computation) const {
          FitsShorthand(computation, *computation.async_start());
 }
 
-void InstructionPrinter::PrintName(std::string_view name) {
+inline void InstructionPrinter::PrintName(std::string_view name) {
   if (options_.long_text || IsKeyword(name)) out_ << '%';
   out_ << name;
 }
@@ -87,10 +87,14 @@ void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
   } else if (!Info(instruction.opcode()).fields.empty()) {
     PrintFields(instruction);
   }
-  PrintAnnotations(instruction);
+  if (instruction.is_annotated() || instruction.Has(attr::kResultAccuracy)) {
+    PrintAnnotations(instruction);
+  } else if (options_.metadata && instruction.metadata() != nullptr) {
+    PrintMetadata(instruction);
+  }
 }
 
-void InstructionPrinter::PrintOpcode(const Instruction& instruction, const Instruction* wrapped) {
+inline void InstructionPrinter::PrintOpcode(const Instruction& instruction, const Instruction* wrapped) {
   const std::string_view name = NameOf(instruction.opcode());
   if (wrapped != nullptr) {
     out_ << wrapped->opcode() << name.substr(name.find('-'));
@@ -101,7 +105,7 @@ void InstructionPrinter::PrintOpcode(const Instruction& instruction, const Instr
   }
 }
 
-void InstructionPrinter::PrintOperands(const Instruction& instruction) {
+inline void InstructionPrinter::PrintOperands(const Instruction& instruction) {
   out_ << '(';
   if (instruction.Is(Opcode::kParameter)) out_ << instruction.parameter_number();
   if (instruction.Is(Opcode::kConstant)) PrintConstantValue(instruction);

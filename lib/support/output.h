@@ -29,9 +29,10 @@ class Output {
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
 
-  Output& operator<<(char c) {
-    *Reserve(1) = c;
-    ++next_;
+  [[gnu::always_inline]] Output& operator<<(char c) {
+    char* const at = Reserve(1);
+    *at = c;
+    next_ = at + 1;
     return *this;
   }
   Output& operator<<(std::string_view text) {
@@ -60,7 +61,7 @@ class Output {
 
   // Room for `size` bytes; Commit takes the end of what was written there.
   char* Reserve(size_t size) {
-    if (static_cast<size_t>(end_ - next_) < size) Grow(size);
+    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]] Grow(size);
     return next_;
   }
   void Commit(char* end) { next_ = end; }

@@ -63,9 +63,9 @@ void PrintKeyedAxes(std::string_view key, const std::vector<AxisRef>& axes, cons
 std::string_view ShortFormOf(const Sharding::Named& named) {
   if (!named.dimensions.empty()) return "";
   const auto names_all_axes = [&](const std::vector<AxisRef>& axes) {
-    int64_t whole = 0;
-    for (const AxisRef& axis : axes) whole += axis.is_part ? 0 : 1;
-    return !axes.empty() && whole == named.mesh.axes.size();
+    int64_t devices = 1;
+    for (const AxisRef& axis : axes) devices *= axis.size;
+    return !axes.empty() && devices == named.mesh.device_count();
   };
   if (names_all_axes(named.unreduced)) return "unreduced";
   if (names_all_axes(named.manual)) return "manual";
