@@ -23,6 +23,17 @@ Interned<Sharding> SpreadOverLeaves(Interned<Sharding> sharding, Shape shape) {
   return Sharding::Tuple(std::vector(std::max<int64_t>(shape.leaf_count(), 1), sharding));
 }
 
+// As in XLA, an element of a `tuple` instruction comes from where that operand of it came from.
+void InheritElementOrigin(Instruction& element) {
+  const Instruction& tuple = *element.operand(0);
+  if (!tuple.Is(Opcode::kTuple) || element.annotations().origin) return;
+  const int64_t index = element.Get(attr::kIndex);
+  if (index < 0 || index >= tuple.operand_count()) return;
+  if (const Interned<Origin> origin = tuple.operand(index)->annotations().origin) {
+    element.mutable_annotations().origin = origin;
+  }
+}
+
 void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
   Annotations& annotations = extras.annotations;
   annotations.sharding = SpreadOverLeaves(annotations.sharding, instruction.shape());
@@ -197,6 +208,7 @@ Instruction* BodyParser::Create(Draft& draft) {
   instruction->set_location(draft.location);
   instruction->set_metadata(draft.metadata);
   if (draft.extras != nullptr) ApplyExtras(*draft.extras, *instruction);
+  if (opcode == Opcode::kGetTupleElement) InheritElementOrigin(*instruction);
   if (IsAsync(opcode)) async_chains_.Add(*instruction, draft, written);
   Define(*instruction);
   return instruction;
