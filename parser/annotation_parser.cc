@@ -7,67 +7,81 @@
 namespace hlo {
 namespace {
 
-// The commonest come first.
+// The commonest come first, and those of MetadataDetails last.
 enum MetadataKey : size_t {
   kOpName,
   kStackFrameId,
   kSourceFile,
   kSourceLine,
-  kOpType,
   kSourceEndLine,
   kSourceColumn,
   kSourceEndColumn,
   kSchedulingName,
+  kOpType,
   kDeduplicatedName,
   kProfileType,
   kPayload,
+  kUnknownMetadataKey,
 };
 constexpr std::string_view kMetadataKeys[] = {
-    "op_name",         "stack_frame_id",    "source_file",   "source_line",
-    "op_type",         "source_end_line",   "source_column", "source_end_column",
-    "scheduling_name", "deduplicated_name", "profile_type",  "metadata_payload"};
-
-Interned<std::vector<int64_t>> ReadProfileTypes(Scanner& in) {
-  const Location location = in.location();
-  std::vector<int64_t> types = in.ReadInts();
-  if (std::any_of(types.begin(), types.end(), [](int64_t type) { return type < 0 || type > 3; })) {
-    FailAt(location, "a profile type is a number from 0 to 3");
-  }
-  return types.empty() ? Interned<std::vector<int64_t>>() : Interned(std::move(types));
-}
+    "op_name",         "stack_frame_id",    "source_file",       "source_line",
+    "source_end_line", "source_column",     "source_end_column", "scheduling_name",
+    "op_type",         "deduplicated_name", "profile_type",      "metadata_payload"};
 
 void ReadMetadataField(Scanner& in, MetadataKey key, SaveText save, Metadata& metadata) {
-  const auto text = [&](auto& field) {
+  const auto text = [&] {
     const std::string_view value = in.ReadString();
-    field = in.IsInSource(value) ? value : save(value);
+    return in.IsInSource(value) ? value : save(value);
   };
-  const auto number = [&](int32_t& field) { field = in.ReadInt32(); };
   switch (key) {
     case kOpName:
-      return text(metadata.op_name);
+      metadata.op_name = text();
+      break;
     case kStackFrameId:
-      return number(metadata.stack_frame_id);
+      metadata.stack_frame_id = in.ReadInt32();
+      break;
     case kSourceFile:
-      return text(metadata.source_file);
+      metadata.source_file = text();
+      break;
     case kSourceLine:
-      return number(metadata.source_line);
-    case kOpType:
-      return text(metadata.op_type);
+      metadata.source_line = in.ReadInt32();
+      break;
     case kSourceEndLine:
-      return number(metadata.source_end_line);
+      metadata.source_end_line = in.ReadInt32();
+      break;
     case kSourceColumn:
-      return number(metadata.source_column);
+      metadata.source_column = in.ReadInt32();
+      break;
     case kSourceEndColumn:
-      return number(metadata.source_end_column);
-    case kSchedulingName:
-      return text(metadata.scheduling_name);
+      metadata.source_end_column = in.ReadInt32();
+      break;
+    default:
+      metadata.scheduling_name = text();
+  }
+}
+
+void ReadMetadataDetail(Scanner& in, MetadataKey key, std::string_view name,
+                        MetadataDetails& details) {
+  const Location location = in.location();
+  switch (key) {
+    case kOpType:
+      details.op_type = in.ReadString();
+      break;
     case kDeduplicatedName:
-      return text(metadata.deduplicated_name);
+      details.deduplicated_name = in.ReadString();
+      break;
     case kPayload:
-      return text(metadata.payload);
+      details.payload = in.ReadString();
+      break;
     case kProfileType:
-      metadata.profile_type = ReadProfileTypes(in);
-      return;
+      details.profile_type = in.ReadInts();
+      for (const int64_t type : details.profile_type) {
+        if (type < 0 || type > 3) FailAt(location, "a profile type is a number from 0 to 3");
+      }
+      break;
+    default:
+      details.unknown_fields += StrCat(details.unknown_fields.empty() ? "" : " ", name, '=',
+                                       in.ReadUnknownValue(name, "metadata", kMetadataKeys));
   }
 }
 
@@ -99,22 +113,21 @@ size_t MatchPieces(std::string_view text, std::initializer_list<std::string_view
 
 Metadata ReadMetadata(Scanner& in, SaveText save) {
   Metadata metadata;
-  std::string unknown;
+  std::optional<MetadataDetails> details;
   uint32_t seen = 0;
   in.Expect('{');
   while (!in.Eat('}')) {
     in.Eat(',');
-    const std::string_view key = in.ReadKey();
-    const size_t index = IndexOfKey(kMetadataKeys, key);
-    if (index == std::size(kMetadataKeys)) {
-      unknown += StrCat(unknown.empty() ? "" : " ", key, '=',
-                        in.ReadUnknownValue(key, "metadata", kMetadataKeys));
-      continue;
+    const std::string_view name = in.ReadKey();
+    const auto key = static_cast<MetadataKey>(IndexOfKey(kMetadataKeys, name));
+    if (key != kUnknownMetadataKey) in.NoteKey(name, key, seen);
+    if (key < kOpType) {
+      ReadMetadataField(in, key, save, metadata);
+    } else {
+      ReadMetadataDetail(in, key, name, details ? *details : details.emplace());
     }
-    in.NoteKey(key, index, seen);
-    ReadMetadataField(in, static_cast<MetadataKey>(index), save, metadata);
   }
-  if (!unknown.empty()) metadata.unknown_fields = Interned(std::move(unknown));
+  if (details) metadata.details = Interned(*std::move(details));
   return metadata;
 }
 

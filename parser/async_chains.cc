@@ -97,7 +97,8 @@ void AsyncChains::AddStart(Instruction& start, const Draft& draft) {
   RequireStartShape(start.shape(), draft.opcode_location);
   // The call sites are in the order of the text, so this gives an earlier start if there is one.
   if (const Instruction* first = start.callee()->async_start(); first != &start) {
-    FailWithNote(first->location(), "the first one is here", draft.opcode_location, "two starts cannot wrap ", Mention{start.callee()->name()});
+    FailWithNote(first->location(), "the first one is here", draft.opcode_location,
+                 "two starts cannot wrap ", Mention{start.callee()->name()});
   }
   const std::string_view thread = ThreadIn(start.attributes());
   SetStartThread(start, thread);
@@ -108,7 +109,8 @@ const Instruction& AsyncChains::StartBefore(const Instruction& member, const Dra
                                             Attributes written) {
   const Instruction* previous = member.operand(0);
   const auto fail = [&](const auto&... pieces) {
-    FailWithNote(previous->location(), "its operand is defined here", draft.opcode_location, member.opcode(), ' ', pieces...);
+    FailWithNote(previous->location(), "its operand is defined here", draft.opcode_location,
+                 member.opcode(), ' ', pieces...);
   };
   if (!previous->Is(Opcode::kAsyncStart) && !previous->Is(Opcode::kAsyncUpdate)) {
     fail("needs an async-start or async-update as its operand, but got ", previous->opcode());

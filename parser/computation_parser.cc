@@ -44,14 +44,15 @@ Computation* BodyParser::ReadComputation() {
   const Location location = in_.location();
   const std::string_view name = ReadNewName("a computation");
   if (const Computation* earlier = FindComputation(name)) {
-    FailWithNote(earlier->location(), "the first definition is here", location, "the computation ", Mention{name}, " is defined twice");
+    FailWithNote(earlier->location(), "the first definition is here", location, "the computation ",
+                 Mention{name}, " is defined twice");
   }
   const Shape result = in_.Peek() == '(' ? ReadSignature() : Shape();
   Computation* computation = ReadBody(name, location);
   const Instruction& root = *computation->root();
   if (result && !Compatible(result, root.shape())) {
-    FailWithNote(root.location(), "the root is here", location, "the signature gives the result ", WithoutLayout{result},
-                              ", but the root is ", WithoutLayout{root.shape()});
+    FailWithNote(root.location(), "the root is here", location, "the signature gives the result ",
+                 WithoutLayout{result}, ", but the root is ", WithoutLayout{root.shape()});
   }
   if (in_.Eat(',')) {
     in_.ExpectKey("execution_thread");
@@ -81,7 +82,8 @@ Computation* BodyParser::ReadBody(std::string_view name, Location location) {
     Instruction* instruction = ReadInstruction();
     if (!is_root) continue;
     if (computation->root() != nullptr) {
-      FailWithNote(computation->root()->location(), "the first one is here", instruction->location(), "a computation has only one ROOT");
+      FailWithNote(computation->root()->location(), "the first one is here",
+                   instruction->location(), "a computation has only one ROOT");
     }
     computation->set_root(instruction);
   }
@@ -124,7 +126,8 @@ Instruction* BodyParser::ReadInstructionName() {
   const std::string_view name = in_.ReadName("the name of an instruction");
   if (Instruction* instruction = scope_->Find(name)) return instruction;
   std::vector<std::string_view> defined;
-  for (const Instruction* other : scope_->computation()->instructions()) defined.push_back(other->name());
+  for (const Instruction* other : scope_->computation()->instructions())
+    defined.push_back(other->name());
   FailOnUndefined(name, "instruction", defined);
 }
 

@@ -195,8 +195,8 @@ class DraftRules {
     const Shape array =
         operand_shape(0).is_buffer() ? operand_shape(0).element(0) : operand_shape(0);
     if (!one_vector && operand_count() - first != array.rank()) {
-      Fail("needs a start for each of the ", array.rank(), " dimensions of ",
-           WithoutLayout{array}, ", but got ", operand_count() - first);
+      Fail("needs a start for each of the ", array.rank(), " dimensions of ", WithoutLayout{array},
+           ", but got ", operand_count() - first);
     }
   }
 
@@ -220,8 +220,7 @@ class DraftRules {
         Fail("on an s32[] takes only branch_computations, with at least one branch");
       }
     } else {
-      Fail("needs a pred[] or an s32[] as its first operand, but got ",
-           WithoutLayout{selector});
+      Fail("needs a pred[] or an s32[] as its first operand, but got ", WithoutLayout{selector});
     }
     RequireOperands(1 + std::ssize(op_.callees));
   }

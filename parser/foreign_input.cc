@@ -74,9 +74,7 @@ bool LooksCutOff(std::string_view text, size_t error_offset) {
   if (!ContainsAny(text, {"HloModule", "{\n"})) return false;
   if (error_offset >= text.size()) return true;
   return !Contains(text.substr(error_offset), "\n") &&
-         (!text.ends_with('}') ||
-          std::count(text.begin(), text.end(), '{') > std::count(text.begin(), text.end(), '}')) &&
-         !text.ends_with("\n}");
+         std::count(text.begin(), text.end(), '{') > std::count(text.begin(), text.end(), '}');
 }
 
 }  // namespace

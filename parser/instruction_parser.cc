@@ -14,7 +14,8 @@ namespace {
   FailIfRetired(RetiredKind::kOpcode, word, location);
   std::vector<std::string_view> names;
   for (size_t i = 0; i + 1 < kOpcodeCount; ++i) names.push_back(kOpcodeTable[i].name);
-  FailWithNote({}, kAllowUnknownHint, location, "there is no opcode ", Mention{word}, DidYouMean(word, names));
+  FailWithNote({}, kAllowUnknownHint, location, "there is no opcode ", Mention{word},
+               DidYouMean(word, names));
 }
 
 // One sharding on a tuple stands for each of its leaves.
@@ -60,7 +61,8 @@ void BodyParser::ReadInstructionNameInto(Draft& draft) {
   const bool is_bare = in_.Peek() != '%';
   draft.name = ReadNewName("an instruction or '}'");
   if (is_bare && draft.name.data()[draft.name.size()] == '=') {
-    FailAt(draft.location, Mention{{draft.name.data(), draft.name.size() + 1}}, " reads as an attribute; put a ',' ",
+    FailAt(draft.location, Mention{{draft.name.data(), draft.name.size() + 1}},
+           " reads as an attribute; put a ',' ",
            "before it if it is one, or a space before the '=' if it names an instruction");
   }
   if (IsReservedName(draft.name)) {
@@ -121,7 +123,8 @@ void BodyParser::ReadParameterNumber(Draft& draft) {
     FailAt(location, "there is a parameter ", number, ", but not all the lower numbers");
   }
   if (number < computation.parameter_count() && computation.parameter(number) != nullptr) {
-    FailWithNote(computation.parameter(number)->location(), "the first one is here", location, "parameter ", number, " is declared twice");
+    FailWithNote(computation.parameter(number)->location(), "the first one is here", location,
+                 "parameter ", number, " is declared twice");
   }
 }
 
@@ -177,8 +180,9 @@ Instruction* BodyParser::ReadOperandInFull() {
     return ReadInstructionName();  // For its message.
   }
   if (shape && !Compatible(shape, operand->shape())) {
-    FailWithNote(operand->location(), "it is defined here", location, "the operand ", Mention{name}, " is written as ", WithoutLayout{shape},
-                ", but it is ", WithoutLayout{operand->shape()});
+    FailWithNote(operand->location(), "it is defined here", location, "the operand ", Mention{name},
+                 " is written as ", WithoutLayout{shape}, ", but it is ",
+                 WithoutLayout{operand->shape()});
   }
   return operand;
 }

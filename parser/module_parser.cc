@@ -32,7 +32,8 @@ void ReadComputations(Scanner& in, BodyParser& bodies, Module& module) {
     const Location location = in.location();
     const bool is_entry = in.EatWord("ENTRY");
     if (is_entry && module.entry() != nullptr) {
-      FailWithNote(module.entry()->location(), "the first one is here", location, "a module has only one ENTRY");
+      FailWithNote(module.entry()->location(), "the first one is here", location,
+                   "a module has only one ENTRY");
     }
     last = bodies.ReadComputation();
     if (is_entry) module.set_entry(last);

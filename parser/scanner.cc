@@ -114,7 +114,8 @@ std::string_view Scanner::ReadUnknownValue(std::string_view key, std::string_vie
                                            absl::Span<const std::string_view> known) {
   if (!allow_unknown_) {
     const Location location = LocationOf(key.data());
-    FailWithNote({}, kAllowUnknownHint, location, owner, " has no attribute ", Mention{key}, DidYouMean(key, known));
+    FailWithNote({}, kAllowUnknownHint, location, owner, " has no attribute ", Mention{key},
+                 DidYouMean(key, known));
   }
   Peek();
   const char* const start = next_;

@@ -61,7 +61,7 @@ class Scanner {
   }
   bool AtEnd() { return Peek() == '\0' && next_ >= end_; }
   // Of the next token.
-  Location location() {
+  [[gnu::always_inline]] Location location() {
     Peek();
     return LocationOf(next_);
   }

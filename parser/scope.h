@@ -29,12 +29,15 @@ class Scope {
   // Takes in the computation's newest instruction. Gives that, or an earlier one of the same name.
   Instruction* Add(const Instruction& newest) {
     const std::string_view name = newest.name();
-    return computation_->instruction(index_.FindOrAdd(HashText(name), HasName{*computation_, name}));
+    return computation_->instruction(
+        index_.FindOrAdd(HashText(name), HasName{*computation_, name}));
   }
 
  private:
   struct HasName {
-    bool operator()(uint32_t id) const { return SameText(computation.instruction(id)->name(), name); }
+    [[gnu::always_inline]] bool operator()(uint32_t id) const {
+      return SameText(computation.instruction(id)->name(), name);
+    }
 
     const Computation& computation;
     std::string_view name;

@@ -73,21 +73,31 @@ void Print(const Metadata& metadata, Output& out) {
   const auto number = [&](std::string_view name, int32_t value) {
     if (value != 0) key(name) << value;
   };
-  text("op_type=", metadata.op_type);
+  const MetadataDetails* details = metadata.details ? &*metadata.details : nullptr;
+  if (details != nullptr) text("op_type=", details->op_type);
   text("op_name=", metadata.op_name);
   text("source_file=", metadata.source_file);
   number("source_line=", metadata.source_line);
   number("source_end_line=", metadata.source_end_line);
   number("source_column=", metadata.source_column);
   number("source_end_column=", metadata.source_end_column);
-  if (metadata.profile_type) key("profile_type=") << metadata.profile_type;
-  text("deduplicated_name=", metadata.deduplicated_name);
+  if (details != nullptr) {
+    if (!details->profile_type.empty()) key("profile_type=") << details->profile_type;
+    text("deduplicated_name=", details->deduplicated_name);
+  }
   if (!metadata.scheduling_name.empty()) {
     key("scheduling_name=") << PlainQuoted{metadata.scheduling_name};
   }
   number("stack_frame_id=", metadata.stack_frame_id);
-  if (metadata.payload) key("metadata_payload=") << Quoted{*metadata.payload};
-  if (metadata.unknown_fields) key(*metadata.unknown_fields);
+  if (details == nullptr) return;
+  if (details->payload) key("metadata_payload=") << Quoted{*details->payload};
+  if (!details->unknown_fields.empty()) key(details->unknown_fields);
+}
+
+void Print(const MetadataDetails& details, Output& out) {
+  out << Quoted{details.op_type} << details.profile_type << Quoted{details.deduplicated_name};
+  if (details.payload) out << Quoted{*details.payload};
+  out << details.unknown_fields;
 }
 
 void Print(const FrontendAttributes& attributes, Output& out) {

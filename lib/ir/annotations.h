@@ -15,16 +15,26 @@
 
 namespace hlo {
 
+// The fields of metadata that few instructions have, or many share.
+struct MetadataDetails {
+  std::string op_type;
+  std::vector<int64_t> profile_type;
+  std::string deduplicated_name;
+  std::optional<std::string> payload;
+  std::string unknown_fields;  // As written, with ParseOptions::allow_unknown.
+};
+
 // Where an instruction came from in the user's program. The strings are views: an instruction takes
 // only metadata that Module::Save has given out.
 struct Metadata {
   // XLA leaves out metadata that has only positions in it.
   bool is_printed() const {
-    return !op_name.empty() || !op_type.empty() || !source_file.empty() ||
-           !scheduling_name.empty() || stack_frame_id != 0 || payload.has_value() || unknown_fields;
+    return !op_name.empty() || !source_file.empty() || !scheduling_name.empty() ||
+           stack_frame_id != 0 ||
+           (details &&
+            (!details->op_type.empty() || details->payload || !details->unknown_fields.empty()));
   }
 
-  std::string_view op_type;
   std::string_view op_name;
   std::string_view source_file;
   int32_t source_line = 0;
@@ -32,11 +42,8 @@ struct Metadata {
   int32_t source_column = 0;
   int32_t source_end_column = 0;
   int32_t stack_frame_id = 0;
-  Interned<std::vector<int64_t>> profile_type;
-  std::string_view deduplicated_name;
   std::string_view scheduling_name;
-  std::optional<std::string_view> payload;
-  Interned<std::string> unknown_fields;  // As written, with ParseOptions::allow_unknown.
+  Interned<MetadataDetails> details;  // Null if none of them was written.
 };
 
 struct FrontendAttributes {
@@ -93,7 +100,8 @@ void Print(const Statistics& statistics, Output& out);
 void Print(const Origin& origin, Output& out);
 // `{"name" {index}}`.
 void PrintOriginLeaf(const Origin& leaf, Output& out);
-// Only to tell values apart; the printer places the parts.
+// These two only tell values apart; the printer places the parts.
+void Print(const MetadataDetails& details, Output& out);
 void Print(const UnknownSyntax& unknown, Output& out);
 void Print(DictionaryOrString value, Output& out);
 

@@ -94,7 +94,8 @@ void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
   }
 }
 
-inline void InstructionPrinter::PrintOpcode(const Instruction& instruction, const Instruction* wrapped) {
+inline void InstructionPrinter::PrintOpcode(const Instruction& instruction,
+                                            const Instruction* wrapped) {
   const std::string_view name = NameOf(instruction.opcode());
   if (wrapped != nullptr) {
     out_ << wrapped->opcode() << name.substr(name.find('-'));

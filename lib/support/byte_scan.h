@@ -21,7 +21,7 @@ using ByteVector = signed char __attribute__((vector_size(16)));
   return std::countr_zero(_mm_movemask_epi8(std::bit_cast<__m128i>(hits)) | 0x10000U);
 #else
   static_assert(std::endian::native == std::endian::little);
-  const auto halves = std::bit_cast<std::array<uint64_t, 2>>(hits);
+  const auto halves = std::bit_cast<std::array<uint64_t, 2> >(hits);
   return halves[0] != 0 ? std::countr_zero(halves[0]) / 8 : 8 + std::countr_zero(halves[1]) / 8;
 #endif
 }
@@ -31,10 +31,10 @@ using ByteVector = signed char __attribute__((vector_size(16)));
 template <typename Test>
 [[gnu::always_inline]] inline const char* FindByte(const char* next, const char* end, Test test) {
   for (; end - next >= 16; next += 16) [[likely]] {
-    ByteVector bytes;
-    std::memcpy(&bytes, next, sizeof(bytes));
-    if (const int hit = FirstHit(test(bytes)); hit < 16) return next + hit;
-  }
+      ByteVector bytes;
+      std::memcpy(&bytes, next, sizeof(bytes));
+      if (const int hit = FirstHit(test(bytes)); hit < 16) return next + hit;
+    }
   while (next < end && !test(static_cast<signed char>(*next))) ++next;
   return next;
 }

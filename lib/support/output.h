@@ -61,7 +61,8 @@ class Output {
 
   // Room for `size` bytes; Commit takes the end of what was written there.
   char* Reserve(size_t size) {
-    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]] Grow(size);
+    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]]
+      Grow(size);
     return next_;
   }
   void Commit(char* end) { next_ = end; }

@@ -29,7 +29,8 @@ class PositionIndex {
   // As Find, but an absent entry gets the next position, where the owner must then append it.
   template <typename Matches>
   [[gnu::always_inline]] uint32_t FindOrAdd(uint32_t hash, Matches matches) {
-    if (2 * size_ >= slots_.size()) [[unlikely]] Grow();
+    if (2 * size_ >= slots_.size()) [[unlikely]]
+      Grow();
     Slot& slot = slots_[Probe(hash, matches)];
     if (slot.position == kAbsent) slot = {hash, static_cast<uint32_t>(size_++)};
     return slot.position;
