@@ -7,20 +7,36 @@
 #include <utility>
 
 #include "lib/infer/infer.h"
+#include "lib/infer/inference.h"
 #include "lib/verify/checks.h"
 #include "lib/verify/shape_memo.h"
 
 namespace hlo {
 namespace {
 
-// The shape rule of tuple, without making a shape.
-bool IsTupleOfOperands(const Instruction& tuple) {
-  const absl::Span<const Shape> elements = tuple.shape().elements();
-  return tuple.shape().is_tuple() &&
-         std::equal(elements.begin(), elements.end(), tuple.operands().begin(),
-                    tuple.operands().end(), [](Shape element, const Instruction* operand) {
-                      return Compatible(element, operand->shape());
-                    });
+// A shortcut for the commonest opcodes whose rules need no new shape. False means "ask the rule".
+bool PlainlyHasItsShape(const Instruction& instruction) {
+  const Shape shape = instruction.shape();
+  const InstructionSpan operands = instruction.operands();
+  switch (instruction.opcode()) {
+    case Opcode::kConstant:
+    case Opcode::kParameter:
+      return operands.empty();
+    case Opcode::kGetTupleElement: {
+      if (operands.size() != 1) return false;
+      const Shape tuple = operands[0]->shape();
+      const int64_t index = instruction.Get(attr::kIndex);
+      return tuple.is_tuple() && InRange(index, tuple.tuple_size()) && tuple.element(index) == shape;
+    }
+    case Opcode::kTuple:
+      return shape.is_tuple() &&
+             std::equal(shape.elements().begin(), shape.elements().end(), operands.begin(),
+                        operands.end(), [](Shape element, const Instruction* operand) {
+                          return Compatible(element, operand->shape());
+                        });
+    default:
+      return false;
+  }
 }
 
 class InstructionChecker {
@@ -49,8 +65,7 @@ class InstructionChecker {
                   instruction.shape());
       return false;
     }
-    if (instruction.Is(Opcode::kTuple) && IsTupleOfOperands(instruction)) return true;
-    if (memo_.Recall(instruction)) return true;
+    if (PlainlyHasItsShape(instruction) || memo_.Recall(instruction)) return true;
     std::optional<Diagnostic> fault = FindShapeFault(instruction);
     if (!fault) return true;
     memo_.ForgetLast();
