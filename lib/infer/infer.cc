@@ -26,7 +26,7 @@ ShapeRule RuleFor(Opcode opcode) {
 #define HLO_SHAPE_RULE(enumerator, rule, operands, result) \
   case Opcode::enumerator:                                 \
     return {shape_rule::rule, OperandKinds::operands, ResultMatch::result};
-#include "lib/infer/rules.def"  // NOLINT(bugprone-branch-clone): opcodes share rules.
+#include "lib/infer/rules.def"
     case Opcode::kUnknown:
       break;
   }

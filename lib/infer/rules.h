@@ -1,4 +1,4 @@
-// The shape rules, by the file that holds them. infer.cc says which opcode has which.
+// The shape rules, by the file that holds them. rules.def says which opcode has which.
 
 #pragma once
 
