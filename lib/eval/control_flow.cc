@@ -105,6 +105,9 @@ Result EvaluateCall(const Invocation& call) {
 }
 
 Result EvaluateAsyncStart(const Invocation& call) {
+  if (call.instruction.operand_count() < call.instruction.callee()->parameter_count()) {
+    return Error("it has fewer operands than its computation has parameters");
+  }
   if (call.progress.runs == 0) return EvaluateCall(call);
   return StartTuple(call, *EvaluateTuple(call), call.progress.returned);
 }
