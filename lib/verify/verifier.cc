@@ -26,7 +26,8 @@ bool PlainlyHasItsShape(const Instruction& instruction) {
       if (operands.size() != 1) return false;
       const Shape tuple = operands[0]->shape();
       const int64_t index = instruction.Get(attr::kIndex);
-      return tuple.is_tuple() && InRange(index, tuple.tuple_size()) && tuple.element(index) == shape;
+      return tuple.is_tuple() && InRange(index, tuple.tuple_size()) &&
+             tuple.element(index) == shape;
     }
     case Opcode::kTuple:
       return shape.is_tuple() &&
