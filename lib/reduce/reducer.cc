@@ -46,6 +46,7 @@ struct ModuleSize {
   int64_t instructions = 0;
   size_t text_bytes = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 that an ordering is compared with is no pointer.
   friend auto operator<=>(const ModuleSize&, const ModuleSize&) = default;
 };
 
