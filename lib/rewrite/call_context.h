@@ -47,7 +47,7 @@ class CallContext {
   // Results repeat within a call and its neighbours, so these two keep only recent ones.
   std::array<NestedMetadata, 256> recent_metadata_;  // By the address of `own`.
   std::vector<NestedFrameId> recent_frames_;         // By the id of the frame that was nested.
-  absl::flat_hash_set<std::string_view, TextHash> names_;  // Saved in the module.
+  absl::flat_hash_set<std::string_view, ByText, ByText> names_;  // Saved in the module.
   std::string name_buffer_;
 };
 
