@@ -126,14 +126,13 @@ std::optional<LoopCounter> MatchCounter(const Instruction& loop, const Instructi
                                         int side) {
   const std::optional<int64_t> index = StatePartRead(test.operand(side));
   if (!index) return std::nullopt;
-  const std::optional<int64_t> start = IntegerConstant(StatePartWritten(loop.operand(0), *index));
-  const std::optional<int64_t> step = StepOf(loop, *index);
+  const std::optional<Induction> induction = FindInduction(loop, *index);
   const std::optional<int64_t> bound = InvariantInteger(loop, test.operand(1 - side));
-  if (!start || !step || !bound) return std::nullopt;
+  if (!induction || !bound) return std::nullopt;
 
   const Direction written = test.Get(attr::kDirection);
   const Direction direction = side == 0 ? written : MirroredDirection(written);
-  LoopCounter counter{*index, *start, *step, direction, *bound, std::nullopt};
+  LoopCounter counter{*index, induction->start, induction->step, direction, *bound, std::nullopt};
   counter.trip_count = CountTrips(counter, test.operand(side)->element_type());
   return counter;
 }
@@ -151,6 +150,13 @@ std::optional<int64_t> ClaimedTripCount(std::string_view config) {
 }
 
 }  // namespace
+
+std::optional<Induction> FindInduction(const Instruction& loop, int64_t index) {
+  const std::optional<int64_t> start = IntegerConstant(StatePartWritten(loop.operand(0), index));
+  const std::optional<int64_t> step = start ? StepOf(loop, index) : std::nullopt;
+  if (!start || !step) return std::nullopt;
+  return Induction{*start, *step};
+}
 
 std::optional<LoopCounter> FindLoopCounter(const Instruction& loop) {
   const Instruction& test = *SkipCopies(loop.while_condition()->root());

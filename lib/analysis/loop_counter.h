@@ -27,6 +27,13 @@ struct LoopCounter {
 // elsewhere. The bound and the step may be constants that the state carries unchanged.
 std::optional<LoopCounter> FindLoopCounter(const Instruction& loop);
 
+// An integer element of the state that has a constant start and a constant step. It may wrap.
+struct Induction {
+  int64_t start = 0;
+  int64_t step = 0;
+};
+std::optional<Induction> FindInduction(const Instruction& loop, int64_t index);
+
 // The counter's trip count, or else the `known_trip_count` that the backend config claims.
 std::optional<int64_t> TripCount(const Instruction& loop);
 

@@ -1,6 +1,7 @@
 #include "passes/algsimp/match.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -36,6 +37,15 @@ bool MixesPrecision(const Instruction& instruction) {
     seen = type;
   }
   return false;
+}
+
+// XLA accepts a broadcast that names a dimension twice.
+bool TakesDiagonal(const Instruction& broadcast) {
+  if (broadcast.operand(0)->shape().rank() < 2) return false;
+  const IntList& dimensions = broadcast.Get(attr::kDimensions);
+  uint64_t named = 0;
+  for (const int64_t d : dimensions) named |= uint64_t{1} << d;
+  return std::popcount(named) != dimensions.size();
 }
 
 bool IsNeverNegativeWithin(Instruction* x, int depth) {
@@ -115,6 +125,7 @@ bool IsPlain(const Instruction& instruction) {
   if (instruction.has_control_edges() || instruction.is_opaque()) return false;
   if (shape.element_count() == 0 && shape.is_array()) return false;
   if (!IsPlainShape(shape, instruction)) return false;
+  if (instruction.Is(kBroadcast) && TakesDiagonal(instruction)) return false;
   bool same_types = true;
   for (const Instruction* operand : instruction.operands()) {
     if (operand->shape() == shape) continue;

@@ -91,7 +91,7 @@ std::optional<Range> RangeOfWrapAround(const Instruction& select, int depth) {
   return Hull({range.low + n, n - 1}, {0, range.high});
 }
 
-// What the body of a loop sees of its counter, in any of the loops that share it.
+// What the body of a loop sees of a counter, in any of the loops that share it.
 std::optional<Range> RangeOfLoopElement(const Instruction& element) {
   const std::optional<int64_t> index = StateElementRead(element);
   const absl::Span<const CallSite> sites = element.parent()->call_sites();
@@ -99,10 +99,12 @@ std::optional<Range> RangeOfLoopElement(const Instruction& element) {
   std::optional<Range> range;
   for (const CallSite site : sites) {
     if (!site.instruction->Is(kWhile) || site.slot != 0 || site.instruction->is_opaque()) return {};
-    const std::optional<LoopCounter> counter = FindLoopCounter(*site.instruction);
-    if (!counter || counter->index != *index || counter->trip_count.value_or(0) == 0) return {};
-    const WideInt first = counter->start;
-    const WideInt last = first + WideInt(counter->step) * (counter->trip_count.value_or(0) - 1);
+    const std::optional<Induction> induction = FindInduction(*site.instruction, *index);
+    const std::optional<LoopCounter> counter = induction ? FindLoopCounter(*site.instruction) : std::nullopt;
+    const int64_t trips = counter ? counter->trip_count.value_or(0) : 0;
+    if (!induction || trips == 0) return {};
+    const WideInt first = induction->start;
+    const WideInt last = first + WideInt(induction->step) * (trips - 1);
     const Range seen = Hull({first, first}, {last, last});
     range = range ? Hull(*range, seen) : seen;
   }
@@ -120,13 +122,23 @@ std::optional<Range> UnwrappedRange(Instruction* x, int depth) {
     case kReplicaId:
       return Range{0, INT32_MAX};
     case kGetTupleElement:
+      if (const Instruction* sort = As(x->operand(0), kSort)) {
+        return RangeWithin(sort->operand(x->Get(attr::kIndex)), depth - 1);
+      }
       return RangeOfLoopElement(*x);
+    case kDynamicUpdateSlice:
+    case kPad:
+      return Hull(operand(0), operand(1));
+    case kConcatenate:
+      if (x->operand_count() != 2) break;
+      return Hull(operand(0), operand(1));
     case kBroadcast:
     case kDynamicSlice:
     case kGather:
     case kReshape:
     case kReverse:
     case kSlice:
+    case kSort:
     case kTranspose:
       return operand(0);
     case kConvert:

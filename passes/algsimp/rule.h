@@ -29,9 +29,12 @@ enum Tag : uint8_t {
 using TypeSet = uint8_t;
 inline constexpr TypeSet kPreds = 1 << 0;
 inline constexpr TypeSet kIntegers = 1 << 1;
-inline constexpr TypeSet kFloats = 1 << 2;
-inline constexpr TypeSet kComplexes = 1 << 3;
-inline constexpr TypeSet kOtherTypes = 1 << 4;
+inline constexpr TypeSet kHalfFloats = 1 << 2;
+// Rules that round differently keep to these: in 16 bits, the last place is up to a percent.
+inline constexpr TypeSet kFullFloats = 1 << 3;
+inline constexpr TypeSet kComplexes = 1 << 4;
+inline constexpr TypeSet kOtherTypes = 1 << 5;
+inline constexpr TypeSet kFloats = kHalfFloats | kFullFloats;
 inline constexpr TypeSet kBits = kPreds | kIntegers;
 inline constexpr TypeSet kReals = kIntegers | kFloats;
 inline constexpr TypeSet kInexact = kFloats | kComplexes;
@@ -41,7 +44,7 @@ inline constexpr TypeSet kAnyType = kPreds | kNumbers | kOtherTypes;
 constexpr TypeSet TypeSetOf(ElementType type) {
   if (type == ElementType::kPred) return kPreds;
   if (IsInteger(type) && BitWidth(type) >= 8) return kIntegers;
-  if (IsFloat(type) && BitWidth(type) >= 16) return kFloats;
+  if (IsFloat(type) && BitWidth(type) >= 16) return BitWidth(type) == 16 ? kHalfFloats : kFullFloats;
   return IsComplex(type) ? kComplexes : kOtherTypes;
 }
 

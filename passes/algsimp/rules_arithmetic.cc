@@ -130,15 +130,14 @@ std::optional<Offset> AsOffset(const Instruction& sum, Sketch& s) {
   return Offset{sum.operand(0), false, *constant};
 }
 
-// Programs add a large constant and take it away again in order to round, and in a narrow type any
-// constant is large.
+// Programs add a large constant and take it away again in order to round.
 bool MayRoundOnPurpose(const Literal& first, const Literal& total) {
   const ElementType type = first.shape().element_type();
   if (!IsFloat(type)) return false;
-  const double large = BitWidth(type) < 32 ? 1 : 256;
+  constexpr double kLarge = 256;
   const double magnitude = std::abs(first.GetDouble(0));
   return !std::isfinite(total.GetDouble(0)) ||
-         (magnitude >= large && std::abs(total.GetDouble(0)) < magnitude);
+         (magnitude >= kLarge && std::abs(total.GetDouble(0)) < magnitude);
 }
 
 Term MergeOffsets(Instruction& root, Sketch& s) {
@@ -304,7 +303,7 @@ constexpr Rule kArithmeticRules[] = {
     {"merge-offsets-integer", kExact, "(x + c1) + c2 -> x + (c1 + c2), with any signs, for integers",
      {kAdd, kSubtract}, kIntegers, MergeOffsets},
     {"merge-offsets", kRounding, "(x + c1) + c2 -> x + (c1 + c2), with any signs",
-     {kAdd, kSubtract}, kFloats, MergeOffsets},
+     {kAdd, kSubtract}, kFullFloats, MergeOffsets},
     {"cancel-terms-integer", kExact, "x - x -> 0; (a + b) - a -> b; a + (b - a) -> b, for integers",
      {kAdd, kSubtract}, kIntegers, CancelTerms},
     {"cancel-terms", kUnsafe, "x - x -> 0; (a + b) - a -> b; a + (b - a) -> b",
@@ -324,9 +323,9 @@ constexpr Rule kArithmeticRules[] = {
     {"merge-factors-integer", kExact, "(x * c1) * c2 -> x * (c1 * c2), for integers",
      {kMultiply}, kIntegers, MergeFactors},
     {"merge-factors", kRounding, "(x * c1) * c2 -> x * (c1 * c2); (x * c1) * (y * c2) -> (x * y) * (c1 * c2)",
-     {kMultiply}, kFloats, MergeFactors},
+     {kMultiply}, kFullFloats, MergeFactors},
     {"merge-scalar-factors", kRounding, "(x * c) * broadcast(y) -> x * broadcast(y * c), for a scalar y",
-     {kMultiply}, kFloats, MergeScalarFactors},
+     {kMultiply}, kFullFloats, MergeScalarFactors},
     {"multiply-mask", kUnsafe, "x * convert(p) -> select(p, x, 0)",
      {kMultiply}, kFloats, SelectInsteadOfMask},
     {"square-abs", kExact, "abs(x) * abs(x) -> x * x, for real x",

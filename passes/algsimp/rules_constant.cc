@@ -80,9 +80,9 @@ Term ConvertIota(Instruction& root, Sketch& s) {
 // clang-format off
 constexpr Rule kConstantRules[] = {
     {"fold-splats", kExact, "f(c1, c2, ...) -> c, for elementwise f",
-     OpcodeSet::Elementwise(), kAnyType, FoldSplats, kAnySize},
+     OpcodeSet::Elementwise(), kAnyType, FoldSplats},
     {"splat-constant", kExact, "{c, c, ...} -> broadcast(c), above 16 elements",
-     {kConstant}, kAnyType, BroadcastSplatConstant, kAnySize},
+     {kConstant}, kAnyType, BroadcastSplatConstant},
     {"iota-constant", kExact, "{0, 1, 2, ...} -> iota, for integers",
      {kConstant}, kIntegers, RecognizeIota},
     {"unit-iota", kExact, "iota -> 0, along a dimension of size 1",

@@ -47,10 +47,9 @@ bool IsStepFunction(const Instruction* user) {
   }
 }
 
-// The inverse is too coarse in a 16-bit type.
 Term DivideByConstant(Instruction& root, Sketch& s) {
   const Literal* divisor = SplatOf(root.operand(1));
-  if (divisor == nullptr || BitWidth(root.element_type()) < 32) return {};
+  if (divisor == nullptr) return {};
   if (std::any_of(root.users().begin(), root.users().end(), IsStepFunction)) return {};
   return MultiplyByInverse(root, *divisor, s);
 }
@@ -97,8 +96,8 @@ constexpr Rule kDivisionRules[] = {
      {kDivide}, kReals, DropUnitDivisor},
     {"divide-power-of-two", kExact, "x / 2^n -> x * 2^-n, for floats",
      {kDivide}, kFloats, DivideByPowerOfTwo},
-    {"divide-constant", kRounding, "x / c -> x * (1 / c), in f32 and f64, unless it is rounded or compared",
-     {kDivide}, kFloats, DivideByConstant},
+    {"divide-constant", kRounding, "x / c -> x * (1 / c), unless it is rounded or compared",
+     {kDivide}, kFullFloats, DivideByConstant},
     {"merge-quotients", kUnsafe, "(a / b) / c -> a / (b * c); a / (b / c) -> (a * c) / b",
      {kDivide}, kInexact, MergeQuotients},
     {"small-dividend", kExact, "x % n -> x; x / n -> 0, for integers with -n < x < n",

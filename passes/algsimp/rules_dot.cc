@@ -152,6 +152,49 @@ Term ConvolutionOfPad(Instruction& root, Sketch& s) {
                 root.attributes().With(attr::kWindow, window)});
 }
 
+// Rewrites each position in the roles of one of a convolution's arrays.
+void Renumber(IntSpan positions, int64_t& first, int64_t& second, IntList& spatial) {
+  first = positions[first];
+  second = positions[second];
+  for (int64_t& d : spatial) d = positions[d];
+}
+
+// Sparsity names dimensions too.
+bool HasOnlyLabels(const Instruction& convolution) {
+  return !convolution.Has(attr::kSparsityConfig);
+}
+
+Term ConvolutionOfTranspose(Instruction& root, Sketch& s) {
+  for (const int i : {0, 1}) {
+    const Instruction* transpose = As(root.operand(i), kTranspose);
+    if (transpose == nullptr || !HasOnlyLabels(root)) continue;
+    const IntList& sources = transpose->Get(attr::kDimensions);
+    ConvolutionDimensions labels = root.Get(attr::kDimLabels);
+    if (i == 0) {
+      Renumber(sources, labels.input_batch, labels.input_feature, labels.input_spatial);
+    } else {
+      Renumber(sources, labels.kernel_input_feature, labels.kernel_output_feature,
+               labels.kernel_spatial);
+    }
+    Terms operands(root.operands().begin(), root.operands().end());
+    operands[i] = transpose->operand(0);
+    return s.Add({kConvolution, root.shape().Plain(), operands,
+                  root.attributes().With(attr::kDimLabels, labels)});
+  }
+  return {};
+}
+
+Term TransposeOfConvolution(Instruction& root, Sketch& s) {
+  const Instruction* convolution = AsSingle(root.operand(0), kConvolution);
+  if (convolution == nullptr || !HasOnlyLabels(*convolution)) return {};
+  ConvolutionDimensions labels = convolution->Get(attr::kDimLabels);
+  Renumber(InversePermutation(root.Get(attr::kDimensions)), labels.output_batch,
+           labels.output_feature, labels.output_spatial);
+  return s.Add({kConvolution, root.shape().Plain(),
+                Terms{convolution->operand(0), convolution->operand(1)},
+                convolution->attributes().With(attr::kDimLabels, labels)});
+}
+
 // clang-format off
 constexpr Rule kDotRules[] = {
     {"contract-empty", kExact, "dot(a, b) -> 0, if an operand is empty; likewise convolution",
@@ -164,6 +207,10 @@ constexpr Rule kDotRules[] = {
      {kTranspose}, kPreds | kReals, TransposeOfDot},
     {"dot-elementwise", kRounding, "dot(a, b) -> a * b, if it only has batch dimensions",
      {kDot}, kReals, MultiplyInsteadOfDot},
+    {"convolution-transpose", kExact, "convolution(transpose(x), k) -> convolution(x, k), with other labels; likewise for k",
+     {kConvolution}, kAnyType, ConvolutionOfTranspose},
+    {"transpose-convolution", kExact, "transpose(convolution(x, k)) -> convolution(x, k), with other labels",
+     {kTranspose}, kAnyType, TransposeOfConvolution},
     {"convolution-pad", kUnsafe, "convolution(pad(x, 0), k) -> convolution(x, k), with the padding in the window",
      {kConvolution}, kNumbers, ConvolutionOfPad},
 };

@@ -211,8 +211,6 @@ Term ScatterIntoAddend(Instruction& root, Sketch& s) {
     if (AsSingle(scatter, kScatter) == nullptr || y == scatter) continue;
     if (!IsZero(scatter->operand(0))) continue;
     if (ReducerOf(*scatter->callee(), root.element_type()) != kAdd) continue;
-    // In a 16-bit type, small updates would be lost one by one against a large addend.
-    if (IsFloat(root.element_type()) && BitWidth(root.element_type()) < 32) continue;
     return s.Like(*scatter, {y, scatter->operand(1), scatter->operand(2)});
   }
   return {};
@@ -247,7 +245,7 @@ constexpr Rule kDynamicSliceRules[] = {
     {"scatter-empty", kExact, "scatter(x, i, u) -> x, for an empty u",
      {kScatter}, kAnyType, DropEmptyScatter},
     {"add-scatter", kRounding, "y + scatter(0, i, u) -> scatter(y, i, u), if it adds",
-     {kAdd}, kNumbers, ScatterIntoAddend},
+     {kAdd}, kIntegers | kFullFloats | kComplexes, ScatterIntoAddend},
 };
 // clang-format on
 

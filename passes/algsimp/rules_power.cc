@@ -23,8 +23,8 @@ Term FoldTrivialPower(Instruction& root, Sketch& s) {
 Term MultiplyOutPower(Instruction& root, Sketch& s) {
   Instruction* x = root.operand(0);
   if (IsSplatOf(root.operand(1), 2)) return s.Binary(kMultiply, x, x);
-  if (IsSplatOf(root.operand(1), 3)) return s.Binary(kMultiply, x, s.Binary(kMultiply, x, x));
-  return {};
+  if (!IsSplatOf(root.operand(1), 3) || IsIn(root.element_type(), kHalfFloats)) return {};
+  return s.Binary(kMultiply, x, s.Binary(kMultiply, x, x));
 }
 
 Term InvertInsteadOfPower(Instruction& root, Sketch& s) {
@@ -38,12 +38,9 @@ Term RootInsteadOfPower(Instruction& root, Sketch& s) {
   return s.Unary(kSqrt, root.operand(0));
 }
 
-Term CancelSquaredRoot(Instruction& root, Sketch& s) {
-  if (root.operand(0) != root.operand(1)) return {};
-  if (Instruction* x = ArgumentOf(root.operand(0), kSqrt)) return IsNeverNegative(x) ? x : nullptr;
-  Instruction* x = ArgumentOf(root.operand(0), kRsqrt);
-  if (x == nullptr || !IsNeverNegative(x)) return {};
-  return s.Binary(kDivide, s.SplatLike(x, 1), x);
+Term CancelSquaredRoot(Instruction& root, Sketch& /*s*/) {
+  Instruction* x = root.operand(0) == root.operand(1) ? ArgumentOf(root.operand(0), kSqrt) : nullptr;
+  return x != nullptr && IsNeverNegative(x) ? x : nullptr;
 }
 
 Term MultiplyByInverseRoot(Instruction& root, Sketch& s) {
@@ -79,18 +76,9 @@ Term CancelLogOfExp(Instruction& root, Sketch& /*s*/) {
   return ArgumentOf(ArgumentOf(&root, kLog), kExp);
 }
 
-Term HalveLogOfRoot(Instruction& root, Sketch& s) {
-  Instruction* argument = ArgumentOf(&root, kLog);
-  if (AsOrdinary(argument, kSqrt) == nullptr && AsOrdinary(argument, kRsqrt) == nullptr) return {};
-  return s.Binary(kMultiply, s.Unary(kLog, argument->operand(0)),
-                  s.SplatLike(&root, argument->Is(kSqrt) ? 0.5 : -0.5));
-}
-
-// In f16 the exponential overflows while the logistic is still far from zero.
 Term ContractLogistic(Instruction& root, Sketch& s) {
   const Instruction* sum = As(root.operand(1), kAdd);
   if (sum == nullptr || !IsSplatOf(root.operand(0), 1)) return {};
-  if (root.element_type() == ElementType::kF16) return {};
   for (const auto [one, decay] : BothOrders(*sum)) {
     Instruction* exponent = ArgumentOf(decay, kExp);
     if (exponent == nullptr || !IsSplatOf(one, 1)) continue;
@@ -110,10 +98,10 @@ constexpr Rule kPowerRules[] = {
      {kPower}, kFloats, InvertInsteadOfPower},
     {"power-half", kRounding, "pow(x, 0.5) -> sqrt(x), if x is never negative",
      {kPower}, kFloats, RootInsteadOfPower},
-    {"square-of-root", kRounding, "sqrt(x) * sqrt(x) -> x; rsqrt(x) * rsqrt(x) -> 1 / x, if x is never negative",
-     {kMultiply}, kFloats, CancelSquaredRoot},
+    {"square-of-root", kRounding, "sqrt(x) * sqrt(x) -> x, if x is never negative",
+     {kMultiply}, kFullFloats, CancelSquaredRoot},
     {"divide-by-root", kRounding, "a / sqrt(b) -> a * rsqrt(b); a / rsqrt(b) -> a * sqrt(b)",
-     {kDivide}, kFloats, MultiplyByInverseRoot},
+     {kDivide}, kFullFloats, MultiplyByInverseRoot},
     {"root-of-square", kUnsafe, "sqrt(x * x) -> abs(x), for real x",
      {kSqrt}, kFloats, AbsInsteadOfRootOfSquare},
     {"root-of-inverse", kUnsafe, "rsqrt(1 / x) -> sqrt(x)",
@@ -122,10 +110,8 @@ constexpr Rule kPowerRules[] = {
      {kMultiply, kDivide, kPower}, kFloats, MergeExponentials},
     {"log-exp", kUnsafe, "log(exp(x)) -> x",
      {kLog}, kFloats, CancelLogOfExp},
-    {"log-root", kRounding, "log(sqrt(x)) -> log(x) * 0.5; log(rsqrt(x)) -> log(x) * -0.5",
-     {kLog}, kFloats, HalveLogOfRoot},
     {"logistic", kRounding, "1 / (1 + exp(-x)) -> logistic(x)",
-     {kDivide}, kFloats, ContractLogistic, kShrinks},
+     {kDivide}, kFullFloats, ContractLogistic, kShrinks},
 };
 // clang-format on
 

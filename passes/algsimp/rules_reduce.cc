@@ -137,7 +137,7 @@ Term ReduceInsteadOfWindow(Instruction& root, Sketch& s) {
   }
   if (reduced.empty() && StartsFromIdentity(root)) return x;
   // A reduce sums floats in double precision, which a 16-bit window is far from.
-  if (IsFloat(root.element_type()) && BitWidth(root.element_type()) < 32) return {};
+  if (IsIn(root.element_type(), kHalfFloats)) return {};
   return s.Reshape(s.Reduce(root, x, reduced), root.shape().dimensions());
 }
 
@@ -160,7 +160,7 @@ constexpr Rule kReduceRules[] = {
     {"reduce-units", kRounding, "reduce(x) -> reshape(x), over dimensions of size 1",
      {kReduce}, kPreds | kNumbers, ReduceUnits},
     {"merge-reduces", kRounding, "reduce(reduce(x)) -> reduce(x)",
-     {kReduce}, kPreds | kNumbers, MergeReduces},
+     {kReduce}, kBits | kFullFloats | kComplexes, MergeReduces},
     {"reduce-transpose", kRounding, "reduce(transpose(x)) -> transpose(reduce(x))",
      {kReduce}, kPreds | kNumbers, ReduceOfTranspose},
     {"reduce-reshape", kRounding, "reduce(reshape(x)) -> reshape(reduce(x)), if the kept or the reduced dimensions come through",

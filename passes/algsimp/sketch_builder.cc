@@ -26,6 +26,20 @@ bool ShardingCarriesOver(const Instruction& from, const Instruction& to) {
          SameDimensions(from.shape(), to.shape());
 }
 
+// A scalar constant, or the broadcast of one. It takes no work, and lets its users be simplified.
+bool IsSplatStep(const Sketch::Step& step, const Sketch& sketch) {
+  if (step.opcode != kBroadcast) return step.opcode == kConstant && step.shape.rank() == 0;
+  const Term& source = step.operands[0];
+  if (source.shape().rank() != 0) return false;
+  return source.instruction() != nullptr ? source.instruction()->Is(kConstant)
+                                         : sketch.steps()[source.step()].opcode == kConstant;
+}
+
+// Whether a reshape in the place of `root` would merge with the one that follows.
+bool FeedsReshape(const Instruction& root) {
+  return IsSingleUse(root) && As(root.users()[0], kReshape) != nullptr;
+}
+
 }  // namespace
 
 Instruction* SketchBuilder::Build(Instruction& root, Term result, Payoff payoff, Sketch& sketch,
@@ -51,10 +65,12 @@ Instruction* SketchBuilder::Build(Instruction& root, Term result, Payoff payoff,
 bool SketchBuilder::Pays(const Instruction& root, Term result, Payoff payoff,
                          const Sketch& sketch) {
   if (result.instruction() != nullptr) return true;
+  const Sketch::Step& last = sketch.steps()[result.step()];
   census_.Begin(*root.parent());
   needed_.assign(result.step() + 1, false);
   needed_.back() = true;
   int64_t to_free = payoff == kShrinks ? 1 : 0;
+  if (last.opcode == kReshape && !root.Is(kReshape) && FeedsReshape(root)) --to_free;
   for (size_t step = needed_.size(); step-- > 0;) {
     if (!needed_[step]) continue;
     ++to_free;
@@ -67,7 +83,7 @@ bool SketchBuilder::Pays(const Instruction& root, Term result, Payoff payoff,
       }
     }
   }
-  if (payoff == kAnySize) return true;
+  if (payoff == kAnySize || IsSplatStep(last, sketch)) return true;
   census_.ForEachFreed(root, [&to_free](const Instruction&) { return --to_free > 0; });
   return to_free <= 0;
 }

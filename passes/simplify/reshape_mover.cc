@@ -16,9 +16,6 @@
 namespace hlo {
 namespace {
 
-// Keeps the time linear. Real programs use a small part of it.
-constexpr int64_t kCutWorkPerInstruction = 64;
-
 // A view, with the reshapes or transposes that lead into it or out of it.
 struct ViewUses {
   View view;
@@ -158,7 +155,7 @@ PassResult RunReshapeMover(Module& module, const PassContext& context) {
   for (Computation* computation : module.computations()) {
     if (!context.Includes(*computation) || !algsimp::MayRestructure(*computation)) continue;
     Rewriter rewriter(*computation, effects);
-    cut.set_work(kCutWorkPerInstruction * computation->instruction_count());
+    cut.Begin(*computation);
     for (const ViewUses& uses : FindViews(*computation)) {
       const InstructionSpan region = cut.Choose(uses.view, SeedsOf(uses));
       if (region.empty()) continue;

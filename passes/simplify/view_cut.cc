@@ -5,6 +5,10 @@
 namespace hlo {
 namespace {
 
+// In edges followed. Real programs use a small part of it.
+constexpr int64_t kCutWorkPerInstruction = 64;
+constexpr int64_t kMaxUsersOfNarrowNet = 8;
+
 // Whether `user` would move together with its operand `value`, as the scalar predicate of a select
 // does not.
 bool MovesWith(const Instruction& user, const Instruction& value) {
@@ -31,6 +35,10 @@ bool EntersView(const Instruction& user, const View& view) {
 
 bool LeavesView(const Instruction& x, const View& view) {
   return x.Is(view.opcode()) && View::Before(x) == view && MayChangeShape(x);
+}
+
+void ViewCut::Begin(const Computation& computation) {
+  work_ = kCutWorkPerInstruction * computation.instruction_count();
 }
 
 ViewCut::Entry& ViewCut::EntryOf(const Instruction& x) {
@@ -63,9 +71,15 @@ InstructionSpan ViewCut::Choose(const View& view, InstructionSpan seeds) {
 bool ViewCut::Augment(Instruction& seed) {
   ++search_;
   reached_.clear();
+  wide_nets_.clear();
   Instruction* last_node = nullptr;
   Instruction* last_net = Follow(nullptr, seed) ? &seed : nullptr;
-  for (size_t next = 0; last_net == nullptr && next < reached_.size() && work_ >= 0; ++next) {
+  for (size_t next = 0; last_net == nullptr && work_ >= 0; ++next) {
+    while (next == reached_.size() && !wide_nets_.empty()) {
+      Spread(wide_nets_.back().first, *wide_nets_.back().second);
+      wide_nets_.pop_back();
+    }
+    if (next == reached_.size()) break;
     last_node = reached_[next];
     for (Instruction* operand : last_node->operands()) {
       if (last_net != nullptr || !SameDimensions(operand->shape(), last_node->shape())) continue;
@@ -83,19 +97,32 @@ bool ViewCut::Augment(Instruction& seed) {
 
 // A net that a path crosses can be passed only by sending that path another way.
 bool ViewCut::Follow(Instruction* node, Instruction& net) {
-  const Entry& entry = EntryOf(net);
+  Entry& entry = EntryOf(net);
   --work_;
   if (entry.is_crossed && (node == nullptr || entry.leaves != node)) {
     if (entry.enters != nullptr) Reach(*entry.enters, node, net);
     return false;
   }
+if (!entry.must_stay) {
+    work_ -= net.user_count();
+    entry.must_stay = MustStay(net);
+  }
+  if (*entry.must_stay) return true;
+  if (std::exchange(entry.spread, search_) == search_) return false;
+  if (net.user_count() > kMaxUsersOfNarrowNet) {
+    wide_nets_.emplace_back(node, &net);
+  } else {
+    Spread(node, net);
+  }
+  return false;
+}
+
+void ViewCut::Spread(Instruction* node, Instruction& net) {
   work_ -= net.user_count();
-  if (MustStay(net)) return true;
   if (IsMovable(net)) Reach(net, node, net);
   for (Instruction* user : net.users()) {
     if (MovesWith(*user, net)) Reach(*user, node, net);
   }
-  return false;
 }
 
 void ViewCut::Reach(Instruction& node, Instruction* from, Instruction& net) {

@@ -8,6 +8,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "lib/ir/module.h"
@@ -29,8 +31,9 @@ bool CanReadInView(const Instruction& user, const Instruction& value, const View
 
 class ViewCut {
  public:
-  // Bounds the time of all searches from now on, in edges followed.
-  void set_work(int64_t work) { work_ = work; }
+  // Starts on a computation. All its choices together take time linear in its size: past that, they
+  // choose nothing.
+  void Begin(const Computation& computation);
 
   // What to move, such that the computation gets smaller; nothing if it cannot. `seeds` are values
   // that the computation has in the view too, each once.
@@ -43,7 +46,9 @@ class ViewCut {
   struct Entry {
     uint32_t choice = 0;  // The rest is stale unless this is the current choice.
     uint32_t search = 0;  // The last one that reached the node.
+    uint32_t spread = 0;  // The last one that went on from the net to all its nodes.
     bool moves = false;
+    std::optional<bool> must_stay = {};
     // How that search came here; `from` is null at its start.
     Instruction* from = nullptr;
     Instruction* through = nullptr;
@@ -59,6 +64,7 @@ class ViewCut {
   bool Augment(Instruction& seed);
   // Returns whether `net` leads from `node` to something that has to stay.
   bool Follow(Instruction* node, Instruction& net);
+  void Spread(Instruction* node, Instruction& net);
   void Reach(Instruction& node, Instruction* from, Instruction& net);
   void Cross(Instruction& net, Instruction* from, Instruction* to);
   bool MustStay(const Instruction& value) const;
@@ -69,6 +75,8 @@ class ViewCut {
   uint32_t search_ = 0;
   std::vector<Entry> entries_;  // By instruction id.
   std::vector<Instruction*> reached_;
+  // Nets with many users, each with the node before it. A search turns to them last.
+  std::vector<std::pair<Instruction*, Instruction*>> wide_nets_;
   std::vector<Instruction*> moving_;
 };
 
