@@ -6,10 +6,12 @@
 
 namespace hlo {
 
+// Sharing computations comes first, as it leaves less for all else to do. The loop and conditional
+// simplifiers make new calls, so the inliner is repeated too.
 inline constexpr std::string_view kStandardPipeline =
-    "call-inliner,dce,computation-deduplicator{share_all},zero_sized_hlo_elimination,"
-    "fix(algsimp,cse{merge_iotas},constant_folding,reshape-mover,tuple-simplifier,simplify-sorts,"
-    "while-loop-constant-sinking,simplify-while-loops,simplify-conditional,dce,"
-    "computation-deduplicator{share_all})";
+    "computation-deduplicator{share_all},call-inliner,zero_sized_hlo_elimination,"
+    "fix(algsimp,constant_folding,tuple-simplifier,simplify-sorts,while-loop-constant-sinking,"
+    "simplify-while-loops,simplify-conditional,cse{merge_iotas},reshape-mover,dce,"
+    "computation-deduplicator{share_all},call-inliner)";
 
 }  // namespace hlo

@@ -1,6 +1,7 @@
 #include "passes/algsimp/simplifier.h"
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "lib/rewrite/rewriter.h"
@@ -13,6 +14,8 @@ namespace {
 // Rewrites for each instruction of a computation. Real programs stay below one; the bound keeps the
 // time linear where many users each sink through the same long chain.
 constexpr int64_t kRewritesPerInstruction = 16;
+// Moving this many users to a replacement counts as one more rewrite.
+constexpr int64_t kUsersPerRewrite = 16;
 
 // How far from an edit, in edges and in users or operands at each, a rule can come to match.
 constexpr int kPatternDepth = 3;
@@ -75,8 +78,9 @@ class Simplifier {
   void Visit(Instruction& root, Rewriter& rewriter) {
     const std::vector<const Rule*>& rules = RulesFor(root.opcode());
     if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
-    if (rewrites_left_ == 0 || (log_ != nullptr && log_->exhausted())) return;
+    if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
     const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
+    const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
     sketch_.Begin(root);
     for (const Rule* rule : rules) {
       if ((rule->types & type) == 0) continue;
@@ -84,7 +88,7 @@ class Simplifier {
       if (!result) continue;
       Instruction* replacement = builder_.Build(root, result, rule->payoff, sketch_, rewriter);
       if (replacement == nullptr || !Replace(root, *replacement, rewriter)) continue;
-      --rewrites_left_;
+      rewrites_left_ -= cost;
       if (log_ != nullptr) log_->Record(rule->name, root.location());
       return;
     }
