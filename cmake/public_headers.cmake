@@ -20,6 +20,7 @@ set(pending
     passes/expand/logistic_expander.h
     passes/pipeline.h
     passes/standard_pipeline.h
+    passes/validate/pass_validator.h
     tools/hlo-opt/command_line.h)
 
 cmake_path(ABSOLUTE_PATH include_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")

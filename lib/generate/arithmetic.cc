@@ -45,9 +45,9 @@ Name Related(Draft& d, const Form& form) {
   const Names inputs = {d.Make(form), MakeOrConstant(d, form)};
   const char* inner = AnyBinaryOpcode(d, form.type);
   const char* outer = d.OneIn(2) ? inner : AnyBinaryOpcode(d, form.type);
-  return d.Emit(form, outer,
-                {d.Emit(form, inner, inputs),
-                 d.OneIn(3) ? d.Emit(form, inner, inputs) : inputs[d.Below(2)]});
+  return d.Emit(
+      form, outer,
+      {d.Emit(form, inner, inputs), d.OneIn(3) ? d.Emit(form, inner, inputs) : inputs[d.Below(2)]});
 }
 
 Name CompareValues(Draft& d, const Form& form, const Names& operands) {

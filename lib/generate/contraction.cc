@@ -134,8 +134,8 @@ Name BatchNorm(Draft& d, const Form& form) {
     // The iota keeps the variance well above zero, so that even the one-pass formula is accurate.
     const Name x = d.Emit(
         form, "add", {bounded(form), d.Emit(form, "iota", {}, StrCat(", iota_dimension=", other))});
-    const Name norm =
-        d.Emit(TupleOf(results), "batch-norm-training", {x, d.Make(each), d.Make(each)}, attributes);
+    const Name norm = d.Emit(TupleOf(results), "batch-norm-training",
+                             {x, d.Make(each), d.Make(each)}, attributes);
     if (!d.in_fusion()) d.Element(norm, results, 1 + d.Below(2));
     return d.Element(norm, results, 0);
   }

@@ -33,8 +33,8 @@ Draft::Draft(uint64_t seed)
 ElementType Draft::AnyType() {
   using enum ElementType;
   if (!OneIn(3)) return favourite_type_;
-  return AnyOf({kF32, kF32, kS32, kPred, kPred, kF64, kF16, kBF16, kBF16, kS8, kS64, kU8, kU32, kU64,
-                kS16, kS4, kC64, kC128, kF8E4M3FN, kF8E5M2});
+  return AnyOf({kF32, kF32, kS32, kPred, kPred, kF64, kF16, kBF16, kBF16,     kS8,
+                kS64, kU8,  kU32, kU64,  kS16,  kS4,  kC64, kC128, kF8E4M3FN, kF8E5M2});
 }
 
 Form Draft::AnyForm() {

@@ -155,11 +155,10 @@ Name Loop(Draft& d, const Form& form) {
 
   d.Open(Scope::Kind::kCalled);
   const Name parameter = d.Emit(state, "parameter", {"0"});
-  const Name proceeds =
-      d.Emit("pred[]", "compare",
-             {d.Element(parameter, body.inputs, carried.size()),
-              d.Splat(counter, d.AnyOf({0, 1, 2, 3, 3}))},
-             ", direction=LT");
+  const Name proceeds = d.Emit("pred[]", "compare",
+                               {d.Element(parameter, body.inputs, carried.size()),
+                                d.Splat(counter, d.AnyOf({0, 1, 2, 3, 3}))},
+                               ", direction=LT");
   const Callee condition = d.Close(proceeds);
 
   Name result;
@@ -169,7 +168,8 @@ Name Loop(Draft& d, const Form& form) {
       if (initial.size() == carried.size()) {
         initial.push_back(d.Splat(counter, d.OneIn(4) ? 1 : 0));
       } else {
-        initial.push_back(element != kToken && d.OneIn(4) ? d.AnyConstant(element) : d.Make(element));
+        initial.push_back(element != kToken && d.OneIn(4) ? d.AnyConstant(element)
+                                                          : d.Make(element));
       }
     }
     const Name loop = d.Emit(state, "while", {d.Emit(state, "tuple", initial)},
@@ -182,8 +182,8 @@ Name Loop(Draft& d, const Form& form) {
 }  // namespace
 
 Recipe AnyStructure(Draft& draft) {
-  return draft.AnyOf<Recipe>({ThroughTuple, ThroughTuple, Identity, Call, Call, Call, Fusion, Fusion,
-                              Async, Conditional, Conditional, Loop, Loop});
+  return draft.AnyOf<Recipe>({ThroughTuple, ThroughTuple, Identity, Call, Call, Call, Fusion,
+                              Fusion, Async, Conditional, Conditional, Loop, Loop});
 }
 
 }  // namespace hlo::generate

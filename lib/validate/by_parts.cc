@@ -49,6 +49,8 @@ class Sweep {
   }
 
  private:
+  using Pair = std::pair<TermId, TermId>;  // Old, new.
+
   static constexpr TermId kNoTwin = UINT32_MAX;
 
   // For each new term, the old one of the instruction with the same name.
@@ -100,7 +102,7 @@ class Sweep {
     if (old_term.label != new_term.label || old_term.operands.size() != new_term.operands.size()) {
       return Conclude(before, after);
     }
-    std::vector<std::pair<TermId, TermId>> pairs;
+    std::vector<Pair> pairs;
     TermList operands = new_term.operands;
     if (old_term.kind == Term::Kind::kOperation && IsCommutative(old_term.instruction->opcode()) &&
         (operands[0] == old_term.operands[1] || operands[1] == old_term.operands[0])) {
@@ -113,13 +115,8 @@ class Sweep {
     const auto wrong = absl::c_find_if(
         findings, [](const Finding& f) { return f.kind == Finding::Kind::kDifferent; });
     if (wrong != findings.end()) {
-      // The operation may hide the difference, or another operand make up for it.
-      const Finding whole = IsTransparent(old_term) ? Test(before, after) : *wrong;
-      const bool is_sure = whole.kind == Finding::Kind::kDifferent ||
-                           (whole.kind == Finding::Kind::kUnknown && pairs.size() == 1);
-      if (!is_sure) return Record(before, after, whole);
-      const auto [x, y] = pairs[wrong - findings.begin()];
-      return Record(x, y, *wrong);
+      return WeighWrongOperand({before, after}, pairs[wrong - findings.begin()], *wrong,
+                               /*is_alone=*/pairs.size() == 1);
     }
     if (absl::c_any_of(pairs, [&](auto p) { return !AreComparable(p.first, p.second); })) {
       return Conclude(before, after);
@@ -127,9 +124,26 @@ class Sweep {
     for (size_t i = 0; i < pairs.size(); ++i) Record(pairs[i].first, pairs[i].second, findings[i]);
   }
 
-  // Whether a run of the term shows what all its operands and callees do.
-  static bool IsTransparent(const Term& term) {
-    return term.kind != Term::Kind::kOperation || !NeedsStandIn(*term.instruction);
+  // The operation may hide the difference, as a dynamic-slice hides a start that is out of range,
+  // or another operand may make up for it. So it is run too, unless a run would ignore its callees.
+  void WeighWrongOperand(Pair user, Pair operand, const Finding& wrong, bool is_alone) {
+    const Term& term = graph_[user.first];
+    const Opcode opcode = term.instruction->opcode();
+    const bool is_stand_in = term.kind == Term::Kind::kOperation && NeedsStandIn(*term.instruction);
+    // Unrelated inputs could hide it too, as they make every test for equality false.
+    const Finding whole = is_stand_in ? wrong : Test(user.first, user.second, /*least_context=*/3);
+    if (whole.kind != Finding::Kind::kDifferent) {
+      const bool hides_nothing = opcode == Opcode::kDot || opcode == Opcode::kConvolution;
+      const bool is_weak =
+          whole.kind == Finding::Kind::kUnknown ? hides_nothing : whole.needed_noise;
+      if (is_alone && is_weak) return Record(operand.first, operand.second, wrong);
+      return Record(user.first, user.second, whole);
+    }
+    // If the old operand is still there, it is the user that has changed.
+    const bool is_there =
+        is_shared_[operand.first] || graph_[operand.first].kind == Term::Kind::kInput;
+    if (is_there) return Record(user.first, user.second, whole);
+    Record(operand.first, operand.second, wrong);
   }
 
   bool AreComparable(TermId before, TermId after) const {
@@ -137,7 +151,7 @@ class Sweep {
   }
 
   // The terms that differ, with tuples taken apart.
-  void AddPairs(TermId before, TermId after, std::vector<std::pair<TermId, TermId>>& pairs) const {
+  void AddPairs(TermId before, TermId after, std::vector<Pair>& pairs) const {
     if (before == Resolve(after)) return;
     if (graph_[before].kind != Term::Kind::kTuple || graph_[before].label != graph_[after].label) {
       pairs.emplace_back(before, after);
@@ -148,14 +162,14 @@ class Sweep {
     }
   }
 
-  Finding Test(TermId before, TermId after) {
+  Finding Test(TermId before, TermId after, int least_context = 0) {
     if (!AreComparable(before, after)) return {Finding::Kind::kUnknown};
-    return tester_.Test(before, after, is_shared_);
+    return tester_.Test(before, after, is_shared_, least_context);
   }
 
   // For terms that must be equal.
   void Conclude(TermId before, TermId after) {
-    std::vector<std::pair<TermId, TermId>> pairs;
+    std::vector<Pair> pairs;
     AddPairs(before, after, pairs);
     for (const auto& [x, y] : pairs) {
       if (!verdict_.fault) Record(x, y, Test(x, y));
@@ -205,7 +219,7 @@ class Sweep {
   bool trusts_differences_ = true;
   std::vector<TermId> equals_;  // By new term.
   absl::flat_hash_map<TermId, TermId> replaced_;
-  absl::flat_hash_set<std::pair<TermId, TermId>> recorded_;
+  absl::flat_hash_set<Pair> recorded_;
   std::vector<bool> is_shared_;
   int64_t same_ = 0;
   int64_t shrunk_ = 0;

@@ -16,6 +16,8 @@ bool IsFloatArithmetic(const Instruction& instruction) {
     case Opcode::kCopy:
     case Opcode::kSelect:
       return false;
+    case Opcode::kCompare:
+      return IsInexact(instruction.operand(0)->element_type());
     case Opcode::kBatchNormGrad:
     case Opcode::kBatchNormInference:
     case Opcode::kBatchNormTraining:
@@ -40,6 +42,61 @@ bool IsFloatArithmetic(const Instruction& instruction) {
 Noise::Noise(const ValidationOptions& options, int round)
     : options_(options), units_(round <= 4 ? 2 : 4), random_(DeriveSeed(options.seed, round)) {}
 
+absl::StatusOr<Literal> Noise::Evaluate(const Instruction& instruction,
+                                        absl::Span<const Literal> operands, Evaluator& evaluator) {
+  if (instruction.Is(Opcode::kCompare)) {
+    HLO_ASSIGN_OR_RETURN(Literal value, evaluator.Evaluate(instruction, operands));
+    return DisturbComparison(std::move(value), operands);
+  }
+  std::vector<Literal> disturbed;
+  for (const Literal& operand : operands) disturbed.push_back(Disturb(operand, nullptr));
+  HLO_ASSIGN_OR_RETURN(Literal value, evaluator.Evaluate(instruction, disturbed));
+  if (instruction.Is(Opcode::kBatchNormTraining)) {
+    value = DisturbMean(instruction, value, operands[1]);
+  }
+  return Disturb(value, &instruction);
+}
+
+double Noise::Relative(ElementType type) const {
+  return std::min(units_ * Epsilon(type), Tolerance(type, options_).relative);
+}
+
+// Any expansion rounds the mean before it subtracts that. Noise on the operand does not show this,
+// since the mean follows it.
+Literal Noise::DisturbMean(const Instruction& norm, const Literal& result, const Literal& scale) {
+  Literal output = result.elements()[0];
+  const Literal& mean = result.elements()[1];
+  const Literal& variance = result.elements()[2];
+  const Shape shape = output.shape();
+  if (!IsFloat(shape.element_type()) || shape.element_count() == 0) return result;
+  std::vector<double> shifts;
+  for (int64_t f = 0; f < mean.shape().element_count(); ++f) {
+    const double error = Uniform() * Relative(shape.element_type()) * mean.GetDouble(f);
+    shifts.push_back(error * scale.GetDouble(f) /
+                     std::sqrt(variance.GetDouble(f) + norm.Get(attr::kEpsilon)));
+  }
+  int64_t run = 1;
+  for (const int64_t size : shape.dimensions().subspan(norm.Get(attr::kFeatureIndex) + 1)) {
+    run *= size;
+  }
+  for (int64_t i = 0; i < shape.element_count(); ++i) {
+    output.SetDouble(i, output.GetDouble(i) + shifts[i / run % shifts.size()]);
+  }
+  return Literal::Tuple({output, mean, variance});
+}
+
+// A random answer wherever the operands are nearly equal. Noise on them would seldom make them
+// exactly so.
+Literal Noise::DisturbComparison(Literal result, absl::Span<const Literal> operands) {
+  const double near = 4 * Relative(operands[0].shape().element_type());
+  for (int64_t i = 0; i < result.shape().element_count(); ++i) {
+    const std::complex<double> x = operands[0].GetComplex(i);
+    const double gap = std::abs(x - operands[1].GetComplex(i));
+    if (gap > 0 && gap < near * std::abs(x)) result.SetInt(i, Uniform() < 0);
+  }
+  return result;
+}
+
 Literal Noise::Disturb(const Literal& value, const Instruction* producer) {
   if (value.shape().is_tuple()) {
     std::vector<Literal> elements;
@@ -49,7 +106,7 @@ Literal Noise::Disturb(const Literal& value, const Instruction* producer) {
   const ElementType type = value.shape().element_type();
   if (!IsInexact(type)) return value;
   const Tolerance tolerance(type, options_);
-  const double relative = std::min(units_ * Epsilon(type), tolerance.relative);
+  const double relative = Relative(type);
   // The usual formulas for logistic are accurate beside 1, not beside a tiny result. Anything else
   // has an absolute error only where it underflows.
   const bool is_logistic = producer != nullptr && producer->Is(Opcode::kLogistic);

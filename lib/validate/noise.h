@@ -11,7 +11,7 @@
 
 namespace hlo::validate {
 
-// Whether the instruction computes floats, and does not just move them.
+// Whether the instruction computes or compares floats, and does not just move them.
 bool IsFloatArithmetic(const Instruction& instruction);
 
 class Noise {
@@ -19,13 +19,17 @@ class Noise {
   // Rounds count from 1, and later ones are stronger.
   Noise(const ValidationOptions& options, int round);
 
-  // Floats move by a few units in the last place, but never by more than the tolerance. Zeros and
-  // NaNs get a random sign.
-  Literal DisturbOperand(const Literal& value) { return Disturb(value, nullptr); }
-  Literal DisturbResult(const Literal& value, const Instruction& of) { return Disturb(value, &of); }
+  // The value of a float operation, with noise before and after it.
+  absl::StatusOr<Literal> Evaluate(const Instruction& instruction,
+                                   absl::Span<const Literal> operands, Evaluator& evaluator);
 
  private:
+  // Floats move by a few units in the last place, but never by more than the tolerance. Zeros and
+  // NaNs get a random sign. `producer` is null for an operand.
   Literal Disturb(const Literal& value, const Instruction* producer);
+  Literal DisturbComparison(Literal result, absl::Span<const Literal> operands);
+  Literal DisturbMean(const Instruction& norm, const Literal& result, const Literal& scale);
+  double Relative(ElementType type) const;
   double Uniform() { return 2 * random_.Fraction() - 1; }
 
   const ValidationOptions& options_;

@@ -9,6 +9,8 @@
 #include "absl/algorithm/container.h"
 #include "lib/eval/budget.h"
 #include "lib/infer/infer.h"
+#include "lib/ir/walk.h"
+#include "lib/validate/size_map.h"
 #include "lib/validate/stand_ins.h"
 #include "lib/validate/values.h"
 
@@ -41,26 +43,30 @@ bool IsSizeBlindTerm(const Term& term) {
                      {Opcode::kBroadcast, Opcode::kConstant, Opcode::kReverse, Opcode::kTranspose});
 }
 
-// Gives each large size a small one, and neighbours different ones.
-class SizeMap {
- public:
-  Shape Apply(Shape shape) {
-    return shape.MapArrays([&](Shape array) {
-      std::vector<int64_t> sizes(array.dimensions().begin(), array.dimensions().end());
-      for (int64_t& size : sizes) {
-        if (size > kLargest || size == Shape::kUnbounded) {
-          size = small_.try_emplace(size, kLargest - small_.size() % 4).first->second;
-        }
-      }
-      return Shape::Array(array.element_type(), sizes);
-    });
+// Whether its attributes hold no sizes.
+bool WorksAtAnySize(const Term& term) {
+  if (NeedsStandIn(*term.instruction) || term.instruction->Is(Opcode::kConstant)) return false;
+  return IsSizeBlindTerm(term) ||
+         IsOperation(term, {Opcode::kBatchNormGrad, Opcode::kBatchNormInference,
+                            Opcode::kBatchNormTraining, Opcode::kDot, Opcode::kGetDimensionSize,
+                            Opcode::kIota, Opcode::kReduce, Opcode::kReshape});
+}
+
+// Null if it calls anything.
+Computation* CopyReducer(const Computation& reducer, Module& module) {
+  Computation* copy = module.NewComputation(reducer.name());
+  std::vector<Instruction*> copies(reducer.id_bound());
+  for (const Instruction* instruction : PostOrder(reducer)) {
+    if (!instruction->callees().empty() || NeedsStandIn(*instruction)) return nullptr;
+    std::vector<Instruction*> operands;
+    for (const Instruction* x : instruction->operands()) operands.push_back(copies[x->id()]);
+    Operation operation = instruction->operation();
+    operation.operands = operands;
+    copies[instruction->id()] = copy->Add(operation);
   }
-
- private:
-  static constexpr int64_t kLargest = 6;
-
-  std::map<int64_t, int64_t> small_;
-};
+  copy->set_root(copies[reducer.root()->id()]);
+  return copy;
+}
 
 absl::StatusOr<Literal> EvaluateTerm(const Term& term, std::vector<Literal> operands,
                                      Evaluator& evaluator) {
@@ -150,6 +156,11 @@ std::optional<Region> Region::Shrunk() const {
   small.shrunk_instructions_ = steps_[0].instruction->module().NewSibling("region");
   Computation& computation = *small.shrunk_instructions_->NewComputation("region");
   SizeMap sizes;
+  for (const Step& step : steps_) {
+    if (IsOperation(step, {Opcode::kReshape})) {
+      sizes.RespectReshape(steps_[step.operands[0]].shape, step.shape);
+    }
+  }
   for (Step& step : small.steps_) {
     step.shape = sizes.Apply(step.shape);
     if (step.kind != Term::Kind::kOperation) continue;
@@ -164,13 +175,14 @@ std::optional<Region> Region::Shrunk() const {
                                           .parameter_number = computation.parameter_count()}));
     }
     if (is_same) continue;
-    if (original.Is(Opcode::kConstant) || NeedsStandIn(original) ||
-        !(IsSizeBlindTerm(step) ||
-          IsOperation(step, {Opcode::kDot, Opcode::kIota, Opcode::kReshape}))) {
-      return std::nullopt;
+    if (!WorksAtAnySize(step)) return std::nullopt;
+    std::vector<Computation*> callees;
+    for (const Computation* callee : original.callees()) {
+      callees.push_back(CopyReducer(*callee, computation.module()));
+      if (callees.back() == nullptr) return std::nullopt;
     }
     step.instruction =
-        computation.Add({original.opcode(), step.shape, operands, original.attributes()});
+        computation.Add({original.opcode(), step.shape, operands, original.attributes(), callees});
     if (FindShapeFault(*step.instruction)) return std::nullopt;
   }
   return small;

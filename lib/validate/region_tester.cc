@@ -6,11 +6,13 @@
 
 namespace hlo::validate {
 
-Finding RegionTester::Test(TermId before, TermId after, const std::vector<bool>& is_shared) {
+Finding RegionTester::Test(TermId before, TermId after, const std::vector<bool>& is_shared,
+                           int least_context) {
   // Agreement on arbitrary inputs is enough. A difference may be one that the real inputs cannot
   // show, so it counts only if it lasts when their producers are taken in.
   Finding finding;
   for (const int context : {0, 1, 3, 8}) {
+    if (context < least_context) continue;
     const Region region(graph_, before, after, is_shared, context);
     const auto [it, is_new] = findings_.try_emplace(descriptions_.Of(region.Description()));
     if (is_new) it->second = TestAtAnySize(region);
@@ -28,7 +30,9 @@ Finding RegionTester::TestAtAnySize(const Region& region) {
       region.Work() > kWorthShrinking ? region.Shrunk() : std::nullopt;
   if (small) {
     Finding finding = TestAsItIs(*small);
-    if (finding.kind == Finding::Kind::kSame) return {Finding::Kind::kSameWhenShrunk};
+    if (finding.kind == Finding::Kind::kSame) {
+      return {Finding::Kind::kSameWhenShrunk, finding.needed_noise};
+    }
     if (finding.kind == Finding::Kind::kDifferent && region.IsSizeBlind()) return finding;
   }
   return TestAsItIs(region);
@@ -42,6 +46,7 @@ Finding RegionTester::TestAsItIs(const Region& region) {
       work_left_ < (is_cheap ? 0 : options_.max_work / 40)) {
     return {Finding::Kind::kUnknown};
   }
+  bool needed_noise = false;
   for (int number = 0, samples = 1; number < samples; ++number) {
     const Sample sample(options_, number);
     const auto run = [&](Region::Side side, int noise_round) {
@@ -59,15 +64,16 @@ Finding RegionTester::TestAsItIs(const Region& region) {
     const Judgement judgement = Judge(before, after, options_,
                                       [&](int round) { return run(Region::Side::kBefore, round); });
     if (judgement.kind == Judgement::Kind::kUndecided) return {Finding::Kind::kUnknown};
+    needed_noise |= judgement.kind == Judgement::Kind::kRounding;
     if (judgement.kind != Judgement::Kind::kDifferent) continue;
-    Finding finding = {Finding::Kind::kDifferent, region.DescribeInputs(sample)};
+    Finding finding = {.kind = Finding::Kind::kDifferent, .details = region.DescribeInputs(sample)};
     finding.details.insert(finding.details.begin(),
                            StrCat("in the changed region alone, on ", sample.description(),
                                   ", from --seed=", options_.seed));
     DescribeValues(before.result, after.result, options_, finding.details);
     return finding;
   }
-  return {};
+  return {Finding::Kind::kSame, needed_noise};
 }
 
 }  // namespace hlo::validate

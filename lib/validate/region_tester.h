@@ -15,6 +15,7 @@ struct Finding {
   enum class Kind : uint8_t { kSame, kSameWhenShrunk, kUnknown, kDifferent };
 
   Kind kind = Kind::kSame;
+  bool needed_noise = false;              // To explain a difference as rounding.
   std::vector<std::string> details = {};  // kDifferent: lines for a Fault.
 };
 
@@ -24,8 +25,8 @@ class RegionTester {
   RegionTester(const TermGraph& graph, const ValidationOptions& options)
       : graph_(graph), options_(options), work_left_(options.max_work / 4) {}
 
-  // `is_shared` marks the terms that both modules compute.
-  Finding Test(TermId before, TermId after, const std::vector<bool>& is_shared);
+  // `is_shared` marks the terms that both modules compute. See Region for `least_context`.
+  Finding Test(TermId before, TermId after, const std::vector<bool>& is_shared, int least_context);
 
  private:
   Finding TestAtAnySize(const Region& region);

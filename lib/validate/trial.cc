@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "lib/validate/stand_ins.h"
+#include "lib/validate/unfolding.h"
 #include "lib/validate/values.h"
 
 namespace hlo::validate {
@@ -14,7 +15,8 @@ namespace {
 bool IsCalledPerElement(const Computation& computation) {
   if (computation.call_sites().empty()) return false;
   const Instruction& caller = *computation.call_sites().front().instruction;
-  return IsFloatArithmetic(caller) || caller.Is(Opcode::kSort);
+  return !IsPlainCall(caller) && !caller.Is(Opcode::kWhile) && !caller.Is(Opcode::kConditional) &&
+         !caller.Is(Opcode::kAsyncStart) && !caller.Is(Opcode::kScan);
 }
 
 ElementType SumType(ElementType type) {
@@ -67,10 +69,7 @@ absl::StatusOr<Literal> Trial::Substitute(const Instruction& instruction,
   outcome_.work += static_cast<int64_t>(DrawingWork(instruction.shape()));
   for (const Literal& x : operands) outcome_.work += static_cast<int64_t>(DrawingWork(x.shape()));
   if (with_noise && !NeedsStandIn(instruction) && IsFloatArithmetic(instruction)) {
-    std::vector<Literal> disturbed;
-    for (const Literal& x : operands) disturbed.push_back(noise_->DisturbOperand(x));
-    HLO_ASSIGN_OR_RETURN(const Literal value, undisturbed_.Evaluate(instruction, disturbed));
-    return noise_->DisturbResult(value, instruction);
+    return noise_->Evaluate(instruction, operands, undisturbed_);
   }
   // The interpreter does not know what a stand-in costs.
   if (!with_noise && !noise_ && outcome_.work > settings_.max_work) {

@@ -75,7 +75,8 @@ bool Validate(const Module& original, const std::string& passes) {
   const PassResult changed =
       pipeline->Run(*original.Clone(), {.verify_each = true, .observers = {&validator}});
   if (changed.ok()) return *changed;
-  ADD_FAILURE() << original.name() << " --passes='" << passes << "'\n" << MessageOf(changed.status());
+  ADD_FAILURE() << original.name() << " --passes='" << passes << "'\n"
+                << MessageOf(changed.status());
   if (const char* folder = std::getenv("HLO_KEEP")) {
     EXPECT_TRUE(
         WriteFile(StrCat(folder, '/', original.name(), ".hlo"), original.source()->text()).ok());

@@ -70,9 +70,9 @@ TEST(WrongValue, NamesThePassTheFirstInstructionItsLineTheInputsAndBothValues) {
   EXPECT_THAT(Report(kArithmetic, SetOperand("gap", 1, "x")),
               AllOf(StartsWith("<string>:6:3: error: the pass wrong changed the value of 'gap'\n"
                                "  gap = f32[4] subtract(gate, y)\n"),
-                    HasSubstr("on ordinary inputs, from --seed=0"), HasSubstr("input 'y': f32[4] {"),
-                    HasSubstr("before: f32[4] {"), HasSubstr("after:  f32[4] {"),
-                    HasSubstr("element [0] was ")));
+                    HasSubstr("on ordinary inputs, from --seed=0"),
+                    HasSubstr("input 'y': f32[4] {"), HasSubstr("before: f32[4] {"),
+                    HasSubstr("after:  f32[4] {"), HasSubstr("element [0] was ")));
 }
 
 TEST(WrongValue, AnEditThatKeepsValuesPasses) {
@@ -109,7 +109,8 @@ TEST(Inputs, EachExtremeKindFindsAFaultThatOrdinaryOnesMiss) {
     const char* body;
     const char* inputs;
   } cases[] = {
-      {"f32[8]", "e = f32[8] exponential(x)\n a = f32[8] log(e)\n b = f32[8] copy(x)", "large means"},
+      {"f32[8]", "e = f32[8] exponential(x)\n a = f32[8] log(e)\n b = f32[8] copy(x)",
+       "large means"},
       {"f32[8]", "a = f32[8] divide(x, x)\n s = f32[8] sign(x)\n b = f32[8] abs(s)", "zeros"},
       {"f32[8]", "a = f32[8] subtract(x, x)\n s = f32[8] sign(x)\n b = f32[8] subtract(s, s)",
        "infinities"},
@@ -125,8 +126,9 @@ TEST(Inputs, EachExtremeKindFindsAFaultThatOrdinaryOnesMiss) {
 }
 
 std::string ScaledBy(std::string_view type, std::string_view factor) {
-  return Choosing(StrCat(type, "[]"), StrCat("a = ", type, "[] copy(x)\n k = ", type, "[] constant(",
-                                             factor, ")\n b = ", type, "[] multiply(x, k)"));
+  return Choosing(StrCat(type, "[]"),
+                  StrCat("a = ", type, "[] copy(x)\n k = ", type, "[] constant(", factor,
+                         ")\n b = ", type, "[] multiply(x, k)"));
 }
 
 TEST(Tolerances, SuitTheTypeUnlessTheyAreGiven) {
@@ -178,8 +180,8 @@ ENTRY main {
 TEST(StandIns, AreRepeatableAndDependOnTheOperationAndItsOperands) {
   EXPECT_THAT(Report(kOpaque, Bypass("kernel", "again")),
               AllOf(StartsWith("ok"), HasSubstr("6 stand-ins")));
-  for (const Edit& edit : {Bypass("kernel", "other"), SetOperand("kernel", 1, "x"), Bypass("v", "w"),
-                           Bypass("total", "x")}) {
+  for (const Edit& edit : {Bypass("kernel", "other"), SetOperand("kernel", 1, "x"),
+                           Bypass("v", "w"), Bypass("total", "x")}) {
     EXPECT_THAT(Report(kOpaque, edit), HasSubstr("the pass wrong changed the value"));
   }
 }
@@ -213,11 +215,32 @@ TEST(ByParts, ChecksTheChangedRegionsOfAHugeModule) {
                     HasSubstr("in the changed region alone")));
 }
 
+TEST(ByParts, ShrinksReshapesAndReductions) {
+  constexpr std::string_view kText = R"(HloModule m
+sum {
+  p = f32[] parameter(0)
+  q = f32[] parameter(1)
+  ROOT s = f32[] add(p, q)
+}
+ENTRY main {
+  x = f32[1000,3000,5000] parameter(0)
+  zero = f32[] constant(0)
+  rows = f32[3000000,5000] reshape(x)
+  a = f32[5000] reduce(rows, zero), dimensions={0}, to_apply=sum
+  ROOT out = f32[5000] sine(a)
+})";
+  const auto skip_reshape = [](Module& m) {
+    SetOperand("a", 0, "x")(m);
+    m.FindInstruction("a")->Set(attr::kDimensions, {0, 1});
+  };
+  EXPECT_THAT(Report(kText, skip_reshape),
+              HasSubstr("wrong: checked 1 changed region, 1 on smaller"));
+}
+
 TEST(ByParts, SaysWhatItCouldNotRun) {
   const auto skip = [](Module& m) { Bypass("sorted", "divide")(m); };
-  EXPECT_THAT(Report(kHuge, skip),
-              AllOf(HasSubstr("wrong: not checked: 2 changed regions"), HasSubstr("'sorted'"),
-                    Not(HasSubstr("wrong: checked"))));
+  EXPECT_THAT(Report(kHuge, skip), AllOf(HasSubstr("wrong: not checked: 2 changed regions"),
+                                         HasSubstr("'sorted'"), Not(HasSubstr("wrong: checked"))));
 }
 
 constexpr std::string_view kEffects = R"(HloModule m
