@@ -14,14 +14,26 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/static_link.cmake)
 include(cmake/sources.cmake)
+include(cmake/build_time.cmake)
 
-hlo_sources(library_sources lib parser passes)
+# What only the smaller programs and the tests need.
+set(extra_folders lib/diff lib/generate lib/reduce)
+hlo_sources(extra_sources ${extra_folders})
+hlo_optimize_lightly(${extra_folders} lib/inspect passes/observe passes/validate tools)
+
+hlo_sources(library_sources parser lib passes)
+list(REMOVE_ITEM library_sources ${extra_sources})
 add_library(hlo STATIC ${library_sources})
 add_library(hlo::hlo ALIAS hlo)
 target_compile_features(hlo PUBLIC cxx_std_20)
 target_include_directories(hlo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(hlo PUBLIC ${hlo_public_libraries}
                       PRIVATE re2::re2 $<BUILD_INTERFACE:hlo_header_libraries>)
+hlo_precompile_headers(hlo)
+
+add_library(hlo_extras STATIC ${extra_sources})
+target_link_libraries(hlo_extras PUBLIC hlo hlo_header_libraries)
+hlo_reuse_headers(hlo_extras hlo)
 
 # All of hlo-opt but its main(), for programs that add passes of their own.
 hlo_sources(command_line_sources tools/hlo-opt)
@@ -40,7 +52,7 @@ foreach(program IN LISTS hlo_programs)
   else()
     hlo_sources(program_sources tools/${program})
     target_sources(${program} PRIVATE ${program_sources})
-    target_link_libraries(${program} PRIVATE hlo hlo_header_libraries)
+    target_link_libraries(${program} PRIVATE hlo_extras)
     target_compile_definitions(${program} PRIVATE HLO_VERSION="${PROJECT_VERSION}")
   endif()
   target_link_options(${program} PRIVATE ${hlo_program_link_options})

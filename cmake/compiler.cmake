@@ -19,6 +19,8 @@ if(PROJECT_IS_TOP_LEVEL)
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
   add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers
                       $<$<BOOL:${HLO_WERROR}>:-Werror>)
+  # g++ 12 merges alike functions of different types, and then warns that the types differ.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
 endif()
 
 set(hlo_sanitizer_flags)

@@ -39,10 +39,10 @@ bool AttributeListReader::ReadOwn(std::string_view key, Draft& draft) {
       operation.attributes = ReadValueInto(operation.attributes, field->id);
       break;
     case Field::Kind::kCallee:
-      draft.single_callees[field->slot] = references_.ReadCallee();
+      references_.ReadCallee(static_cast<CalleeRole>(field->slot), draft);
       break;
     case Field::Kind::kCalleeList:
-      in_.ReadList('{', '}', [&] { draft.listed_callees.push_back(references_.ReadCallee()); });
+      in_.ReadList('{', '}', [&] { references_.ReadCallee(CalleeRole::kListed, draft); });
       break;
   }
   return true;
@@ -89,7 +89,7 @@ void AttributeListReader::ReadCommon(CommonKey key, Draft& draft) {
     case CommonKey::kControlPredecessors:
       in_.Expect('{');
       do {
-        draft.EnsureExtras().control_predecessors.push_back(references_.ReadInstructionName());
+        references_.ReadPredecessor(draft);
       } while (in_.Eat(','));
       in_.Expect('}');
       break;
@@ -119,15 +119,12 @@ void AttributeListReader::ReadUnknown(std::string_view key, Draft& draft) {
   for (const Field& field : Info(draft.operation.opcode).fields) known.push_back(field.name);
   if (!in_.allow_unknown()) FailIfRetired(RetiredKind::kAttribute, key, in_.LocationOf(key.data()));
   const std::string_view value = in_.ReadUnknownValue(key, NameOf(draft.operation.opcode), known);
-  Draft::Extras& extras = draft.EnsureExtras();
-  extras.unknown.attributes += StrCat(", ", key, '=', value);
+  draft.EnsureExtras().unknown.attributes += StrCat(", ", key, '=', value);
 
-  // A word that names a computation is taken for a call, so that no pass removes the callee.
   const auto is_word_part = [](char c) { return Scanner::Is(c, Scanner::kWordPart); };
   for (const char* word = value.begin(); word < value.end();) {
     const char* end = std::find_if_not(word, value.end(), is_word_part);
-    Computation* callee = references_.FindComputation({word, end});
-    if (callee != nullptr) extras.unknown_callees.push_back(callee);
+    references_.NoteUnknownWord({word, end}, draft);
     word = std::find_if(end, value.end(), is_word_part);
   }
 }

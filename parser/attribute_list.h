@@ -9,20 +9,21 @@
 #include "parser/frame_tables.h"
 #include "parser/scanner.h"
 #include "parser/spelling_cache.h"
+#include "parser/steps.h"
 
 namespace hlo {
 
-// How attributes reach what is defined elsewhere in the text.
+// How attributes refer to what is defined elsewhere in the text.
 class References {
  public:
   virtual ~References() = default;
 
   // A computation's name, or a body that stands in its place.
-  virtual Computation* ReadCallee() = 0;
+  virtual void ReadCallee(CalleeRole role, Draft& draft) = 0;
   // The name of an earlier instruction in the same body.
-  virtual Instruction* ReadInstructionName() = 0;
-  // Null if there is none so far.
-  virtual Computation* FindComputation(std::string_view name) const = 0;
+  virtual void ReadPredecessor(Draft& draft) = 0;
+  // A word that names a computation is taken for a call, so that no pass removes the callee.
+  virtual void NoteUnknownWord(std::string_view word, Draft& draft) = 0;
 };
 
 class AttributeListReader {

@@ -73,7 +73,7 @@ class DraftRules {
         op_.callees = {draft_.single_callees.data(),
                        std::max<size_t>(op_.callees.size(), field.slot + 1)};
       } else if (field.kind == Field::Kind::kCalleeList) {
-        op_.callees = draft_.listed_callees;
+        op_.callees = draft_.listed_callees();
       } else if (field.one_dimension) {
         KeepOneDimension();
       }
@@ -216,7 +216,7 @@ class DraftRules {
         Fail("on a pred[] takes true_computation and false_computation, not branch_computations");
       }
     } else if (selector.is_scalar() && selector.element_type() == ElementType::kS32) {
-      if (draft_.listed_callees.empty() || if_true != nullptr || if_false != nullptr) {
+      if (draft_.listed_callees().empty() || if_true != nullptr || if_false != nullptr) {
         Fail("on an s32[] takes only branch_computations, with at least one branch");
       }
     } else {

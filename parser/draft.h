@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "lib/ir/instruction.h"
 
 namespace hlo {
@@ -31,7 +30,7 @@ struct Draft {
   // What only a few instructions have.
   struct Extras {
     Annotations annotations;
-    std::vector<Instruction*> control_predecessors;
+    std::vector<Computation*> listed_callees;
     UnknownSyntax unknown;
     std::vector<Computation*> unknown_callees;
     // For a shorthand `OP-start`, whose `operation` is the wrapped OP: those of the async-start.
@@ -43,6 +42,9 @@ struct Draft {
     if (extras == nullptr) extras = std::make_unique<Extras>();
     return *extras;
   }
+  ComputationSpan listed_callees() const {
+    return extras != nullptr ? extras->listed_callees : ComputationSpan();
+  }
   bool Wrote(CommonKey key) const { return ((written_common >> static_cast<int>(key)) & 1) != 0; }
   bool is_shorthand_start() const { return wrapped_opcode == operation.opcode; }
   bool WroteField(std::string_view field_name) const;
@@ -53,11 +55,16 @@ struct Draft {
   Operation operation;
   // The OP of `OP-start`, `OP-update` or `OP-done`.
   std::optional<Opcode> wrapped_opcode;
+  bool is_root = false;
+
+  // The reader only counts these. The builder finds them, and puts them in their places.
+  uint32_t operand_count = 0;
+  uint32_t predecessor_count = 0;
+  uint32_t callee_count = 0;
 
   uint32_t written_fields = 0;                      // By position in the opcode's row.
   uint32_t written_common = 0;                      // By CommonKey.
   std::array<Computation*, 2> single_callees = {};  // By Field::slot.
-  absl::InlinedVector<Computation*, 2> listed_callees;
   const Metadata* metadata = nullptr;
   std::unique_ptr<Extras> extras;
 };

@@ -1,5 +1,6 @@
 #include "parser/module_parser.h"
 
+#include "parser/body_builder.h"
 #include "parser/body_parser.h"
 #include "parser/frame_tables.h"
 
@@ -26,19 +27,27 @@ bool AtComputation(Scanner& in) {
   return next == '{';
 }
 
-void ReadComputations(Scanner& in, BodyParser& bodies, Module& module) {
-  Computation* last = nullptr;
+void ReadComputations(Scanner& in, BodyParser& bodies, StepQueue& steps) {
+  Location entry;
   do {
     const Location location = in.location();
     const bool is_entry = in.EatWord("ENTRY");
-    if (is_entry && module.entry() != nullptr) {
-      FailWithNote(module.entry()->location(), "the first one is here", location,
-                   "a module has only one ENTRY");
+    if (is_entry && entry.known()) {
+      FailWithNote(entry, "the first one is here", location, "a module has only one ENTRY");
     }
-    last = bodies.ReadComputation();
-    if (is_entry) module.set_entry(last);
+    if (is_entry) entry = in.location();
+    bodies.ReadComputation();
+    if (is_entry) steps.Add({.kind = Step::Kind::kEntry});
   } while (!AtEndOfModule(in));
-  if (module.entry() == nullptr) module.set_entry(last);
+  if (!entry.known()) steps.Add({.kind = Step::Kind::kEntry});
+}
+
+void ReadOnlyInstruction(Scanner& in, BodyParser& bodies) {
+  bodies.ReadLoneInstruction();
+  if (!AtEndOfModule(in)) {
+    FailAt(in.location(), "without a computation around it there can be only one instruction; ",
+           "put them all in 'ENTRY main { ... }'");
+  }
 }
 
 void ScheduleAsWritten(Module& module) {
@@ -54,30 +63,33 @@ void ScheduleAsWritten(Module& module) {
 }  // namespace
 
 std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> source,
-                                   ReprintModule reprint) {
-  auto module = std::make_unique<Module>("_", std::move(source));
+                                   ReprintModule reprint, int threads) {
+  // The reader saves what it must in a module of its own, so that it never touches the builder's.
+  Module storage("", std::move(source));
+  std::unique_ptr<Module> module = storage.NewSibling("_");
   module->set_location(in.location());
   ShapeReader shapes;
   WrittenFrameTables frames;
-  BodyParser bodies(in, *module, shapes, frames);
-  bool is_lone_instruction = false;
-  if (in.EatWord("HloModule")) {
+  const bool has_header = in.EatWord("HloModule");
+  const bool is_lone_instruction = !has_header && !AtComputation(in);
+  if (has_header) {
     if (in.PeekWord() == "ENTRY") in.Expected("the module's name");
     module->set_name(std::string(in.ReadName("the module's name")));
     module->mutable_config() = ReadHeaderAttributes(in, shapes, reprint);
     frames.Read(in);
-    ReadComputations(in, bodies, *module);
-  } else if (AtComputation(in)) {
-    ReadComputations(in, bodies, *module);
+  }
+  module->mutable_config().is_scheduled |= is_lone_instruction;
+
+  BodyBuilder builder(*module, in.LocationOf(in.end()));
+  const auto build = [&](StepBatch& batch) { builder.Build(batch); };
+  StepQueue steps(build, threads);
+  BodyParser bodies(in, storage, shapes, frames, steps);
+  steps.Run([&] {
+    is_lone_instruction ? ReadOnlyInstruction(in, bodies) : ReadComputations(in, bodies, steps);
+  });
+
+  if (!has_header && !is_lone_instruction) {
     module->set_name(StrCat("module_", module->entry()->name()));
-  } else {
-    is_lone_instruction = true;
-    module->mutable_config().is_scheduled = true;
-    module->set_entry(bodies.ReadLoneInstruction());
-    if (!AtEndOfModule(in)) {
-      FailAt(in.location(), "without a computation around it there can be only one instruction; ",
-             "put them all in 'ENTRY main { ... }'");
-    }
   }
   CompleteHeader(*module, /*reset_layouts=*/is_lone_instruction);
   frames.Rebuild(*module);

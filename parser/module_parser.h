@@ -12,6 +12,6 @@ namespace hlo {
 
 // Reads up to the end of the text, or to the next `HloModule`.
 std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> source,
-                                   ReprintModule reprint);
+                                   ReprintModule reprint, int threads = 1);
 
 }  // namespace hlo

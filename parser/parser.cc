@@ -122,7 +122,7 @@ absl::StatusOr<std::unique_ptr<Module>> ModuleReader::ReadNext() {
   size_t first_token = offset_;
   try {
     first_token = in.location().offset;
-    std::unique_ptr<Module> module = ReadModule(in, source_, ReprintInnerModule);
+    std::unique_ptr<Module> module = ReadModule(in, source_, ReprintInnerModule, options_.threads);
     offset_ = in.location().offset;
     return module;
   } catch (const SyntaxError& error) {

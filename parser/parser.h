@@ -15,6 +15,8 @@ namespace hlo {
 struct ParseOptions {
   // Carry unknown opcodes and attributes through as they are written.
   bool allow_unknown = false;
+  // The most threads to use on a long module, or 0 for one on each core. The result is the same.
+  int threads = 1;
 };
 
 // Parsing is not verifying: see Verify. Both fail if the text holds more than one module.

@@ -21,16 +21,14 @@ class Scope {
 
   Computation* computation() const { return computation_; }
 
-  Instruction* Find(std::string_view name) const {
-    const uint32_t id = index_.Find(HashText(name), HasName{*computation_, name});
+  Instruction* Find(std::string_view name, uint32_t hash) const {
+    const uint32_t id = index_.Find(hash, HasName{*computation_, name});
     return id != PositionIndex::kAbsent ? computation_->instruction(id) : nullptr;
   }
 
   // Takes in the computation's newest instruction. Gives that, or an earlier one of the same name.
-  Instruction* Add(const Instruction& newest) {
-    const std::string_view name = newest.name();
-    return computation_->instruction(
-        index_.FindOrAdd(HashText(name), HasName{*computation_, name}));
+  Instruction* Add(const Instruction& newest, uint32_t hash) {
+    return computation_->instruction(index_.FindOrAdd(hash, HasName{*computation_, newest.name()}));
   }
 
  private:

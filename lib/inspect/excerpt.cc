@@ -42,19 +42,7 @@ class StackFrameCopier {
 }  // namespace
 
 bool ContinuesAsyncChain(const Instruction& instruction) {
-  switch (instruction.opcode()) {
-    case Opcode::kAllGatherDone:
-    case Opcode::kAllReduceDone:
-    case Opcode::kAsyncDone:
-    case Opcode::kAsyncUpdate:
-    case Opcode::kCollectivePermuteDone:
-    case Opcode::kCopyDone:
-    case Opcode::kRecvDone:
-    case Opcode::kSendDone:
-      return true;
-    default:
-      return false;
-  }
+  return HasTrait(instruction.opcode(), kEndsChain) || instruction.Is(Opcode::kAsyncUpdate);
 }
 
 Instruction* NextInAsyncChain(const Instruction& instruction) {

@@ -1,6 +1,7 @@
 #include "lib/ir/computation.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "lib/ir/module.h"
 #include "lib/support/check.h"
@@ -13,6 +14,8 @@ Instruction* Computation::Add(const Operation& operation, std::string_view name)
       new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
   instructions_.push_back(instruction);
   ++instruction_count_;
+  opcodes_[static_cast<size_t>(operation.opcode)] = true;
+  if (!operation.callees.empty()) calling_instructions_.push_back(instruction);
   if (name.empty()) name = NameOf(operation.opcode);
   instruction->set_name(in_module_ ? module_->UniqueName(name) : name);
   if (operation.opcode == Opcode::kParameter) {
@@ -36,12 +39,19 @@ void Computation::Remove(Instruction* instruction) {
   while (!parameters_.empty() && parameters_.back() == nullptr) parameters_.pop_back();
 }
 
+std::vector<Instruction*> Computation::CallingInstructions() const {
+  std::vector<Instruction*> calling = calling_instructions_;
+  std::erase_if(calling, std::mem_fn(&Instruction::is_removed));
+  return calling;
+}
+
 void Computation::ScheduleBefore(Instruction* instruction, const Instruction* anchor) {
   if (is_scheduled() && anchor->parent() == this) placements_.push_back({instruction, anchor});
 }
 
 void Computation::Compact() {
   if (instruction_count_ == id_bound()) return;
+  std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));
   instructions_.erase(std::remove(instructions_.begin(), instructions_.end(), nullptr),
                       instructions_.end());
   for (uint32_t id = 0; id < id_bound(); ++id) instructions_[id]->id_ = id;

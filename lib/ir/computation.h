@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,12 @@ class Computation {
   uint32_t id_bound() const { return static_cast<uint32_t>(instructions_.size()); }
   // Null if it has been removed.
   Instruction* instruction(uint32_t id) const { return instructions_[id]; }
+
+  // Those of its instructions that have callees, in creation order. The time is linear in their
+  // count, not in that of all instructions.
+  std::vector<Instruction*> CallingInstructions() const;
+  // False if it has never had an instruction with this opcode, so that a pass need not look.
+  bool MayHave(Opcode opcode) const { return opcodes_[static_cast<size_t>(opcode)]; }
 
   // Every naming by an instruction that has not been removed, in no particular order.
   absl::Span<const CallSite> call_sites() const { return call_sites_; }
@@ -107,6 +114,8 @@ class Computation {
   std::string_view execution_thread_ = kMainThread;
   Instruction* root_ = nullptr;
   SlotVector<Instruction> instructions_;
+  std::vector<Instruction*> calling_instructions_;  // Removed ones stay until Compact.
+  std::bitset<kOpcodeCount> opcodes_;
   absl::InlinedVector<Instruction*, 2> parameters_;
   absl::InlinedVector<CallSite, 1> call_sites_;
   std::vector<Instruction*> schedule_;

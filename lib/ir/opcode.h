@@ -30,6 +30,7 @@ enum OpcodeTrait : uint8_t {
   kCollective = 1 << 4,
   // Has a side effect with `constrain_layout`, or with a `channel_id` in a module of one partition.
   kChannelEffect = 1 << 5,
+  kEndsChain = 1 << 6,  // Finishes an asynchronous operation.
 };
 
 // One `key=value` that an opcode takes: an attribute, or called computations.

@@ -94,7 +94,7 @@ class CallSearch {
  private:
   void PushCallees(const Computation& computation, Repeats repeats) {
     const size_t bottom = stack_.size();
-    for (const Instruction* instruction : computation.instructions()) {
+    for (const Instruction* instruction : computation.CallingInstructions()) {
       const ComputationSpan callees = instruction->callees();
       if (callees.size() > 2 && repeats == Repeats::kCountLast) {
         absl::flat_hash_set<Computation*> later;

@@ -33,8 +33,8 @@ bool FitsShorthand(const Computation& wrapper, const Instruction& start) {
 
 }  // namespace
 
-bool InstructionPrinter::IsImplicit(const Computation& computation) const {
-  return options_.async_sugar && computation.async_start() != nullptr && !computation.is_entry() &&
+bool IsImplicit(const Computation& computation, const PrintOptions& options) {
+  return options.async_sugar && computation.async_start() != nullptr && !computation.is_entry() &&
          FitsShorthand(computation, *computation.async_start());
 }
 
@@ -44,16 +44,28 @@ inline void InstructionPrinter::PrintName(std::string_view name) {
 }
 
 void InstructionPrinter::PrintComputation(const Computation& computation) {
+  PrintOpening(computation);
+  PrintLines(ExecutionOrder(computation));
+  PrintClosing(computation);
+}
+
+void InstructionPrinter::PrintOpening(const Computation& computation) {
   if (computation.is_entry()) out_ << "ENTRY ";
   PrintName(computation.name());
   if (options_.long_text) PrintSignature(computation);
   out_ << " {\n";
-  for (const Instruction* instruction : ExecutionOrder(computation)) {
+}
+
+void InstructionPrinter::PrintLines(InstructionSpan instructions) {
+  for (const Instruction* instruction : instructions) {
     out_ << "  ";
-    if (instruction == computation.root()) out_ << "ROOT ";
+    if (instruction->is_root()) out_ << "ROOT ";
     PrintInstruction(*instruction);
     out_ << '\n';
   }
+}
+
+void InstructionPrinter::PrintClosing(const Computation& computation) {
   out_ << '}';
   if (computation.execution_thread() != kMainThread) {
     Key("execution_thread") << PlainQuoted{computation.execution_thread()};
@@ -75,7 +87,8 @@ void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
   const Instruction* wrapped = nullptr;
   if (options_.async_sugar && IsAsync(instruction.opcode())) {
     const Instruction* start = instruction.AsyncStart();
-    if (start != nullptr && IsImplicit(*start->callee())) wrapped = start->callee()->root();
+    if (start != nullptr && IsImplicit(*start->callee(), options_))
+      wrapped = start->callee()->root();
   }
 
   PrintName(instruction.name());

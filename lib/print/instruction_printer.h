@@ -6,6 +6,9 @@
 
 namespace hlo {
 
+// Whether `computation` is an async wrapper that its `OP-start` stands for.
+bool IsImplicit(const Computation& computation, const PrintOptions& options);
+
 class InstructionPrinter {
  public:
   InstructionPrinter(const PrintOptions& options, Output& out) : options_(options), out_(out) {}
@@ -13,8 +16,10 @@ class InstructionPrinter {
   void PrintComputation(const Computation& computation);
   void PrintInstruction(const Instruction& instruction);
 
-  // Whether `computation` is an async wrapper that its `OP-start` stands for.
-  bool IsImplicit(const Computation& computation) const;
+  // The three parts of PrintComputation.
+  void PrintOpening(const Computation& computation);
+  void PrintLines(InstructionSpan instructions);
+  void PrintClosing(const Computation& computation);
 
   const PrintSummary& summary() const { return summary_; }
 

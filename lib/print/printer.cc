@@ -3,7 +3,7 @@
 #include "lib/print/printer.h"
 
 #include "lib/ir/stack_frames.h"
-#include "lib/ir/walk.h"
+#include "lib/print/body_printer.h"
 #include "lib/print/instruction_printer.h"
 
 namespace hlo {
@@ -120,15 +120,10 @@ void PrintStackFrames(const StackFrames& tables, Output& out) {
 }  // namespace
 
 PrintSummary PrintModule(const Module& module, const PrintOptions& options, Output& out) {
-  PrintHeader(module, out);
-  if (options.metadata) PrintStackFrames(module.stack_frames(), out);
-  InstructionPrinter printer(options, out);
-  for (const Computation* computation : PrintOrder(module)) {
-    if (printer.IsImplicit(*computation)) continue;
-    printer.PrintComputation(*computation);
-    out << "\n\n";
-  }
-  return printer.summary();
+  return PrintBodies(module, options, out, [&] {
+    PrintHeader(module, out);
+    if (options.metadata) PrintStackFrames(module.stack_frames(), out);
+  });
 }
 
 void PrintComputation(const Computation& computation, const PrintOptions& options, Output& out) {

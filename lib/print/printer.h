@@ -20,6 +20,8 @@ struct PrintOptions {
   bool async_sugar = false;
   // A stack frame's file, line and column in place of its id.
   bool inline_stack_frames = false;
+  // The most threads to use on a long module, or 0 for one on each core. The text is the same.
+  int threads = 1;
 };
 
 struct PrintSummary {

@@ -14,18 +14,7 @@ namespace hlo {
 namespace {
 
 bool ClosesAsyncChain(const Instruction& instruction) {
-  switch (instruction.opcode()) {
-    case Opcode::kAllGatherDone:
-    case Opcode::kAllReduceDone:
-    case Opcode::kAsyncDone:
-    case Opcode::kCollectivePermuteDone:
-    case Opcode::kCopyDone:
-    case Opcode::kRecvDone:
-    case Opcode::kSendDone:
-      return true;
-    default:
-      return false;
-  }
+  return HasTrait(instruction.opcode(), kEndsChain);
 }
 
 bool IsHeldByControlEdge(const Instruction& instruction, PruneOptions options) {

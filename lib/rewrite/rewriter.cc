@@ -68,8 +68,10 @@ bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& repla
   if (old_value.is_root() && !RootMayHaveSharding(computation(), replacement.sharding())) {
     return false;
   }
-  const bool splits_chain = OpensAsyncChain(old_value) &&
-                            (replacement.opcode() != old_value.opcode() || !replacement.is_dead());
+  // A start has exactly one user.
+  const bool splits_chain =
+      (OpensAsyncChain(old_value) && replacement.opcode() != old_value.opcode()) ||
+      (OpensAsyncChain(replacement) && !replacement.is_dead());
   if (splits_chain || ClosesLastingChain(old_value, *effects_, {.bridging = options.relay})) {
     return false;
   }

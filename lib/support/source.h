@@ -20,6 +20,8 @@ struct Location {
   uint32_t offset = kNowhere;
 
   bool known() const { return offset != kNowhere; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated comparison for a
+  // pointer.
   friend auto operator<=>(Location, Location) = default;
 };
 

@@ -52,9 +52,11 @@ Term SketchDot(ElementType type, Attributes attributes, const DotSides& sides, S
 }
 
 Term ContractEmpty(Instruction& root, Sketch& s) {
-  const bool is_empty = root.operand(0)->shape().element_count() == 0 ||
-                        root.operand(1)->shape().element_count() == 0;
-  return is_empty ? s.SplatLike(&root, 0) : Term();
+  // A sparse operand is a tuple, which counts no elements of its own.
+  const auto is_empty = [](const Instruction* x) {
+    return x->shape().is_array() && x->shape().element_count() == 0;
+  };
+  return std::ranges::any_of(root.operands(), is_empty) ? s.SplatLike(&root, 0) : Term();
 }
 
 Term DotOfTranspose(Instruction& root, Sketch& s) {

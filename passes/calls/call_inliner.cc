@@ -31,8 +31,8 @@ absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
   HLO_ASSIGN_OR_RETURN(const CallFilter filter, CallFilter::Create(options));
   std::vector<Instruction*> calls;
   for (const Computation* computation : module.computations()) {
-    if (!context.Includes(*computation)) continue;
-    for (Instruction* instruction : computation->instructions()) {
+    if (!computation->MayHave(Opcode::kCall) || !context.Includes(*computation)) continue;
+    for (Instruction* instruction : computation->CallingInstructions()) {
       if (instruction->Is(Opcode::kCall) && filter.Allows(*instruction)) {
         calls.push_back(instruction);
       }

@@ -83,7 +83,7 @@ void InlinePlan::Measure(const Computation& computation) {
 
 int64_t InlinePlan::CostOfCalls(const Computation& caller, int64_t Node::*cost) const {
   int64_t total = 0;
-  for (const Instruction* call : caller.instructions()) {
+  for (const Instruction* call : caller.CallingInstructions()) {
     if (!Inlines(*call)) continue;
     const Node& callee = nodes_[call->callee()->id()];
     Accumulate(total, callee.*cost);

@@ -91,7 +91,7 @@ void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& or
   while (!pending.empty()) {
     Computation* computation = pending.back();
     pending.pop_back();
-    for (const Instruction* instruction : computation->instructions()) {
+    for (const Instruction* instruction : computation->CallingInstructions()) {
       for (Computation* callee : instruction->callees()) {
         if (originals[callee->id()] != callee && callee->call_sites().size() == 1 &&
             BelongsToCaller(*callee)) {

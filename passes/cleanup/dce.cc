@@ -73,7 +73,7 @@ class DeadCodeRemover {
         Computation& computation = *stack.back();
         stack.pop_back();
         visit(computation);
-        for (const Instruction* instruction : computation.instructions()) {
+        for (const Instruction* instruction : computation.CallingInstructions()) {
           std::ranges::for_each(instruction->callees(), reach);
         }
       }

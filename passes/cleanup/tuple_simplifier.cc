@@ -64,6 +64,7 @@ bool SimplifyTuples(Computation& computation, SideEffects& effects) {
   const auto has_shortcut = [](Instruction* instruction) {
     return FindTupleShortcut(*instruction) != nullptr;
   };
+  if (!computation.MayHave(Opcode::kGetTupleElement)) return false;
   if (std::ranges::none_of(computation.instructions(), has_shortcut)) return false;
 
   Rewriter rewriter(computation, effects);

@@ -124,8 +124,10 @@ PassResult RunBatchDotSimplification(Module& module, const PassContext& context,
   const auto matches = [](const Instruction& i) {
     return i.Is(Opcode::kDot) && !FindUnitBatches(i).lhs.empty();
   };
-  Expander expander{
-      .matches = matches, .expand = DropUnitBatches, .order = Expander::Order::kCreation};
+  Expander expander{.matches = matches,
+                    .expand = DropUnitBatches,
+                    .opcodes = {Opcode::kDot},
+                    .order = Expander::Order::kCreation};
   if (!options.general) expander.filter = HasLeadingBatchesAndOneContraction;
   return expander.Run(module, context);
 }

@@ -151,11 +151,13 @@ PassResult RunBatchNormExpander(Module& module, const PassContext& context,
   const auto replace_options = [](const Instruction& norm) {
     return ReplaceOptions{.relay = norm.Is(Opcode::kBatchNormInference)};
   };
-  const Expander expander{.matches = matches,
-                          .expand = expand,
-                          .order = Expander::Order::kWalk,
-                          .replace_options = replace_options,
-                          .use_fusion = options.use_fusion};
+  const Expander expander{
+      .matches = matches,
+      .expand = expand,
+      .opcodes = {Opcode::kBatchNormTraining, Opcode::kBatchNormInference, Opcode::kBatchNormGrad},
+      .order = Expander::Order::kWalk,
+      .replace_options = replace_options,
+      .use_fusion = options.use_fusion};
   return expander.Run(module, context);
 }
 

@@ -10,6 +10,12 @@
 namespace hlo {
 namespace {
 
+bool MayHaveMatches(const Expander& expander, const Computation& computation) {
+  const auto may_have = [&](Opcode opcode) { return computation.MayHave(opcode); };
+  return !computation.is_fused() &&
+         (expander.opcodes.empty() || std::ranges::any_of(expander.opcodes, may_have));
+}
+
 bool IsToBeExpanded(const Expander& expander, const Instruction& instruction) {
   return expander.matches(instruction) && !instruction.is_opaque() &&
          (!expander.filter || expander.filter(instruction));
@@ -87,7 +93,7 @@ PassResult ExpandMatch(const Expander& expander, Instruction& instruction, Rewri
 PassResult Expander::Run(Module& module, const PassContext& context) const {
   std::vector<std::vector<Instruction*>> found;  // By computation id; empty until the first match.
   for (const Computation* computation : module.computations()) {
-    if (computation->is_fused() || !context.Includes(*computation)) continue;
+    if (!MayHaveMatches(*this, *computation) || !context.Includes(*computation)) continue;
     for (Instruction* instruction : computation->instructions()) {
       if (!IsToBeExpanded(*this, *instruction)) continue;
       found.resize(module.id_bound());

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "lib/rewrite/rewriter.h"
 #include "passes/pass.h"
@@ -33,6 +34,8 @@ struct Expander {
   // If given, a match must pass this too.
   std::function<bool(const Instruction&)> filter = nullptr;
 
+  // If given, only computations that have one of these are searched, which is faster.
+  std::vector<Opcode> opcodes = {};
   // The order within a computation, which decides the new names.
   Order order = Order::kPost;
   // How to replace each match; if not given, with the default options.

@@ -46,7 +46,8 @@ PassResult RunLogisticExpander(Module& module, const PassContext& context,
   const auto expand = [form](Instruction& logistic, Rewriter& b) {
     return b.Convert(form(logistic.operand(0), b), logistic.element_type());
   };
-  return Expander{matches, expand}.Run(module, context);
+  return Expander{.matches = matches, .expand = expand, .opcodes = {Opcode::kLogistic}}.Run(
+      module, context);
 }
 
 PassInfo DescribeLogisticExpander() {

@@ -103,7 +103,7 @@ class FlagParser {
     AddValue("--output-dir", "DIR", request_.output_folder,
              "Write the result of each input into DIR, under the input's name.");
     AddValue("-j,--jobs", "N", request_.threads,
-             "With --output-dir, work on N files at a time. Default: one for each core.");
+             "Use up to N threads, which gives the same output. Default: one for each core.");
     AddSwitch("--print-large-constants,--xla_dump_large_constants", print.large_constants,
               "Print the values of all constants. By default large ones are {...}, as in XLA.");
     AddSwitch("--xla_dump_disable_metadata", disable_metadata_,
@@ -147,7 +147,10 @@ class FlagParser {
 
   absl::Status CheckFiles() {
     if (request_.inputs.empty()) request_.inputs.emplace_back("-");
-    if (request_.threads < 0) return Error("-j needs a number of files, not ", request_.threads);
+    if (request_.threads < 0) return Error("-j needs a number of threads, not ", request_.threads);
+    // Many files keep the threads busy by themselves.
+    request_.parse.threads = request_.print.threads =
+        request_.inputs.size() > 1 ? 1 : request_.threads;
     if (app_.count("--output-dir") > 0 && request_.output_folder.empty()) {
       return Error("the name of the output folder is empty");
     }

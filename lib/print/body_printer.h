@@ -1,0 +1,14 @@
+// Prints all the computations of a module, on two threads if that pays.
+
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "lib/print/printer.h"
+
+namespace hlo {
+
+// `print_header` writes what comes before them to `out`, while the second thread makes a start.
+PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Output& out,
+                         absl::FunctionRef<void()> print_header);
+
+}  // namespace hlo

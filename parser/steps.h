@@ -1,0 +1,96 @@
+// What passes from the half of the parser that reads text to the half that builds the graph.
+//
+// The reader looks up no name, and so needs nothing from the builder. That lets the two run at the
+// same time, even within one computation.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/support/channel.h"
+#include "lib/support/text_hash.h"
+#include "parser/draft.h"
+
+namespace hlo {
+
+// What an attribute names a computation as. The first two are values of Field::slot.
+enum class CalleeRole : uint8_t { kFirst, kSecond, kListed, kInUnknownAttribute };
+
+// Steps come in the order of the text. What an instruction refers to comes before it, and waits on
+// a stack, as does the result of an instruction or a body that is written in place.
+struct Step {
+  enum class Kind : uint8_t {
+    kOperand,      // By `name`, with the `shape` if one is written.
+    kNewOperand,   // The same, but it becomes a parameter if there is no such name.
+    kPredecessor,  // By `name`.
+    kCallee,       // By `name`, in a `role`.
+    kInstruction,  // The batch's next draft. `location` is that of a parameter's number.
+    kOpen,         // The start of the computation `name`.
+    kClose,        // Its end, with the `shape` that its signature gives.
+    kThread,       // The computation that has just ended is on the thread `name`.
+    kEntry,        // It is the entry.
+    kOpenInPlace,  // A body that stands in an attribute.
+    kCloseInPlace,
+    kOpenLone,  // The computation around an input that is one instruction.
+    kCloseLone,
+  };
+
+  Kind kind = Kind::kOperand;
+  CalleeRole role = CalleeRole::kFirst;
+  uint32_t hash = 0;  // Of the name of an instruction.
+  std::string_view name = {};
+  Shape shape = {};
+  Location location = {};
+};
+
+[[gnu::always_inline]] inline uint32_t HashName(std::string_view name) {
+  return static_cast<uint32_t>(HashText(name));
+}
+
+struct StepBatch {
+  std::vector<Step> steps;
+  std::vector<Draft> drafts;
+};
+
+// Collects steps, and hands them to the builder in batches: at first directly, and once the module
+// has proved long enough, on a second thread. The builder's errors come out of any method here.
+class StepQueue {
+ public:
+  using Build = absl::FunctionRef<void(StepBatch&)>;
+
+  // `threads` is that of ParseOptions.
+  StepQueue(Build build, int threads) : build_(build), threads_(threads) {}
+
+  // Runs `read`, which adds steps, and builds all of them. Of an error of the builder's and one of
+  // the reader's, the builder's is thrown, since it is earlier in the text.
+  void Run(absl::FunctionRef<void()> read);
+
+  void Add(const Step& step) {
+    batch_->steps.push_back(step);
+    if (batch_->steps.size() == kStepsPerBatch) [[unlikely]]
+      HandOver();
+  }
+  void Add(const Step& step, Draft&& draft) {
+    batch_->drafts.push_back(std::move(draft));
+    Add(step);
+  }
+
+ private:
+  static constexpr size_t kStepsPerBatch = 384;
+  static constexpr int kBatchesBeforeThread = 2;
+
+  void HandOver();
+  void BuildRest();
+
+  Build build_;
+  int threads_;
+  int64_t batch_count_ = 0;
+  Channel<StepBatch> channel_;
+  StepBatch* batch_ = channel_.BeginWrite();  // Null while the builder has it, or has failed.
+  SecondThread builder_{channel_};
+};
+
+}  // namespace hlo
