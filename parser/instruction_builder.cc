@@ -38,7 +38,12 @@ void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
 
 void BodyBuilder::Build(StepBatch& batch) {
   Draft* draft = batch.drafts.data();
-  for (const Step& step : batch.steps) {
+  constexpr size_t kLookAhead = 8;
+  for (size_t i = 0; i < batch.steps.size(); ++i) {
+    if (scope_ != nullptr && i + kLookAhead < batch.steps.size()) {
+      scope_->Prefetch(batch.steps[i + kLookAhead].hash);
+    }
+    const Step& step = batch.steps[i];
     switch (step.kind) {
       case Step::Kind::kOperand:
       case Step::Kind::kNewOperand:

@@ -7,6 +7,9 @@
 namespace hlo {
 namespace {
 
+// Below this, starting a thread takes longer than it saves.
+constexpr ptrdiff_t kFewestBytesForThread = 1 << 20;
+
 bool AtEndOfModule(Scanner& in) { return in.AtEnd() || in.PeekWord() == "HloModule"; }
 
 // Without a header, the first tokens decide between computations and a lone instruction.
@@ -82,7 +85,7 @@ std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> so
 
   BodyBuilder builder(*module, in.LocationOf(in.end()));
   const auto build = [&](StepBatch& batch) { builder.Build(batch); };
-  StepQueue steps(build, threads);
+  StepQueue steps(build, in.end() - in.position() < kFewestBytesForThread ? 1 : threads);
   BodyParser bodies(in, storage, shapes, frames, steps);
   steps.Run([&] {
     is_lone_instruction ? ReadOnlyInstruction(in, bodies) : ReadComputations(in, bodies, steps);

@@ -26,6 +26,8 @@ class Scope {
     return id != PositionIndex::kAbsent ? computation_->instruction(id) : nullptr;
   }
 
+  void Prefetch(uint32_t hash) const { index_.Prefetch(hash); }
+
   // Takes in the computation's newest instruction. Gives that, or an earlier one of the same name.
   Instruction* Add(const Instruction& newest, uint32_t hash) {
     return computation_->instruction(index_.FindOrAdd(hash, HasName{*computation_, newest.name()}));

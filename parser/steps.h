@@ -80,7 +80,7 @@ class StepQueue {
 
  private:
   static constexpr size_t kStepsPerBatch = 384;
-  static constexpr int kBatchesBeforeThread = 2;
+  static constexpr int kBatchesBeforeThread = 4;
 
   void HandOver();
   void BuildRest();

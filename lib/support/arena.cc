@@ -1,18 +1,43 @@
 #include "lib/support/arena.h"
 
+#include <sys/mman.h>
+
 #include <new>
 
 namespace hlo {
+namespace {
+
+constexpr size_t kPageBytes = size_t{4} << 10;
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+constexpr size_t kLargestPlainBlock = size_t{256} << 10;
+// From here on, a huge page that stays half empty wastes little.
+constexpr size_t kBytesBeforeHugePages = 3 * kHugePageBytes;
+
+// Faults on fresh pages are a fifth of the time of a parse. Asking for a block's pages in one call
+// is cheaper, and one huge page is cheaper still. Both are only hints.
+void AskForPages([[maybe_unused]] void* block, [[maybe_unused]] size_t size,
+                 [[maybe_unused]] bool huge) {
+#ifdef MADV_POPULATE_WRITE
+  madvise(block, size, huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
+#endif
+}
+
+}  // namespace
 
 Arena::~Arena() {
-  for (void* block : blocks_) ::operator delete(block);
+  for (const Block block : blocks_) ::operator delete(block.memory, block.alignment);
 }
 
 void Arena::AddBlock(size_t bytes) {
-  constexpr size_t kSmallestBlock = size_t{4} << 10;
-  constexpr size_t kLargestBlock = size_t{1} << 20;
-  const size_t size = std::max(bytes, std::clamp(reserved_, kSmallestBlock, kLargestBlock));
-  next_ = static_cast<char*>(blocks_.emplace_back(::operator new(size)));
+  const bool huge = reserved_ >= kBytesBeforeHugePages;
+  const size_t size = std::max(
+      bytes, huge ? kHugePageBytes : std::clamp(reserved_ / 2, kPageBytes, kLargestPlainBlock));
+  const bool paged = size >= 8 * kPageBytes;
+  Block& block = blocks_.emplace_back();
+  block.alignment = std::align_val_t{huge ? kHugePageBytes : paged ? kPageBytes : kAlignment};
+  block.memory = ::operator new(size, block.alignment);
+  if (paged) AskForPages(block.memory, size, huge);
+  next_ = static_cast<char*>(block.memory);
   end_ = next_ + size;
   reserved_ += size;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <new>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -46,12 +47,17 @@ class Arena {
  private:
   static constexpr size_t kAlignment = 8;
 
+  struct Block {
+    void* memory = nullptr;
+    std::align_val_t alignment = {};
+  };
+
   void AddBlock(size_t bytes);
 
   char* next_ = nullptr;
   char* end_ = nullptr;
   size_t reserved_ = 0;
-  std::vector<void*> blocks_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace hlo

@@ -1,9 +1,29 @@
 #include "lib/support/channel.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <system_error>
 #include <utility>
 
 namespace hlo {
+namespace {
+
+// Linux may leave a new thread waiting on its maker's core for longer than all of the work takes.
+// This moves it once, and then leaves it to the scheduler. A failure only costs time.
+void MoveToAnotherCore([[maybe_unused]] std::thread& thread) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  const int current = sched_getcpu();
+  if (current < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(current, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof(others), &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof(allowed), &allowed);
+#endif
+}
+
+}  // namespace
 
 void ChannelState::Change(absl::FunctionRef<void()> change) {
   const std::lock_guard lock(mutex_);
@@ -35,6 +55,7 @@ bool SecondThread::Start(std::function<void()> work) {
   } catch (const std::system_error&) {
     return false;
   }
+  MoveToAnotherCore(thread_);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace hlo {
@@ -29,12 +30,15 @@ class PositionIndex {
   // As Find, but an absent entry gets the next position, where the owner must then append it.
   template <typename Matches>
   [[gnu::always_inline]] uint32_t FindOrAdd(uint32_t hash, Matches matches) {
-    if (2 * size_ >= slots_.size()) [[unlikely]]
+    if (3 * size_ >= 2 * slots_.size()) [[unlikely]]
       Grow();
     Slot& slot = slots_[Probe(hash, matches)];
     if (slot.position == kAbsent) slot = {hash, static_cast<uint32_t>(size_++)};
     return slot.position;
   }
+
+  // Starts to load what a search for `hash` will look at.
+  void Prefetch(uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
 
  private:
   static constexpr size_t kFewestSlots = 32;
@@ -55,14 +59,12 @@ class PositionIndex {
   }
 
   [[gnu::noinline]] void Grow() {
-    std::vector<Slot> entries;
-    entries.reserve(size_);
-    for (const Slot slot : slots_) {
-      if (slot.position != kAbsent) entries.push_back(slot);
-    }
     // A small table grows faster, since each step costs the same for each entry.
-    slots_.assign(slots_.size() * (slots_.size() < 4096 ? 4 : 2), Slot());
-    for (const Slot slot : entries) slots_[Probe(slot.hash, [](uint32_t) { return false; })] = slot;
+    const size_t factor = slots_.size() < 8192 ? 4 : 2;
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(factor * slots_.size()))) {
+      if (slot.position == kAbsent) continue;
+      slots_[Probe(slot.hash, [](uint32_t) { return false; })] = slot;
+    }
   }
 
   std::vector<Slot> slots_;
