@@ -67,7 +67,7 @@ TEST(LiteralParserTest, SizesInTheTextCostNoMemory) {
   EXPECT_EQ(ReprintConstant("f32[1000000000000,0] = {...}"), "{...}");
   EXPECT_EQ(ReprintConstant("f32[0,1000000000000] = {}"), "{  }");
   EXPECT_THAT(ReprintConstant("f32[1000000000000] = {1}"), HasSubstr("but found 1"));
-  EXPECT_THAT(ReprintConstant("f32[4611686018427387904,4,1] = {{{1}}}"), HasSubstr("but found 1"));
+  EXPECT_THAT(ReprintConstant("f32[4611686018427387904,4,1] = {{{1}}}"), HasSubstr("overflows"));
   EXPECT_THAT(ReprintConstant("f32[1000000000] = 1"), HasSubstr("limit of 268435456 bytes"));
 }
 

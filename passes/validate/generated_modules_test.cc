@@ -21,9 +21,12 @@
 namespace hlo {
 namespace {
 
+// Enough for every pass and option to find something to do.
+constexpr uint64_t kUsualSeedCount = 60;
+
 std::vector<uint64_t> Seeds() {
   uint64_t first = 0;
-  uint64_t count = 60;
+  uint64_t count = kUsualSeedCount;
   if (const char* range = std::getenv("HLO_SEEDS")) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(range, ',');
     EXPECT_TRUE(absl::SimpleAtoi(parts.first, &first) && absl::SimpleAtoi(parts.second, &count));
@@ -100,6 +103,7 @@ TEST(GeneratedModules, KeepTheirMeaningUnderEveryPass) {
     if (!valid.ok()) continue;
     for (auto& [pipeline, count] : changes) count += Validate(**module, pipeline);
   }
+  if (Seeds().size() < kUsualSeedCount) return;
   for (const auto& [pipeline, count] : changes) {
     EXPECT_GT(count, 0) << pipeline << " found nothing to do in any module";
   }

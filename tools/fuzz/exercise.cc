@@ -18,9 +18,12 @@ namespace {
 
 // Without metadata, since reading renumbers stack frames; and sorted, since it can also change the
 // order of computations.
-std::vector<std::string> ProgramLines(const Module& module) {
+std::vector<std::string> ProgramLines(const Module& module, bool with_shardings) {
   std::vector<std::string> lines =
       absl::StrSplit(ToString(module, {.large_constants = true, .metadata = false}), '\n');
+  for (std::string& line : lines) {
+    if (!with_shardings) line.resize(std::min(line.find("sharding="), line.size()));
+  }
   std::sort(lines.begin(), lines.end());
   return lines;
 }
@@ -29,7 +32,9 @@ std::string CheckReadsBack(const Module& module, const ParseOptions& options) {
   const std::string text = ToString(module, {.large_constants = true});
   const absl::StatusOr<std::unique_ptr<Module>> again = ParseModule(text, options);
   if (!again.ok()) return StrCat("the output does not parse: ", MessageOf(again.status()));
-  if (ProgramLines(module) == ProgramLines(**again)) return "";
+  // As in XLA, each reading can simplify the subgroups of a sharding further.
+  const bool with_shardings = text.find("last_tile_dim") == std::string::npos;
+  if (ProgramLines(module, with_shardings) == ProgramLines(**again, with_shardings)) return "";
   return StrCat("the output reads back differently:\n", text, ToString(**again));
 }
 
