@@ -22,7 +22,8 @@ inline bool MayRestructure(const Computation& computation) {
 
 // Whether an instruction is no more than its value, so that algebra may replace it or look through
 // it. One is not if it has control edges or unknown syntax, an empty result, dynamic sizes, mixed
-// precision, tiles or a memory space; if it broadcasts a diagonal; or if it has, in a scheduled module, any layout but row-major.
+// precision, tiles or a memory space; if it broadcasts a diagonal; or if it has, in a scheduled
+// module, any layout but row-major.
 bool IsPlain(const Instruction& instruction);
 
 // Many users may each look into one instruction, so its size has to be bounded.

@@ -100,7 +100,8 @@ std::optional<Range> RangeOfLoopElement(const Instruction& element) {
   for (const CallSite site : sites) {
     if (!site.instruction->Is(kWhile) || site.slot != 0 || site.instruction->is_opaque()) return {};
     const std::optional<Induction> induction = FindInduction(*site.instruction, *index);
-    const std::optional<LoopCounter> counter = induction ? FindLoopCounter(*site.instruction) : std::nullopt;
+    const std::optional<LoopCounter> counter =
+        induction ? FindLoopCounter(*site.instruction) : std::nullopt;
     const int64_t trips = counter ? counter->trip_count.value_or(0) : 0;
     if (!induction || trips == 0) return {};
     const WideInt first = induction->start;

@@ -44,7 +44,8 @@ inline constexpr TypeSet kAnyType = kPreds | kNumbers | kOtherTypes;
 constexpr TypeSet TypeSetOf(ElementType type) {
   if (type == ElementType::kPred) return kPreds;
   if (IsInteger(type) && BitWidth(type) >= 8) return kIntegers;
-  if (IsFloat(type) && BitWidth(type) >= 16) return BitWidth(type) == 16 ? kHalfFloats : kFullFloats;
+  if (IsFloat(type) && BitWidth(type) >= 16)
+    return BitWidth(type) == 16 ? kHalfFloats : kFullFloats;
   return IsComplex(type) ? kComplexes : kOtherTypes;
 }
 

@@ -39,7 +39,8 @@ Term RootInsteadOfPower(Instruction& root, Sketch& s) {
 }
 
 Term CancelSquaredRoot(Instruction& root, Sketch& /*s*/) {
-  Instruction* x = root.operand(0) == root.operand(1) ? ArgumentOf(root.operand(0), kSqrt) : nullptr;
+  Instruction* x =
+      root.operand(0) == root.operand(1) ? ArgumentOf(root.operand(0), kSqrt) : nullptr;
   return x != nullptr && IsNeverNegative(x) ? x : nullptr;
 }
 

@@ -163,8 +163,9 @@ testing::AssertionResult SameValue(const Literal& before, const Literal& after, 
     const ElementType type = ComponentType(before.shape().element_type());
     const std::complex<double> a = before.GetComplex(i);
     const std::complex<double> b = after.GetComplex(i);
-    if (IsFloat(type) ? !Agree(a.real(), b.real(), type, tag) || !Agree(a.imag(), b.imag(), type, tag)
-                      : before.GetInt(i) != after.GetInt(i)) {
+    if (IsFloat(type)
+            ? !Agree(a.real(), b.real(), type, tag) || !Agree(a.imag(), b.imag(), type, tag)
+            : before.GetInt(i) != after.GetInt(i)) {
       return testing::AssertionFailure() << "element " << i << " was " << a << " and is " << b;
     }
   }
@@ -190,7 +191,8 @@ void CheckValues(const Module& before, const Module& after, Tag tag) {
 }
 
 void CheckCase(const Case& test, const Rule& rule, std::string_view type) {
-  const absl::StatusOr<std::unique_ptr<Module>> before = ParseModule(ModuleText(test.program, type));
+  const absl::StatusOr<std::unique_ptr<Module>> before =
+      ParseModule(ModuleText(test.program, type));
   ASSERT_EQ(before.status(), absl::OkStatus());
   ASSERT_EQ(Verify(**before), absl::OkStatus());
   const std::unique_ptr<Module> after = (*before)->Clone();
@@ -220,7 +222,8 @@ TEST(RulesTest, EachHasItsOwnNameAndACaseThatFiresIt) {
   for (const Case& test : ReadCases()) {
     if (test.fires) fired.insert(test.rule);
   }
-  for (const Rule* rule : AllRules()) EXPECT_EQ(fired.erase(std::string(rule->name)), 1) << rule->name;
+  for (const Rule* rule : AllRules())
+    EXPECT_EQ(fired.erase(std::string(rule->name)), 1) << rule->name;
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ bool ViewCut::Follow(Instruction* node, Instruction& net) {
     if (entry.enters != nullptr) Reach(*entry.enters, node, net);
     return false;
   }
-if (!entry.must_stay) {
+  if (!entry.must_stay) {
     work_ -= net.user_count();
     entry.must_stay = MustStay(net);
   }
