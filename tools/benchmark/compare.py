@@ -66,8 +66,8 @@ def compare(job: str, paths: list[Path], binary: Path, runs: int) -> list[tuple[
             continue
         figures = (len(text) / 1e6, theirs.seconds * 1e3, ours.seconds * 1e3,
                    theirs.seconds / ours.seconds, theirs.mebibytes, ours.mebibytes)
-        print(ROW.format(path.name, *(f"{figure:.1f}" for figure in figures), theirs.lines,
-                         ours.lines), flush=True)
+        cells = [f"{figure:.1f}" for figure in figures]
+        print(ROW.format(path.name, *cells, theirs.lines, ours.lines), flush=True)
         results.append((theirs, ours))
     return results
 

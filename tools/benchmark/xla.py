@@ -97,7 +97,7 @@ def load_string(address: int) -> bytes:
 
 
 def store_words(address: int, *words: int) -> None:
-    (ctypes.c_uint64 * len(words)).from_address(address)[:] = words
+    (ctypes.c_uint64 * len(words)).from_address(address)[:] = list(words)
 
 
 def call(function: str, *words: int) -> int:
