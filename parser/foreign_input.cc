@@ -1,6 +1,7 @@
 #include "parser/foreign_input.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "lib/support/output.h"
@@ -42,6 +43,25 @@ bool ContainsAny(std::string_view text, std::initializer_list<std::string_view> 
                      [&](std::string_view part) { return Contains(text, part); });
 }
 
+// `text` with blanks for its comments and for what is in its quotes. Neither outlasts a line here.
+struct BareText {
+  explicit BareText(std::string_view written) : text(written) {
+    for (size_t i = 0; i < text.size(); ++i) {
+      const bool is_comment = text.compare(i, 2, "//") == 0;
+      if (!is_comment && text[i] != '"') continue;
+      const size_t open = i++;
+      for (bool escaped = false; i < text.size() && text[i] != '\n'; ++i) {
+        if (!is_comment && !escaped && text[i] == '"') break;
+        escaped = std::exchange(text[i], ' ') == '\\' && !escaped;
+      }
+      if (!is_comment && text[i] != '"') open_quote = std::min(open_quote, open);
+    }
+  }
+
+  std::string text;
+  size_t open_quote = std::string::npos;  // The first that its line does not close.
+};
+
 // What `text` is instead of HLO text, and the way out; or "".
 std::string Identify(std::string_view text) {
   for (const auto& [magic, explanation] : kFileSignatures) {
@@ -58,7 +78,8 @@ std::string Identify(std::string_view text) {
                   [](char c) { return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c); })) {
     return StrCat("binary data, such as a serialized proto (.pb)", kFromProto);
   }
-  if (ContainsAny(head, {"func.func", "stablehlo.", "mhlo.", "tensor<", "module @", "#loc"})) {
+  if (ContainsAny(BareText(head).text,
+                  {"func.func", "stablehlo.", "mhlo.", "tensor<", "module @", "#loc"})) {
     return StrCat("StableHLO or other MLIR text", kFromMlir);
   }
   if (ContainsAny(head, {"entry_computation_name", "entryComputationName", "hlo_module {",
@@ -68,25 +89,44 @@ std::string Identify(std::string_view text) {
   return {};
 }
 
-// Whether the error is on the last line, and that line leaves a brace of the module open.
+// Whether the error is on the last line, and the module has not reached its closing brace.
 bool LooksCutOff(std::string_view text, size_t error_offset) {
   text = text.substr(0, text.find_last_not_of(" \t\r\n\0"sv) + 1);
   if (!ContainsAny(text, {"HloModule", "{\n"})) return false;
   if (error_offset >= text.size()) return true;
+  const auto is_open = [&](char open, char close) {
+    return std::ranges::count(text, open) > std::ranges::count(text, close);
+  };
   return !Contains(text.substr(error_offset), "\n") &&
-         std::count(text.begin(), text.end(), '{') > std::count(text.begin(), text.end(), '}');
+         (is_open('{', '}') || (!text.ends_with('}') && is_open('(', ')')));
+}
+
+bool HasLogPrefix(const Source& source, Location location) {
+  const std::string_view line = source.LineAt(location);
+  return source.Resolve({static_cast<uint32_t>(line.data() - source.text().data())}).column > 4;
 }
 
 }  // namespace
 
-Diagnostic ExplainSyntaxError(Diagnostic error, std::string_view text, Location start) {
+Diagnostic ExplainSyntaxError(Diagnostic error, const Source& source, Location start, size_t end) {
+  const std::string_view text = source.text().substr(start.offset, end - start.offset);
   if (const std::string kind = Identify(text); !kind.empty()) {
     return {start, StrCat("this is not HLO text, but ", kind)};
   }
-  if (LooksCutOff(text, error.location.offset - start.offset)) {
+  const BareText bare(text);
+  const size_t offset = error.location.offset - start.offset;
+  if (LooksCutOff(bare.text, offset)) {
     return {error.location,
             "the input ends in the middle of a module, as if it was cut off; copy or dump it again",
             {{{}, std::move(error.message)}}};
+  }
+  if (bare.open_quote < offset && !Contains(text, "origin_recovery_table")) {
+    error.notes.push_back({{static_cast<uint32_t>(start.offset + bare.open_quote)},
+                           "this string is not closed on its line"});
+  }
+  if (error.location.known() && HasLogPrefix(source, error.location)) {
+    error.notes.push_back(
+        {{}, "this is from a log; delete any lines that are not part of a module"});
   }
   return error;
 }

@@ -2,14 +2,14 @@
 
 #pragma once
 
-#include <string_view>
+#include <cstddef>
 
 #include "lib/support/diagnostic.h"
 
 namespace hlo {
 
-// `text` is what was read as one module, and starts at `start`. Gives `error` itself if no other
-// cause shows.
-Diagnostic ExplainSyntaxError(Diagnostic error, std::string_view text, Location start);
+// What was read as one module goes from `start` to `end`. Gives `error` itself if no other cause
+// shows.
+Diagnostic ExplainSyntaxError(Diagnostic error, const Source& source, Location start, size_t end);
 
 }  // namespace hlo

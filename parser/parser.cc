@@ -2,6 +2,9 @@
 
 #include "parser/parser.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "lib/print/printer.h"
 #include "parser/foreign_input.h"
 #include "parser/literal_parser.h"
@@ -37,6 +40,18 @@ absl::StatusOr<std::unique_ptr<Module>> ParseOnlyModule(const std::shared_ptr<co
   return ToStatus(source.get(), {{second->location(), "expected one module, but here is another"}});
 }
 
+// Where to go on after an error: at the next line that starts with `HloModule`, or at the end. That
+// may be before the error, if a string was left open. An indented header counts only after the
+// error, since an origin_recovery_table holds modules too.
+size_t FindNextHeader(std::string_view text, size_t first_token, size_t error) {
+  size_t at = first_token;
+  while ((at = text.find("HloModule", at + 1)) != std::string_view::npos) {
+    const size_t before = at >= error ? text.find_last_not_of(" \t", at - 1) : at - 1;
+    if (before != std::string_view::npos && text[before] == '\n') return at;
+  }
+  return text.size();
+}
+
 // A value as in a constant, or with its shape in front.
 Literal ReadValueOfShape(Scanner& in, Shape shape) {
   const char* const start = in.position();
@@ -44,6 +59,11 @@ Literal ReadValueOfShape(Scanner& in, Shape shape) {
   const bool has_shape = FindElementType(in.PeekWord()).has_value();
   in.set_position(start);
   const Location location = in.location();
+  // In a module, that would be the first element of an array of zeros.
+  const bool lacks_braces = std::find(start, in.end(), '{') == in.end();
+  if (shape.is_array() && shape.rank() > 0 && lacks_braces) {
+    FailAt(location, "expected the elements of ", shape.ToStringWithoutLayout(), " in braces");
+  }
   Literal value = has_shape ? ReadShapedLiteral(in) : ReadLiteral(in, shape);
   if (!Compatible(value.shape(), shape)) {
     FailAt(location, "expected a value of the shape ", shape.ToStringWithoutLayout(),
@@ -127,12 +147,13 @@ absl::StatusOr<std::unique_ptr<Module>> ModuleReader::ReadNext() {
     return module;
   } catch (const SyntaxError& error) {
     const std::string_view piece = source_->text().substr(0, piece_end_);
-    // The error may be at the next header itself, if this module lacks its end.
-    const size_t resume = std::max<size_t>(error.diagnostic.location.offset, first_token + 1) - 1;
-    const size_t next_header = piece.find("\nHloModule", resume);
-    offset_ = next_header == std::string_view::npos ? piece_end_ : next_header + 1;
-    const std::string_view text = piece.substr(start.offset, offset_ - start.offset);
-    return ToStatus(source_.get(), {ExplainSyntaxError(error.diagnostic, text, start)});
+    Diagnostic diagnostic = error.diagnostic;
+    offset_ = FindNextHeader(piece, first_token, diagnostic.location.offset);
+    if (offset_ < diagnostic.location.offset) {
+      diagnostic = {{static_cast<uint32_t>(offset_ - 1)}, "a string is never closed"};
+    }
+    return ToStatus(source_.get(),
+                    {ExplainSyntaxError(std::move(diagnostic), *source_, start, offset_)});
   }
 }
 

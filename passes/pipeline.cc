@@ -91,10 +91,17 @@ class Pipeline::Runner {
     const PassResult changed = pass.Run(module_, options_.context);
     if (!changed.ok()) return WithLine(changed.status(), StrCat("note: in the pass ", pass.name));
     if (*changed) changes_.push_back(pass.name);
+    absl::Status accepted = Judge(pass, *changed);
+    // The rejection is the error to report, whatever else goes wrong.
+    if (!accepted.ok()) Notify(&PassObserver::AfterRejection, module_).IgnoreError();
+    return accepted;
+  }
+
+  absl::Status Judge(const Pass& pass, bool changed) const {
     for (auto it = options_.observers.rbegin(); it != options_.observers.rend(); ++it) {
-      HLO_RETURN_IF_ERROR((*it)->AfterPass(pass, module_, *changed));
+      HLO_RETURN_IF_ERROR((*it)->AfterPass(pass, module_, changed));
     }
-    const absl::Status valid = *changed && verify_each_ ? Verify(module_) : absl::OkStatus();
+    const absl::Status valid = changed && verify_each_ ? Verify(module_) : absl::OkStatus();
     if (valid.ok()) return absl::OkStatus();
     return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }

@@ -24,11 +24,13 @@ class PassObserver {
   virtual absl::Status BeforePass(const Pass& /*pass*/, const Module& /*module*/) {
     return absl::OkStatus();
   }
-  // Observers get this in reverse order, and ahead of verify_each: a broken module can be dumped.
+  // Observers get this in reverse order, and ahead of verify_each.
   virtual absl::Status AfterPass(const Pass& /*pass*/, const Module& /*module*/, bool /*changed*/) {
     return absl::OkStatus();
   }
   virtual absl::Status AfterPipeline(const Module& /*module*/) { return absl::OkStatus(); }
+  // In place of AfterPipeline, if an observer or verify_each rejects what the last pass has left.
+  virtual absl::Status AfterRejection(const Module& /*module*/) { return absl::OkStatus(); }
 };
 
 struct PipelineOptions {

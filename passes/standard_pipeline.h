@@ -11,7 +11,7 @@ namespace hlo {
 inline constexpr std::string_view kStandardPipeline =
     "computation-deduplicator{share_all},call-inliner,zero_sized_hlo_elimination,"
     "fix(algsimp,constant_folding,tuple-simplifier,simplify-sorts,while-loop-constant-sinking,"
-    "simplify-while-loops,simplify-conditional,cse{merge_iotas},reshape-mover,dce,"
-    "computation-deduplicator{share_all},call-inliner)";
+    "simplify-while-loops,simplify-conditional,cse{merge_iotas keep_placement},"
+    "reshape-mover,dce,computation-deduplicator{share_all},call-inliner)";
 
 }  // namespace hlo

@@ -18,6 +18,8 @@ namespace hlo::eval {
 namespace {
 
 struct ConvolutionSizes {
+  bool is_depthwise() const { return inputs == 1 && outputs == 1; }
+
   int64_t groups;
   int64_t batch;    // Of the result.
   int64_t inputs;   // Features, in one group.
@@ -82,6 +84,22 @@ void SaturateSums(Literal& sums, ElementType type) {
   }
 }
 
+// `first` is the product of the first group. Those of the others lie beside it.
+void AddGroupProducts(ElementType type, const ConvolutionSizes& sizes, const MatrixProduct& first) {
+  MatrixProduct product = first;
+  if (sizes.is_depthwise()) {
+    product.depth = product.columns = sizes.groups;
+    return AddDiagonalProduct(type, product);
+  }
+  for (int64_t group = 0; group < sizes.groups; ++group) {
+    const int64_t bytes = group * ByteWidth(type);
+    product.lhs = static_cast<const std::byte*>(first.lhs) + bytes * sizes.inputs;
+    product.rhs = static_cast<const std::byte*>(first.rhs) + bytes * sizes.inputs * sizes.outputs;
+    product.sum = static_cast<std::byte*>(first.sum) + bytes * sizes.outputs;
+    AddProduct(type, product);
+  }
+}
+
 // Adds to `sums`, which is [spatial..., batch, output feature]. The boxes of a tap move all that
 // lies at one spatial position as one element.
 absl::Status Convolve(const Invocation& call, const ConvolutionSizes& sizes, Literal& sums) {
@@ -97,17 +115,15 @@ absl::Status Convolve(const Invocation& call, const ConvolutionSizes& sizes, Lit
     const std::byte* lhs =
         tap.inputs.Read(AddressOf(input), sizes.batch * input_row * width, input_buffer);
     std::byte* sum = tap.outputs.Read(AddressOf(sums), sizes.batch * sum_row * width, sum_buffer);
-    for (int64_t group = 0; group < sizes.groups; ++group) {
-      const int64_t matrix = tap.position * sizes.groups + group;
-      AddProduct(TypeOf(sums), {.rows = tap.inputs.count() * sizes.batch,
-                                .depth = sizes.inputs,
-                                .columns = sizes.outputs,
-                                .lhs = lhs + group * sizes.inputs * width,
-                                .lhs_stride = input_row,
-                                .rhs = AddressOf(weights, matrix * sizes.inputs * sizes.outputs),
-                                .sum = sum + group * sizes.outputs * width,
-                                .sum_stride = sum_row});
-    }
+    AddGroupProducts(TypeOf(sums), sizes,
+                     {.rows = tap.inputs.count() * sizes.batch,
+                      .depth = sizes.inputs,
+                      .columns = sizes.outputs,
+                      .lhs = lhs,
+                      .lhs_stride = input_row,
+                      .rhs = AddressOf(weights, tap.position * input_row * sizes.outputs),
+                      .sum = sum,
+                      .sum_stride = sum_row});
     tap.outputs.Write(sum, sizes.batch * sum_row * width, MutableAddressOf(sums));
     return absl::OkStatus();
   };
@@ -121,6 +137,11 @@ Result ConvolveArrays(const Invocation& call) {
   const double updates = taps * call.shape.element_count();
   Cost cost = ProductCost(call, updates * sizes.inputs);
   cost.work += taps * kStartupWork + updates;
+  // Each group touches a little of every row, which costs a cache line.
+  constexpr double kWorkPerRowOfGroup = 16;
+  if (sizes.groups > 1 && sizes.outputs > 0 && !sizes.is_depthwise()) {
+    cost.work += kWorkPerRowOfGroup * updates / sizes.outputs;
+  }
   HLO_RETURN_IF_ERROR(call.Afford(cost));
 
   const ConvolutionDimensions& labels = call.Get(attr::kDimLabels);

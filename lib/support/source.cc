@@ -16,6 +16,14 @@
 namespace hlo {
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Files that were joined have a byte order mark where each of them began.
+size_t PrefixLength(std::string_view line) {
+  const size_t mark = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  return mark + LogPrefixLength(line.substr(mark));
+}
+
 absl::Status InputTooLarge(std::string_view name) {
   return Error(name, " is larger than the limit of ", kMaxInputBytes, " bytes");
 }
@@ -98,17 +106,16 @@ absl::Status Source::Read(int descriptor) {
 }
 
 void Source::Clean() {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
   const bool is_clean = AllLines(text_, [](std::string_view line) {
-    return !line.ends_with("\r\n") && LogPrefixLength(line) == 0;
+    return !line.ends_with("\r\n") && PrefixLength(line) == 0;
   });
   if (is_clean) return;
 
   std::string cleaned;
   cleaned.reserve(text_.size());
   AllLines(text_, [&](std::string_view line) {
-    line.remove_prefix(prefix_widths_.emplace_back(LogPrefixLength(line)));
+    line.remove_prefix(prefix_widths_.emplace_back(PrefixLength(line)));
     if (line.ends_with("\r\n")) {
       cleaned.append(line, 0, line.size() - 2).push_back('\n');
     } else {

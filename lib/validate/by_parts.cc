@@ -205,7 +205,9 @@ class Sweep {
     }
     if (unknown_.empty()) return;
     Output out;
-    out << Counted(unknown_.size(), "changed region") << " that cannot be run alone, at ";
+    out << Counted(unknown_.size(), "changed region")
+        << " too large for the budgets, or unfit to run alone, at ";
+    unknown_.erase(std::unique(unknown_.begin(), unknown_.end()), unknown_.end());
     PrintJoined(absl::MakeSpan(unknown_).subspan(0, kNamedRegions), ", ", out,
                 [&](const Instruction* at) { out << '\'' << at->name() << '\''; });
     if (unknown_.size() > kNamedRegions) out << ", ...";

@@ -28,14 +28,15 @@ Finding RegionTester::TestAtAnySize(const Region& region) {
   constexpr double kWorthShrinking = 1 << 18;
   const std::optional<Region> small =
       region.Work() > kWorthShrinking ? region.Shrunk() : std::nullopt;
-  if (small) {
-    Finding finding = TestAsItIs(*small);
-    if (finding.kind == Finding::Kind::kSame) {
-      return {Finding::Kind::kSameWhenShrunk, finding.needed_noise};
-    }
-    if (finding.kind == Finding::Kind::kDifferent && region.IsSizeBlind()) return finding;
+  if (!small) return TestAsItIs(region);
+  Finding shrunk = TestAsItIs(*small);
+  if (shrunk.kind == Finding::Kind::kSame) {
+    return {Finding::Kind::kSameWhenShrunk, shrunk.needed_noise};
   }
-  return TestAsItIs(region);
+  if (shrunk.kind == Finding::Kind::kDifferent && region.IsSizeBlind()) return shrunk;
+  Finding whole = TestAsItIs(region);
+  // A rewrite that holds only at the full size would differ on ordinary inputs too.
+  return whole.kind == Finding::Kind::kUnknown && shrunk.agreed_on_ordinary ? shrunk : whole;
 }
 
 Finding RegionTester::TestAsItIs(const Region& region) {
@@ -66,7 +67,9 @@ Finding RegionTester::TestAsItIs(const Region& region) {
     if (judgement.kind == Judgement::Kind::kUndecided) return {Finding::Kind::kUnknown};
     needed_noise |= judgement.kind == Judgement::Kind::kRounding;
     if (judgement.kind != Judgement::Kind::kDifferent) continue;
-    Finding finding = {.kind = Finding::Kind::kDifferent, .details = region.DescribeInputs(sample)};
+    Finding finding = {.kind = Finding::Kind::kDifferent,
+                       .agreed_on_ordinary = sample.is_extreme(),
+                       .details = region.DescribeInputs(sample)};
     finding.details.insert(finding.details.begin(),
                            StrCat("in the changed region alone, on ", sample.description(),
                                   ", from --seed=", options_.seed));

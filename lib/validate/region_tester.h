@@ -16,6 +16,7 @@ struct Finding {
 
   Kind kind = Kind::kSame;
   bool needed_noise = false;              // To explain a difference as rounding.
+  bool agreed_on_ordinary = false;        // kDifferent: only extreme inputs show it.
   std::vector<std::string> details = {};  // kDifferent: lines for a Fault.
 };
 

@@ -19,6 +19,7 @@ class Sample {
   static int CountFor(const ValidationOptions& options, int64_t work);
 
   uint64_t seed() const { return seed_; }
+  bool is_extreme() const { return kind_ > RandomKind::kPositive; }
   // As in "on inputs with large means".
   std::string_view description() const;
 

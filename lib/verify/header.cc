@@ -109,8 +109,24 @@ class HeaderChecker {
   std::set<std::pair<int64_t, ShapeIndex>> aliased_;
 };
 
+// Whether the text has several computations, and marks none of them.
+bool LacksEntryMark(const Module& module) {
+  const Location location = module.entry()->location();
+  if (module.source() == nullptr || !location.known()) return false;
+  const std::string_view before = module.source()->text().substr(0, location.offset);
+  return before.substr(0, before.find_last_not_of(" \t\n") + 1).ends_with("\n}");
+}
+
 }  // namespace
 
-void CheckHeader(const Module& module, Faults& faults) { HeaderChecker(module, faults).Check(); }
+void CheckHeader(const Module& module, Faults& faults) {
+  HeaderChecker(module, faults).Check();
+  if (!faults.empty() && module.config().entry_computation_layout.result &&
+      LacksEntryMark(module)) {
+    faults.AddAt(module.entry()->location(),
+                 "{} is the entry only because none is marked ENTRY; was the dump cut off?",
+                 module.entry());
+  }
+}
 
 }  // namespace hlo

@@ -140,6 +140,14 @@ bool MayRoundOnPurpose(const Literal& first, const Literal& total) {
          (magnitude >= kLarge && std::abs(total.GetDouble(0)) < magnitude);
 }
 
+// Whether most digits of `part` would be lost in `total`, as the guard in (1 - p) + 1e-8 would.
+bool IsAbsorbed(const Literal& part, const Literal& total) {
+  const ElementType type = part.shape().element_type();
+  if (!IsFloat(type) || part.GetDouble(0) == 0) return false;
+  const double least_share = type == ElementType::kF64 ? 0x1p-26 : 0x1p-10;
+  return std::abs(part.GetDouble(0)) < least_share * std::abs(total.GetDouble(0));
+}
+
 Term MergeOffsets(Instruction& root, Sketch& s) {
   const auto is_inner = [](Instruction* x) { return IsSingleUse(*x) && IsOffset(x); };
   if (!HasSplatOperand(root) || !(is_inner(root.operand(0)) || is_inner(root.operand(1))))
@@ -150,6 +158,7 @@ Term MergeOffsets(Instruction& root, Sketch& s) {
   const std::optional<Literal> total = s.Fold(
       outer->negates_x ? kSubtract : kAdd, root.element_type(), {outer->constant, inner->constant});
   if (!total || MayRoundOnPurpose(inner->constant, *total)) return {};
+  if (IsAbsorbed(inner->constant, *total) || IsAbsorbed(outer->constant, *total)) return {};
   const Term c = s.Splat(*total, root.shape().dimensions());
   if (outer->negates_x != inner->negates_x) return s.Binary(kSubtract, c, inner->x);
   return s.Binary(kAdd, inner->x, c);
@@ -224,6 +233,13 @@ Term ProductOfSplats(Instruction* a, Instruction* b, Sketch& s) {
   return s.Splat(*product, a->shape().dimensions());
 }
 
+// A factor far from 1 may be there to keep a later product in range.
+bool MayPreventOverflow(const Scaled& scaled) {
+  if (!IsFloat(scaled.constant->element_type())) return false;
+  const double magnitude = std::abs(SplatOf(scaled.constant)->GetDouble(0));
+  return magnitude < 0x1p-12 || magnitude > 0x1p12;
+}
+
 Term MergeFactors(Instruction& root, Sketch& s) {
   for (const auto [first, second] : BothOrders(root)) {
     if (!first->Is(kMultiply) || first == second) continue;
@@ -231,7 +247,8 @@ Term MergeFactors(Instruction& root, Sketch& s) {
     if (!is_constant && !second->Is(kMultiply)) continue;
     const std::optional<Scaled> a = AsScaled(first);
     const std::optional<Scaled> b = is_constant ? Scaled{nullptr, second} : AsScaled(second);
-    const Term c = a && b ? ProductOfSplats(a->constant, b->constant, s) : Term();
+    if (!a || !b || (!is_constant && (MayPreventOverflow(*a) || MayPreventOverflow(*b)))) continue;
+    const Term c = ProductOfSplats(a->constant, b->constant, s);
     if (c) return s.Binary(kMultiply, is_constant ? a->x : s.Binary(kMultiply, a->x, b->x), c);
   }
   return {};

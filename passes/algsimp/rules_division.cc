@@ -47,10 +47,25 @@ bool IsStepFunction(const Instruction* user) {
   }
 }
 
+bool PassesElementsOn(const Instruction& user) {
+  constexpr OpcodeSet kPassing = {kAbs,    kBroadcast, kClamp,    kConcatenate, kConvert,
+                                  kCopy,   kMaximum,   kMinimum,  kNegate,      kReshape,
+                                  kSelect, kSlice,     kTranspose};
+  return kPassing.Contains(user.opcode());
+}
+
+// Follows only the first few users of what lies between, so that the cost is bounded.
+bool FeedsStepFunction(InstructionSpan users, int depth) {
+  return std::ranges::any_of(users, [depth](const Instruction* user) {
+    return IsStepFunction(user) || (depth > 0 && PassesElementsOn(*user) &&
+                                    FeedsStepFunction(user->users().subspan(0, 4), depth - 1));
+  });
+}
+
 Term DivideByConstant(Instruction& root, Sketch& s) {
   const Literal* divisor = SplatOf(root.operand(1));
   if (divisor == nullptr) return {};
-  if (std::any_of(root.users().begin(), root.users().end(), IsStepFunction)) return {};
+  if (FeedsStepFunction(root.users(), /*depth=*/3)) return {};
   return MultiplyByInverse(root, *divisor, s);
 }
 

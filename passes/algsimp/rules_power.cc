@@ -77,18 +77,6 @@ Term CancelLogOfExp(Instruction& root, Sketch& /*s*/) {
   return ArgumentOf(ArgumentOf(&root, kLog), kExp);
 }
 
-Term ContractLogistic(Instruction& root, Sketch& s) {
-  const Instruction* sum = As(root.operand(1), kAdd);
-  if (sum == nullptr || !IsSplatOf(root.operand(0), 1)) return {};
-  for (const auto [one, decay] : BothOrders(*sum)) {
-    Instruction* exponent = ArgumentOf(decay, kExp);
-    if (exponent == nullptr || !IsSplatOf(one, 1)) continue;
-    Instruction* x = Under(exponent, kNegate);
-    return s.Unary(kLogistic, x != nullptr ? x : s.Unary(kNegate, exponent));
-  }
-  return {};
-}
-
 // clang-format off
 constexpr Rule kPowerRules[] = {
     {"power-trivial", kExact, "pow(x, 0) -> 1; pow(x, 1) -> x",
@@ -111,8 +99,6 @@ constexpr Rule kPowerRules[] = {
      {kMultiply, kDivide, kPower}, kFloats, MergeExponentials},
     {"log-exp", kUnsafe, "log(exp(x)) -> x",
      {kLog}, kFloats, CancelLogOfExp},
-    {"logistic", kRounding, "1 / (1 + exp(-x)) -> logistic(x)",
-     {kDivide}, kFullFloats, ContractLogistic, kShrinks},
 };
 // clang-format on
 

@@ -24,6 +24,7 @@ struct CseOptions {
   bool is_layout_sensitive = false;
   bool ignore_control_dependencies = false;
   bool merge_iotas = false;
+  bool keep_placement = false;
 };
 
 bool SameLocalOperation(const Instruction& a, const Instruction& b) {
@@ -54,14 +55,16 @@ bool ReadFirstOfRepeatedOutputs(const Computation& fused) {
 // One run over a module. A *model* is an instruction that later ones may be merged into.
 class Cse {
  public:
-  explicit Cse(const CseOptions& options) : options_(options) {}
+  Cse(const Module& module, const CseOptions& options)
+      : options_(options), is_scheduled_(module.config().is_scheduled) {}
 
   bool Run(Computation& computation) {
     bool changed = false;
     // Most computations are reducers, with one instruction besides their parameters.
     if (computation.instruction_count() > computation.parameter_count() + 1) {
       Rewriter rewriter(computation, effects_);
-      changed = MergeConstants(rewriter, {.is_layout_sensitive = options_.is_layout_sensitive});
+      changed = MergeConstants(rewriter, {.is_layout_sensitive = options_.is_layout_sensitive ||
+                                                                 options_.keep_placement});
       changed |= MergeOperations(rewriter);
     }
     if (computation.is_fused()) changed |= ReadFirstOfRepeatedOutputs(computation);
@@ -127,7 +130,10 @@ class Cse {
   }
 
   Shape ComparedShape(const Instruction& instruction) const {
-    return options_.is_layout_sensitive ? instruction.shape() : instruction.shape().Plain();
+    const Shape shape = instruction.shape();
+    if (options_.is_layout_sensitive || shape == shape.Plain()) return shape;
+    const bool is_placed = !shape.is_array() || shape.layout().has_fields() || is_scheduled_;
+    return options_.keep_placement && is_placed ? shape : shape.Plain();
   }
 
   bool IsCandidate(const Instruction& instruction) {
@@ -137,6 +143,8 @@ class Cse {
         instruction.FrontendAttribute("MUST_FUSE")) {
       return false;
     }
+    // By then, equal copies are there so that each can be written in place.
+    if (options_.keep_placement && is_scheduled_ && instruction.Is(Opcode::kCopy)) return false;
     // A buffer may have only one writer.
     if (instruction.shape().holds_buffer() && !instruction.Is(Opcode::kTuple) &&
         !instruction.Is(Opcode::kGetTupleElement)) {
@@ -274,6 +282,7 @@ class Cse {
   }
 
   const CseOptions options_;
+  const bool is_scheduled_;
   SideEffects effects_;
   ValueClasses classes_;
 
@@ -286,7 +295,7 @@ class Cse {
 };
 
 PassResult RunCse(Module& module, const PassContext& context, const CseOptions& options) {
-  Cse cse(options);
+  Cse cse(module, options);
   bool changed = false;
   for (Computation* computation : module.computations()) {
     if (context.Includes(*computation)) changed |= cse.Run(*computation);
@@ -303,7 +312,9 @@ PassInfo DescribeCse() {
         "Keep apart values whose layouts differ."},
        {"ignore_control_dependencies", &CseOptions::ignore_control_dependencies,
         "Also merge instructions that have control edges."},
-       {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."}});
+       {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."},
+       {"keep_placement", &CseOptions::keep_placement,
+        "Keep apart tiles and memory spaces and, once scheduled, layouts and copies."}});
 }
 
 }  // namespace hlo

@@ -19,9 +19,14 @@ bool IsInlinableMap(const Instruction* map) {
   const bool works_on_arrays = IsElementwise(root.opcode()) || root.Is(Opcode::kParameter) ||
                                root.Is(Opcode::kConstant) || root.Is(Opcode::kReshape) ||
                                root.Is(Opcode::kBitcastConvert);
-  const auto is_parameter = [](const Instruction* i) { return i->Is(Opcode::kParameter); };
+  // The map rounds an operand to the precision of its parameter.
+  const auto is_operand = [map](const Instruction* i) {
+    return i->Is(Opcode::kParameter) &&
+           i->element_type() == map->operand(i->parameter_number())->element_type();
+  };
   return works_on_arrays && root.shape().is_scalar() &&
-         std::ranges::all_of(root.operands(), is_parameter);
+         (root.Is(Opcode::kParameter) ? is_operand(&root)
+                                      : std::ranges::all_of(root.operands(), is_operand));
 }
 
 Instruction* ApplyToArrays(const Instruction& map, Rewriter& b) {

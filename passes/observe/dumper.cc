@@ -58,6 +58,10 @@ absl::Status Dumper::AfterPipeline(const Module& module) {
   return Dump("after_optimization", module);
 }
 
+absl::Status Dumper::AfterRejection(const Module& module) {
+  return DumpBefore("pipeline-end", module);
+}
+
 // A file is named for the passes on both sides, and fix(...) decides late which one comes next.
 absl::Status Dumper::DumpBefore(std::string_view next_pass, const Module& module) {
   const PassPattern& pattern = options_.passes;

@@ -52,6 +52,7 @@ class Dumper : public PassObserver {
   absl::Status BeforePass(const Pass& pass, const Module& module) override;
   absl::Status AfterPass(const Pass& pass, const Module& module, bool changed) override;
   absl::Status AfterPipeline(const Module& module) override;
+  absl::Status AfterRejection(const Module& module) override;
 
  private:
   absl::Status DumpBefore(std::string_view next_pass, const Module& module);

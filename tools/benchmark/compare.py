@@ -23,9 +23,8 @@ PASSES = {
     "expand": "call-inliner,batchnorm_expander,logistic-expander,batch-dot-simplification",
     "simplify": "call-inliner,tuple-simplifier,algsimp,cse,dce",
 }
-FLAGS = {"print": [], "optimize": ["-O"], "run": ["--run"]} | {
-    job: [f"--passes={passes}"] for job, passes in PASSES.items()
-}
+FLAGS: dict[str, list[str]] = {"print": [], "optimize": ["-O"], "run": ["--run"]}
+FLAGS.update({job: [f"--passes={passes}"] for job, passes in PASSES.items()})
 ROW = "{:44.44} {:>6} {:>9} {:>8} {:>7} {:>8} {:>8} {:>10} {:>10}"
 
 

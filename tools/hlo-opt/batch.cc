@@ -25,7 +25,7 @@ absl::StatusOr<std::vector<FilePaths>> PlanOutputs(const Request& request) {
     if (input == "-") return Error("--output-dir needs named input files, not standard input");
     const std::string output =
         StrCat(request.output_folder, request.output_folder.ends_with('/') ? "" : "/",
-               input.substr(input.rfind('/') + 1));
+               input.substr(input.rfind('/') + 1), request.output_suffix);
     if (const auto [earlier, is_new] = input_of.emplace(output, input); !is_new) {
       return Error("'", earlier->second, "' and '", input, "' would both be written to '", output,
                    "'");
@@ -33,6 +33,13 @@ absl::StatusOr<std::vector<FilePaths>> PlanOutputs(const Request& request) {
     files.push_back({input, output});
   }
   return files;
+}
+
+// Heads the messages about one input with its name, unless they begin with that.
+std::string NameInput(std::string_view input, std::string messages) {
+  const std::string_view first_line = std::string_view(messages).substr(0, messages.find('\n'));
+  if (messages.empty() || first_line.find(input) != std::string_view::npos) return messages;
+  return StrCat("In ", input, ":\n", messages);
 }
 
 // Puts the messages of files that finish in any order back into the order of the input, and keeps
@@ -103,7 +110,7 @@ absl::Status ProcessBatch(const Request& request) {
     for (size_t index = next++; index < files.size(); index = next++) {
       Output log;
       FileOutcome outcome = ProcessFile(request, files[index], log);
-      reporter.Finished(index, std::move(outcome), log.Take());
+      reporter.Finished(index, std::move(outcome), NameInput(files[index].input, log.Take()));
     }
   });
 

@@ -43,6 +43,8 @@ class DotFeature : public Feature {
     return Error("--emit takes hlo or dot, not '", format_, "'");
   }
 
+  std::string_view result_suffix() const override { return format_ == "dot" ? ".dot" : ""; }
+
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
     return format_ == "dot" ? std::make_unique<DotRun>(job) : nullptr;
   }

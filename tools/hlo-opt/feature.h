@@ -48,6 +48,8 @@ class Feature {
   virtual absl::Status CheckFlags() { return absl::OkStatus(); }
   // Whether the flags given need the input verified, even if no pass runs.
   virtual bool needs_valid_input() const { return false; }
+  // If the flags ask for a result that is not a module: the end of its file's name, such as `.dot`.
+  virtual std::string_view result_suffix() const { return {}; }
   // Null if the flags do not ask for this feature. The job outlives the run.
   virtual std::unique_ptr<FeatureRun> Start(Job& job) const = 0;
 };

@@ -51,7 +51,7 @@ class FlagParser {
 
   absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
     // The last use of a flag wins, and so the command line does.
-    const std::vector<std::string> inherited = FlagsFromEnvironment(app_);
+    const std::vector<std::string> inherited = FlagsFromEnvironment(app_, arguments);
     arguments.insert(arguments.begin(), inherited.begin(), inherited.end());
     const absl::Status status = Read(arguments);
     if (status.ok()) return std::move(request_);
@@ -134,7 +134,19 @@ class FlagParser {
     HLO_RETURN_IF_ERROR(BuildPipeline());
     HLO_RETURN_IF_ERROR(CheckBackendFlags());
     for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
+    HLO_RETURN_IF_ERROR(ChooseResult());
     return ChooseVerification();
+  }
+
+  absl::Status ChooseResult() {
+    for (const auto& feature : request_.features) {
+      if (feature->result_suffix().empty()) continue;
+      if (!request_.output_suffix.empty()) {
+        return Error("--run, --stats and --emit=dot each replace the output, so give only one");
+      }
+      request_.output_suffix = feature->result_suffix();
+    }
+    return absl::OkStatus();
   }
 
   std::optional<std::string> Answer() const {

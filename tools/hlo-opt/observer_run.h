@@ -25,6 +25,9 @@ class ObserverRun : public FeatureRun {
   absl::Status AfterPipeline(const Module& module) override {
     return observer_.AfterPipeline(module);
   }
+  absl::Status AfterRejection(const Module& module) override {
+    return observer_.AfterRejection(module);
+  }
 
  protected:
   Observer& observer() { return observer_; }

@@ -132,9 +132,6 @@ class FileProcessor {
     if (status.ok()) return;
     outcome_.ok = false;
     log_ << RenderError(kProgramName, status);
-    if (request_.is_batch() && MessageOf(status).find(paths_.input) == std::string_view::npos) {
-      log_ << "note: while working on " << paths_.input << '\n';
-    }
   }
 
   const Request& request_;

@@ -36,7 +36,8 @@ struct Request {
   PrintOptions print;
   std::string output = "-";
   std::string output_folder;
-  int threads = 0;  // 0 for one on each core.
+  std::string_view output_suffix;  // Of the files in that folder, after the name of the input.
+  int threads = 0;                 // 0 for one on each core.
 };
 
 }  // namespace hlo

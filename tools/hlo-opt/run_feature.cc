@@ -81,6 +81,9 @@ class EntryRun : public FeatureRun {
   EntryRun(const RunFlags& flags, Job& job) : flags_(flags), job_(job) {}
 
   absl::StatusOr<bool> Emit(const Module& module) override {
+    if (job_.many_inputs && !flags_.results_folder.empty()) {
+      return Error("--save-results takes only one input file");
+    }
     const Computation& entry = *module.entry();
     HLO_ASSIGN_OR_RETURN(const std::vector<Literal> arguments, Arguments(entry));
     HLO_ASSIGN_OR_RETURN(const Literal value,
@@ -129,7 +132,6 @@ class EntryRun : public FeatureRun {
   }
 
   absl::Status Save(const Literal& value) const {
-    if (job_.many_inputs) return Error("--save-results takes only one input file");
     HLO_RETURN_IF_ERROR(MakeFolders(flags_.results_folder));
     const std::string number = job_.module_number > 0 ? StrCat('-', job_.module_number) : "";
     return SaveArrays(value, StrCat(flags_.results_folder, "/result", number));
@@ -169,6 +171,8 @@ class RunFeature : public Feature {
   }
 
   bool needs_valid_input() const override { return flags_.run; }
+
+  std::string_view result_suffix() const override { return flags_.run ? ".txt" : ""; }
 
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
     return flags_.run ? std::make_unique<EntryRun>(flags_, job) : nullptr;

@@ -59,6 +59,11 @@ class StatsFeature : public Feature {
 
   bool needs_valid_input() const override { return !format_.empty(); }
 
+  std::string_view result_suffix() const override {
+    if (format_.empty()) return {};
+    return format_ == "json" ? ".json" : ".txt";
+  }
+
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
     if (format_.empty()) return nullptr;
     return std::make_unique<StatsRun>(job, format_ == "json" ? PrintStatsJson : PrintStatsText);

@@ -1,5 +1,6 @@
 #include "tools/hlo-opt/xla_flags.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -30,14 +31,29 @@ bool SetsOption(const std::string& word, const CLI::App& app) {
   return option != nullptr && (equals != std::string::npos || option->get_expected_min() == 0);
 }
 
+bool HasFlag(const std::vector<std::string>& words, std::string_view name) {
+  return std::ranges::any_of(words,
+                             [&](const std::string& word) { return word.starts_with(name); });
+}
+
 }  // namespace
 
-std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app,
+                                              const std::vector<std::string>& arguments) {
   const char* variable = std::getenv("XLA_FLAGS");
   std::vector<std::string> flags;
   for (std::string& word : SplitWords(variable != nullptr ? variable : "")) {
     if (SetsOption(word, app)) flags.push_back(std::move(word));
   }
+  // The variable is often left over from other work, and must not make a good command fail.
+  const auto drop = [&](std::string_view name) {
+    std::erase_if(flags, [&](const std::string& flag) { return flag.starts_with(name); });
+  };
+  if (!HasFlag(flags, "--xla_dump_to") && !HasFlag(arguments, "--xla_dump_to")) {
+    drop("--xla_dump_hlo_pass_re");
+  }
+  if (HasFlag(arguments, "--xla_enable_hlo_passes_only")) drop("--xla_disable_hlo_passes");
+  if (HasFlag(arguments, "--xla_disable_hlo_passes")) drop("--xla_enable_hlo_passes_only");
   return flags;
 }
 

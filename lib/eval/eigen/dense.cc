@@ -33,6 +33,16 @@ void AddProductInOrder(const MatrixProduct& product) {
 }
 
 template <typename T>
+void AddDiagonalProductAs(const MatrixProduct& product) {
+  const T* diagonal = static_cast<const T*>(product.rhs);
+  for (int64_t row = 0; row < product.rows; ++row) {
+    const T* lhs = static_cast<const T*>(product.lhs) + row * product.lhs_stride;
+    T* sum = static_cast<T*>(product.sum) + row * product.sum_stride;
+    for (int64_t k = 0; k < product.columns; ++k) sum[k] += lhs[k] * diagonal[k];
+  }
+}
+
+template <typename T>
 void AddFloatProduct(const MatrixProduct& product) {
   constexpr int64_t kLeastWorthBlocking = 4096;
   if (product.rows * product.depth * product.columns < kLeastWorthBlocking) {
@@ -80,6 +90,21 @@ void AddProduct(ElementType type, const MatrixProduct& product) {
       return AddProductInOrder<std::complex<double>>(product);
     default:
       return AddProductInOrder<uint64_t>(product);
+  }
+}
+
+void AddDiagonalProduct(ElementType type, const MatrixProduct& product) {
+  switch (type) {
+    case ElementType::kF32:
+      return AddDiagonalProductAs<float>(product);
+    case ElementType::kF64:
+      return AddDiagonalProductAs<double>(product);
+    case ElementType::kC64:
+      return AddDiagonalProductAs<std::complex<float>>(product);
+    case ElementType::kC128:
+      return AddDiagonalProductAs<std::complex<double>>(product);
+    default:
+      return AddDiagonalProductAs<uint64_t>(product);
   }
 }
 

@@ -24,6 +24,8 @@ struct MatrixProduct {
 
 // `sum += lhs * rhs`, in a compute type. Integers wrap.
 void AddProduct(ElementType type, const MatrixProduct& product);
+// The same for a diagonal `rhs`, which is given as one row.
+void AddDiagonalProduct(ElementType type, const MatrixProduct& product);
 
 // These take column-major matrices of f64 or c128, and read only the lower triangle of `a`.
 
