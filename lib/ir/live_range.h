@@ -36,6 +36,12 @@ class LiveRange {
     reference operator*() const { return slots_->data()[index_]; }
     Iterator& operator++() {
       ++index_;
+      // A long list outgrows the cache, and most loops do too little to hide the wait.
+      if (index_ + kLookAhead < end_) {
+        const auto* ahead = reinterpret_cast<const char*>(slots_->data()[index_ + kLookAhead]);
+        __builtin_prefetch(ahead);
+        if (ahead != nullptr) __builtin_prefetch(ahead + sizeof(T));
+      }
       SkipHoles();
       return *this;
     }
@@ -47,6 +53,8 @@ class LiveRange {
     bool operator==(const Iterator& other) const { return index_ == other.index_; }
 
    private:
+    static constexpr size_t kLookAhead = 16;
+
     void SkipHoles() {
       while (index_ < end_ && **this == nullptr) ++index_;
     }

@@ -136,6 +136,10 @@ Computation* Module::AddComputation(Computation* computation) {
   if (IsReservedName(name)) name = Save(UnreservedName(name));
   computation->name_ = computation_names_->Register(name, storage_->arena);
   for (Instruction* instruction : computation->instructions()) {
+    if (const uint32_t ahead = instruction->id() + 8; ahead < computation->id_bound()) {
+      const Instruction* later = computation->instruction(ahead);
+      if (later != nullptr) __builtin_prefetch(later->name().end());
+    }
     instruction->set_name(UniqueName(instruction->name()));
   }
   computation->in_module_ = true;

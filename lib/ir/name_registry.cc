@@ -44,36 +44,50 @@ std::string_view Join(std::string_view stem, int64_t number, Arena& arena) {
 
 }  // namespace
 
-inline size_t NameRegistry::FindOrAddBlock(std::string_view stem, int64_t index) {
-  const size_t position = index_.FindOrAdd(HashText(stem, index), [&](uint32_t candidate) {
-    const Block& block = blocks_[candidate];
+struct NameRegistry::IsBlock {
+  [[gnu::always_inline]] bool operator()(uint32_t position) const {
+    const Block& block = blocks[position];
     return block.index == index && SameText({block.stem, block.stem_size}, stem);
-  });
+  }
+
+  const Block* blocks;
+  std::string_view stem;
+  int64_t index;
+};
+
+[[gnu::always_inline]] inline uint32_t NameRegistry::FindOrAddBlock(std::string_view stem,
+                                                                    int64_t index) {
+  const uint32_t position =
+      index_.FindOrAdd(HashText(stem, index), IsBlock{blocks_.data(), stem, index});
   if (position == blocks_.size()) {
-    blocks_.push_back({stem.data(), static_cast<uint32_t>(stem.size()), 0, index, 0});
+    blocks_.push_back({stem.data(), static_cast<uint32_t>(stem.size()), position, index, 0});
   }
   return position;
 }
 
-int64_t NameRegistry::TakeSmallestFree(std::string_view stem) {
-  const size_t first = FindOrAddBlock(stem, 0);
-  for (;; ++blocks_[first].full_blocks) {
-    const int64_t index = blocks_[first].full_blocks;
-    const size_t position = index == 0 ? first : FindOrAddBlock(stem, index);
-    uint64_t& taken = blocks_[position].taken;
-    if (const int bit = std::countr_one(taken); bit < 64) {
-      taken |= uint64_t{1} << bit;
-      return index * 64 + bit;
+int64_t NameRegistry::TakeSmallestFree(std::string_view stem, uint32_t position) {
+  uint32_t first = blocks_[position].index == 0 ? position : blocks_[position].link;
+  if (blocks_[first].index != 0) {
+    first = FindOrAddBlock(stem, 0);
+    blocks_[position].link = first;
+  }
+  while (true) {
+    Block& block = blocks_[blocks_[first].link];
+    if (const int bit = std::countr_one(block.taken); bit < 64) {
+      block.taken |= uint64_t{1} << bit;
+      return block.index * 64 + bit;
     }
+    const uint32_t next = FindOrAddBlock(stem, block.index + 1);
+    blocks_[first].link = next;
   }
 }
 
 std::string_view NameRegistry::Register(std::string_view wanted, Arena& arena) {
   const SplitName name = Split(wanted);
-  const size_t position = FindOrAddBlock(name.stem, name.number >> 6);
+  const uint32_t position = FindOrAddBlock(name.stem, name.number >> 6);
   uint64_t& taken = blocks_[position].taken;
   const uint64_t bit = uint64_t{1} << (name.number & 63);
-  if ((taken & bit) != 0) return Join(name.stem, TakeSmallestFree(name.stem), arena);
+  if ((taken & bit) != 0) return Join(name.stem, TakeSmallestFree(name.stem, position), arena);
   taken |= bit;
   return name.is_canonical ? wanted : Join(name.stem, name.number, arena);
 }

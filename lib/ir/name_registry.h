@@ -26,14 +26,19 @@ class NameRegistry {
   struct Block {
     const char* stem;
     uint32_t stem_size;
-    uint32_t full_blocks;  // In block 0: this many of the stem's first blocks have no free number.
+    // A position that saves a search. In block 0: that of the stem's first block that may have a
+    // free number. In the others: that of block 0, or their own until it is needed.
+    uint32_t link;
     int64_t index;
     uint64_t taken;
   };
 
+  struct IsBlock;
+
   // Its position in `blocks_`.
-  size_t FindOrAddBlock(std::string_view stem, int64_t index);
-  int64_t TakeSmallestFree(std::string_view stem);
+  uint32_t FindOrAddBlock(std::string_view stem, int64_t index);
+  // `position` is that of any block of `stem`.
+  int64_t TakeSmallestFree(std::string_view stem, uint32_t position);
 
   std::vector<Block> blocks_;
   PositionIndex index_;

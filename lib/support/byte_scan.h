@@ -15,6 +15,12 @@ namespace hlo {
 
 using ByteVector = signed char __attribute__((vector_size(16)));
 
+[[gnu::always_inline]] inline ByteVector LoadBytes(const char* from) {
+  ByteVector bytes;
+  std::memcpy(&bytes, from, sizeof(bytes));
+  return bytes;
+}
+
 // The position of the first byte of `hits` that is set, or 16.
 [[gnu::always_inline]] inline int FirstHit(ByteVector hits) {
 #ifdef __SSE2__
@@ -31,11 +37,21 @@ using ByteVector = signed char __attribute__((vector_size(16)));
 template <typename Test>
 [[gnu::always_inline]] inline const char* FindByte(const char* next, const char* end, Test test) {
   for (; end - next >= 16; next += 16) [[likely]] {
-      ByteVector bytes;
-      std::memcpy(&bytes, next, sizeof(bytes));
-      if (const int hit = FirstHit(test(bytes)); hit < 16) return next + hit;
+      if (const int hit = FirstHit(test(LoadBytes(next))); hit < 16) return next + hit;
     }
   while (next < end && !test(static_cast<signed char>(*next))) ++next;
+  return next;
+}
+
+// As FindByte, with a test of a byte and its two neighbours. So `next[-1]` and `*end` are read too.
+template <typename Test>
+const char* FindByteInContext(const char* next, const char* end, Test test) {
+  for (; end - next >= 16; next += 16) {
+    const ByteVector hits = test(LoadBytes(next - 1), LoadBytes(next), LoadBytes(next + 1));
+    if (const int hit = FirstHit(hits); hit < 16) return next + hit;
+  }
+  const auto at = [&](int offset) { return static_cast<signed char>(next[offset]); };
+  while (next < end && !test(at(-1), at(0), at(1))) ++next;
   return next;
 }
 

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "lib/support/byte_scan.h"
 #include "lib/support/limits.h"
 #include "lib/support/log_prefix.h"
 #include "lib/support/status.h"
@@ -39,6 +40,24 @@ bool AllLines(std::string_view text, Visit visit) {
     const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
     if (!visit(text.substr(0, length))) return false;
     text.remove_prefix(length);
+  }
+  return true;
+}
+
+// Whether no line has a prefix or ends in CRLF. It skips lines that start as those of a dump do.
+// `text` must be followed by a zero.
+bool IsClean(std::string_view text) {
+  const auto is_suspect = [](auto before, auto c, auto after) {
+    return (c == '\n') & ((before == '\r') | ((after > '%') & (after != '}')) | (after < 0));
+  };
+  const char* const end = text.data() + text.size();
+  for (const char* line = text.data(); line != end; ++line) {
+    const std::string_view rest(line, end);
+    if (PrefixLength(rest.substr(0, rest.find('\n'))) != 0) return false;
+    if (*line == '\n') continue;
+    line = FindByteInContext(line + 1, end, is_suspect);
+    if (line == end) break;
+    if (line[-1] == '\r') return false;
   }
   return true;
 }
@@ -107,10 +126,7 @@ absl::Status Source::Read(int descriptor) {
 
 void Source::Clean() {
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
-  const bool is_clean = AllLines(text_, [](std::string_view line) {
-    return !line.ends_with("\r\n") && PrefixLength(line) == 0;
-  });
-  if (is_clean) return;
+  if (IsClean(text_)) return;
 
   std::string cleaned;
   cleaned.reserve(text_.size());
