@@ -18,7 +18,7 @@ using ::testing::UnorderedElementsAreArray;
 
 class GraphTest : public ::testing::Test {
  protected:
-  Instruction* Node(std::vector<Instruction*> operands = {}) {
+  Instruction* Node(const std::vector<Instruction*>& operands = {}) {
     return body_->Add({Opcode::kCustomCall, Shape::Scalar(ElementType::kF32), operands});
   }
 

@@ -20,8 +20,8 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
       attributes_(operation.attributes),
       parent_(parent),
       callee_count_(operation.callees.size()) {
-  operands_ = static_cast<Instruction**>(
-      arena.Allocate(operand_count_ * (sizeof(Instruction*) + sizeof(Link))));
+  operands_ =
+      static_cast<Instruction**>(arena.Allocate(operand_count_ * (sizeof(void*) + sizeof(Link))));
   for (uint32_t slot = operand_count_; slot-- > 0;) {
     Instruction* value = operation.operands[slot];
     // If this is a user already, it became one a moment ago, and so is the last.
@@ -31,7 +31,7 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
 
   if (callee_count_ != 0) {
     payload_.callees = static_cast<Computation**>(
-        arena.Allocate(callee_count_ * (sizeof(Computation*) + sizeof(uint32_t))));
+        arena.Allocate(callee_count_ * (sizeof(void*) + sizeof(uint32_t))));
     for (uint32_t slot = 0; slot < callee_count_; ++slot) LinkCallee(slot, operation.callees[slot]);
   } else if (Is(Opcode::kConstant)) {
     payload_.literal = operation.literal;
@@ -43,8 +43,8 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
 uint32_t Instruction::AppendUser(Instruction* user, Arena& arena) {
   if (user_count_ == user_capacity()) {
     const uint32_t capacity = 2 * user_count_;
-    auto* grown = static_cast<Instruction**>(
-        arena.Allocate(capacity * (sizeof(Instruction*) + sizeof(uint32_t))));
+    auto* grown =
+        static_cast<Instruction**>(arena.Allocate(capacity * (sizeof(void*) + sizeof(uint32_t))));
     std::copy_n(user_array(), user_count_, grown);
     std::copy_n(first_slots(), user_count_, reinterpret_cast<uint32_t*>(grown + capacity));
     users_.many = grown;
@@ -147,8 +147,8 @@ void Instruction::SetOperands(InstructionSpan operands) {
   }
 
   operand_count_ = operands.size();
-  operands_ = static_cast<Instruction**>(
-      arena().Allocate(operand_count_ * (sizeof(Instruction*) + sizeof(Link))));
+  operands_ =
+      static_cast<Instruction**>(arena().Allocate(operand_count_ * (sizeof(void*) + sizeof(Link))));
   for (uint32_t slot = operand_count_; slot-- > 0;) {
     Instruction* value = operands[slot];
     const auto found = user_indices.find(value);

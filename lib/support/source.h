@@ -22,6 +22,7 @@ struct Location {
   bool known() const { return offset != kNowhere; }
   // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated comparison for a
   // pointer.
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in code that the compiler writes.
   friend auto operator<=>(Location, Location) = default;
 };
 

@@ -111,6 +111,7 @@ class Sweep {
     for (size_t i = 0; i < operands.size(); ++i) AddPairs(old_term.operands[i], operands[i], pairs);
 
     std::vector<Finding> findings;
+    findings.reserve(pairs.size());
     for (const auto& [x, y] : pairs) findings.push_back(Test(x, y));
     const auto wrong = absl::c_find_if(
         findings, [](const Finding& f) { return f.kind == Finding::Kind::kDifferent; });

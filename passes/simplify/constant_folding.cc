@@ -102,6 +102,7 @@ class ConstantFolder {
     for (Instruction* instruction : computation.instructions()) {
       if (foldable_.IsSource(*instruction)) Admit(*instruction);
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): Admit adds nodes.
     for (size_t next = 0; next < nodes_.size(); ++next) {
       for (Instruction* user : nodes_[next].instruction->users()) {
         uint32_t& known = progress_[user->id()].known_operands;
