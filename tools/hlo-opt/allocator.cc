@@ -1,0 +1,66 @@
+#include "tools/hlo-opt/allocator.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace hlo {
+
+#ifdef __GLIBC__
+
+namespace {
+
+constexpr int kPage = 4 << 10;
+constexpr int kHugePage = 2 << 20;
+
+// A module takes two to three times the size of its text, and a huge page that stays half empty
+// wastes memory. Past the first few, the module's arena asks for its own.
+int HugePagesFor(const std::string& path) {
+  struct stat file = {};
+  if ((path == "-" ? fstat(STDIN_FILENO, &file) : stat(path.c_str(), &file)) != 0) return 0;
+  return std::min<int64_t>(file.st_size * 11 / 4 / kHugePage, 4);
+}
+
+intptr_t BytesToNextHugePage(const void* address) {
+  return kHugePage - reinterpret_cast<uintptr_t>(address) % kHugePage;
+}
+
+// Faults on small pages take a sixth of the time of a run.
+void GrowHeapByHugePages(int count) {
+  const int bytes = count * kHugePage;
+  // Skips to a huge page, but for one small page that takes the block's header. What is skipped is
+  // never touched, and so costs no memory.
+  sbrk(std::max<intptr_t>(BytesToNextHugePage(sbrk(0)) - kPage, 0));
+  mallopt(M_MMAP_THRESHOLD, 2 * bytes);
+  if (char* block = static_cast<char*>(std::malloc(kPage + bytes))) {
+    madvise(block + BytesToNextHugePage(block), bytes, MADV_HUGEPAGE);
+    std::free(block);
+  }
+}
+
+}  // namespace
+
+// Freed memory is kept for reuse, since fresh pages cost far more, and the second thread gets no
+// heap of its own, which would reserve 64 MiB.
+void TuneAllocatorFor(const std::string& path) {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  if (const int count = HugePagesFor(path); count > 0) GrowHeapByHugePages(count);
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
+}
+
+#else
+
+void TuneAllocatorFor(const std::string&) {}
+
+#endif
+
+}  // namespace hlo
