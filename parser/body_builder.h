@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/ir/early_names.h"
 #include "lib/ir/module.h"
 #include "lib/ir/name_registry.h"
 #include "parser/async_chains.h"
@@ -21,7 +22,7 @@ namespace hlo {
 class alignas(kCacheLineBytes) BodyBuilder {
  public:
   // The module's text ends at `end`, or before.
-  BodyBuilder(Module& module, Location end) : module_(module), end_(end) {}
+  BodyBuilder(Module& module, Location end) : module_(module), names_(module), end_(end) {}
 
   void Build(StepBatch& batch);
 
@@ -54,6 +55,7 @@ class alignas(kCacheLineBytes) BodyBuilder {
   [[gnu::noinline]] std::string_view NameNested(Opcode opcode);
 
   Module& module_;
+  internal::EarlyNames names_;
   Location end_;
   AsyncChains async_chains_;
   absl::flat_hash_map<std::string_view, Computation*, ByText, ByText> computations_;

@@ -73,15 +73,15 @@ void BodyBuilder::CloseNamed(const Step& step) {
 }
 
 void BodyBuilder::CloseLone() {
-  module_.set_entry(module_.AddComputation(Close()));
-  for (Computation* computation : *held_back_) module_.AddComputation(computation);
+  module_.set_entry(names_.AddComputation(Close()));
+  for (Computation* computation : *held_back_) names_.AddComputation(computation);
 }
 
 void BodyBuilder::Join(Computation* computation) {
   if (held_back_) {
     held_back_->push_back(computation);
   } else {
-    module_.AddComputation(computation);
+    names_.AddComputation(computation);
   }
 }
 

@@ -163,6 +163,7 @@ void BodyBuilder::Define(const Instruction& instruction, uint32_t hash) {
     FailWithNote(first->location(), "the first definition is here", instruction.location(),
                  Mention{instruction.name()}, " is defined twice in this computation");
   }
+  names_.Take(instruction);
 }
 
 std::string_view BodyBuilder::NameNested(Opcode opcode) {

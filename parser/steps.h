@@ -68,19 +68,26 @@ class StepQueue {
   // the reader's, the builder's is thrown, since it is earlier in the text.
   void Run(absl::FunctionRef<void()> read);
 
-  void Add(const Step& step) {
-    batch_->steps.push_back(step);
+  [[gnu::always_inline]] void Add(const Step& step) {
+    PrefetchAfter(batch_->steps.emplace_back(step));
     if (batch_->steps.size() == kStepsPerBatch) [[unlikely]]
       HandOver();
   }
   void Add(const Step& step, Draft&& draft) {
-    batch_->drafts.push_back(std::move(draft));
+    PrefetchAfter(batch_->drafts.emplace_back(std::move(draft)));
     Add(step);
   }
 
  private:
   static constexpr size_t kStepsPerBatch = 384;
   static constexpr int kBatchesBeforeThread = 4;
+
+  // The builder's core had these lines last, and getting them back takes a while.
+  template <typename T>
+  static void PrefetchAfter(const T& item) {
+    const char* const ahead = reinterpret_cast<const char*>(&item) + 8 * kCacheLineBytes;
+    for (size_t i = 0; i < sizeof(T); i += kCacheLineBytes) __builtin_prefetch(ahead + i, 1);
+  }
 
   void HandOver();
   void BuildRest();

@@ -131,16 +131,17 @@ Computation* Module::NewComputation(std::string_view name) {
 }
 
 Computation* Module::AddComputation(Computation* computation) {
+  return AddPartlyNamed(computation, 0);
+}
+
+Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unnamed) {
   HLO_CHECK(&computation->module() == this && !computation->in_module_);
   std::string_view name = computation->name();
   if (IsReservedName(name)) name = Save(UnreservedName(name));
   computation->name_ = computation_names_->Register(name, storage_->arena);
-  for (Instruction* instruction : computation->instructions()) {
-    if (const uint32_t ahead = instruction->id() + 8; ahead < computation->id_bound()) {
-      const Instruction* later = computation->instruction(ahead);
-      if (later != nullptr) __builtin_prefetch(later->name().end());
-    }
-    instruction->set_name(UniqueName(instruction->name()));
+  for (uint32_t id = first_unnamed; id < computation->id_bound(); ++id) {
+    Instruction* instruction = computation->instruction(id);
+    if (instruction != nullptr) instruction->set_name(UniqueName(instruction->name()));
   }
   computation->in_module_ = true;
   computation->id_ = id_bound();

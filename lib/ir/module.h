@@ -18,6 +18,9 @@
 namespace hlo {
 
 class NameRegistry;
+namespace internal {
+class EarlyNames;
+}
 class StackFrames;
 
 // Owns its computations and instructions. Any number of threads may read a module, and different
@@ -81,8 +84,11 @@ class Module {
  private:
   friend class Computation;
   friend class Instruction;
+  friend class internal::EarlyNames;
 
   struct Storage;
+
+  Computation* AddPartlyNamed(Computation* computation, uint32_t first_unnamed);
 
   // Fills the copy of `original`; `computations` has the copies by the ids of the originals.
   static void CopyBody(const Computation& original, const std::vector<Computation*>& computations);

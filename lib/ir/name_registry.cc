@@ -3,6 +3,7 @@
 #include <bit>
 #include <charconv>
 #include <limits>
+#include <utility>
 
 #include "lib/support/text_hash.h"
 #include "lib/types/element_type.h"
@@ -16,7 +17,7 @@ struct SplitName {
   bool is_canonical = true;  // False for `x.01` and `x.-0`.
 };
 
-SplitName Split(std::string_view name) {
+[[gnu::always_inline]] inline SplitName Split(std::string_view name) {
   const char* const end = name.data() + name.size();
   const char* digits = end;
   uint64_t magnitude = 0;
@@ -32,6 +33,8 @@ SplitName Split(std::string_view name) {
   if (!is_plain && std::from_chars(start, end, number).ec != std::errc()) return {name};
   return {{name.data(), start - 1}, number, *digits != '0' || start + 1 == end};
 }
+
+uint64_t BitOf(int64_t number) { return uint64_t{1} << (number & 63); }
 
 std::string_view Join(std::string_view stem, int64_t number, Arena& arena) {
   char digits[24];
@@ -86,10 +89,24 @@ std::string_view NameRegistry::Register(std::string_view wanted, Arena& arena) {
   const SplitName name = Split(wanted);
   const uint32_t position = FindOrAddBlock(name.stem, name.number >> 6);
   uint64_t& taken = blocks_[position].taken;
-  const uint64_t bit = uint64_t{1} << (name.number & 63);
+  const uint64_t bit = BitOf(name.number);
   if ((taken & bit) != 0) return Join(name.stem, TakeSmallestFree(name.stem, position), arena);
   taken |= bit;
   return name.is_canonical ? wanted : Join(name.stem, name.number, arena);
+}
+
+bool NameRegistry::TakeIfFree(std::string_view name) {
+  const auto [stem, number, is_canonical] = Split(name);
+  if (!is_canonical) return false;
+  const uint32_t position = FindOrAddBlock(stem, number >> 6);
+  uint64_t& taken = blocks_[position].taken;
+  return (std::exchange(taken, taken | BitOf(number)) & BitOf(number)) == 0;
+}
+
+void NameRegistry::GiveBack(std::string_view name) {
+  const SplitName split = Split(name);
+  const uint32_t position = FindOrAddBlock(split.stem, split.number >> 6);
+  blocks_[position].taken &= ~BitOf(split.number);
 }
 
 bool IsReservedName(std::string_view name) {

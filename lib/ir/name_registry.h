@@ -13,12 +13,16 @@
 namespace hlo {
 
 // A name is a stem and a number: `add.3`, or `add` for 0. A name whose number is taken gets the
-// smallest free number of its stem. Numbers are never given back.
+// smallest free number of its stem. Removing an instruction does not free its number.
 class NameRegistry {
  public:
   // Gives `wanted` itself if that is free, and else a name saved in `arena`. The registry keeps a
   // view of `wanted`.
   std::string_view Register(std::string_view wanted, Arena& arena);
+  // Registers `name` only if Register would give it unchanged.
+  bool TakeIfFree(std::string_view name);
+  // Undoes TakeIfFree. Register must not have been called since.
+  void GiveBack(std::string_view name);
 
  private:
   // Which of 64 neighbouring numbers of one stem are taken. Only blocks that are in use exist, so

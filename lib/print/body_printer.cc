@@ -1,6 +1,7 @@
 #include "lib/print/body_printer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <vector>
@@ -39,6 +40,16 @@ class Parts {
   }
 
   size_t size() const { return parts_.size(); }
+  // The first part that no thread has taken yet, or size() if there is none.
+  size_t TakeNext() { return std::min(next_++, size()); }
+
+  // Does ahead of time what both threads would otherwise have to wait for.
+  void OrderLongest() {
+    const auto is_shorter = [](const SharedOrder& a, const SharedOrder& b) {
+      return a.computation().instruction_count() < b.computation().instruction_count();
+    };
+    if (!orders_.empty()) std::max_element(orders_.begin(), orders_.end(), is_shorter)->Get();
+  }
 
   PrintSummary Print(size_t index, Output& out) {
     const Part& part = parts_[index];
@@ -55,10 +66,21 @@ class Parts {
   }
 
  private:
-  // Worked out by the first slice that needs it.
-  struct SharedOrder {
-    std::once_flag known;
-    std::vector<Instruction*> instructions;
+  // Worked out by the first thread that needs it.
+  class SharedOrder {
+   public:
+    explicit SharedOrder(const Computation& computation) : computation_(computation) {}
+
+    const Computation& computation() const { return computation_; }
+    InstructionSpan Get() {
+      std::call_once(known_, [this] { instructions_ = ExecutionOrder(computation_); });
+      return instructions_;
+    }
+
+   private:
+    const Computation& computation_;
+    std::once_flag known_;
+    std::vector<Instruction*> instructions_;
   };
 
   struct Part {
@@ -71,7 +93,7 @@ class Parts {
   };
 
   void AddSlices(size_t computation, size_t size) {
-    SharedOrder& order = orders_.emplace_back();
+    SharedOrder& order = orders_.emplace_back(*computations_[computation]);
     for (size_t first = 0; first < size; first += kInstructionsPerPart) {
       parts_.push_back({.computation = computation, .order = &order, .first_instruction = first});
     }
@@ -81,10 +103,8 @@ class Parts {
   void PrintSlice(const Part& slice, InstructionPrinter& printer, Output& out) {
     const Computation& computation = *computations_[slice.computation];
     if (slice.first_instruction == 0) printer.PrintOpening(computation);
-    std::call_once(slice.order->known,
-                   [&] { slice.order->instructions = ExecutionOrder(computation); });
     // Only a faulty pass leaves an order whose length is not the count of instructions.
-    InstructionSpan lines = slice.order->instructions;
+    InstructionSpan lines = slice.order->Get();
     lines.remove_prefix(std::min(slice.first_instruction, lines.size()));
     printer.PrintLines(slice.is_last ? lines : lines.subspan(0, kInstructionsPerPart));
     if (!slice.is_last) return;
@@ -96,6 +116,7 @@ class Parts {
   std::vector<Computation*> computations_;
   std::vector<Part> parts_;
   std::deque<SharedOrder> orders_;
+  alignas(kCacheLineBytes) std::atomic<size_t> next_ = 0;
 };
 
 struct PrintedPart {
@@ -108,14 +129,44 @@ void Accumulate(PrintSummary& total, const PrintSummary& later) {
   total.elided_constants += later.elided_constants;
 }
 
-void PrintEvenParts(Parts& parts, Channel<PrintedPart>& channel) {
-  for (size_t i = 0; i < parts.size(); i += 2) {
-    PrintedPart* printed = channel.BeginWrite();
-    if (printed == nullptr) return;
-    printed->text.Clear();
-    printed->summary = parts.Print(i, printed->text);
+void PrintInto(PrintedPart& printed, Parts& parts, size_t index) {
+  printed.text.Clear();
+  printed.summary = parts.Print(index, printed.text);
+}
+
+void PrintForOtherThread(Parts& parts, Channel<PrintedPart>& channel) {
+  parts.OrderLongest();
+  while (PrintedPart* printed = channel.BeginWrite()) {
+    const size_t index = parts.TakeNext();
+    if (index == parts.size()) return;
+    PrintInto(*printed, parts, index);
     channel.EndWrite();
   }
+}
+
+// Writes all parts in order. Those that this thread does not take come through `channel`.
+PrintSummary PrintAndWrite(Parts& parts, Channel<PrintedPart>& channel, Output& out) {
+  PrintSummary summary;
+  const auto write = [&](const PrintedPart& printed) {
+    out << printed.text.text();
+    Accumulate(summary, printed.summary);
+  };
+  PrintedPart early;
+  for (size_t written = 0; written < parts.size(); ++written) {
+    const size_t own = parts.TakeNext();
+    if (own == written) {
+      Accumulate(summary, parts.Print(own, out));
+      continue;
+    }
+    if (own < parts.size()) PrintInto(early, parts, own);
+    for (; written < own; ++written, channel.EndRead()) {
+      const PrintedPart* printed = channel.BeginRead();
+      if (printed == nullptr) return summary;  // The other thread has failed.
+      write(*printed);
+    }
+    if (own < parts.size()) write(early);
+  }
+  return summary;
 }
 
 }  // namespace
@@ -126,22 +177,10 @@ PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Outp
   Channel<PrintedPart> channel;
   SecondThread helper(channel);
   if (parts.size() >= kFewestPartsForThread && MayUseSecondThread(options.threads)) {
-    helper.Start([&] { PrintEvenParts(parts, channel); });
+    helper.Start([&] { PrintForOtherThread(parts, channel); });
   }
   print_header();
-
-  PrintSummary summary;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i % 2 != 0 || !helper.is_started()) {
-      Accumulate(summary, parts.Print(i, out));
-    } else if (const PrintedPart* printed = channel.BeginRead()) {
-      out << printed->text.text();
-      Accumulate(summary, printed->summary);
-      channel.EndRead();
-    } else {
-      break;  // The helper has failed.
-    }
-  }
+  const PrintSummary summary = PrintAndWrite(parts, channel, out);
   helper.Join();
   return summary;
 }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -43,15 +44,26 @@ template <typename Test>
   return next;
 }
 
-// As FindByte, with a test of a byte and its two neighbours. So `next[-1]` and `*end` are read too.
+// Whether FindByte finds one. This is faster if few texts have such a byte.
 template <typename Test>
-const char* FindByteInContext(const char* next, const char* end, Test test) {
+[[gnu::always_inline]] inline bool HasByte(std::string_view text, Test test) {
+  const char* const end = text.data() + text.size();
+  if (text.size() < 16) return FindByte(text.data(), end, test) != end;
+  ByteVector hits = test(LoadBytes(end - 16));
+  for (const char* next = text.data(); end - next > 16; next += 16) hits |= test(LoadBytes(next));
+  return FirstHit(hits) < 16;
+}
+
+// As FindByte, for rare hits, with a test of a byte and the next. So `*end` is read too.
+template <typename Test>
+const char* FindBytePair(const char* next, const char* end, Test test) {
+  const auto hits = [&](int at) { return test(LoadBytes(next + at), LoadBytes(next + at + 1)); };
+  while (end - next >= 64 && FirstHit(hits(0) | hits(16) | hits(32) | hits(48)) == 16) next += 64;
   for (; end - next >= 16; next += 16) {
-    const ByteVector hits = test(LoadBytes(next - 1), LoadBytes(next), LoadBytes(next + 1));
-    if (const int hit = FirstHit(hits); hit < 16) return next + hit;
+    if (const int hit = FirstHit(hits(0)); hit < 16) return next + hit;
   }
   const auto at = [&](int offset) { return static_cast<signed char>(next[offset]); };
-  while (next < end && !test(at(-1), at(0), at(1))) ++next;
+  while (next < end && !test(at(0), at(1))) ++next;
   return next;
 }
 

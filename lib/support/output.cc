@@ -76,19 +76,20 @@ void Print(absl::Span<const int64_t> values, Output& out) {
 }
 
 void Print(Quoted quoted, Output& out) {
+  const auto needs_escape = [](auto c) {
+    return (c < ' ') | (c > '~') | (c == '"') | (c == '\'') | (c == '\\');
+  };
   const char* next = quoted.text.data();
-  const char* end = next + quoted.text.size();
+  const char* const end = next + quoted.text.size();
   out << '"';
-  while (true) {
-    const char* special = FindByte(next, end, [](auto c) {
-      return (c < ' ') | (c > '~') | (c == '"') | (c == '\'') | (c == '\\');
-    });
-    out << std::string_view(next, special);
-    if (special == end) break;
-    PrintEscape(*special, out);
-    next = special + 1;
+  if (HasByte(quoted.text, needs_escape)) {
+    for (const char* special; (special = FindByte(next, end, needs_escape)) != end;
+         next = special + 1) {
+      out << std::string_view(next, special);
+      PrintEscape(*special, out);
+    }
   }
-  out << '"';
+  out << std::string_view(next, end) << '"';
 }
 
 void Print(PlainQuoted quoted, Output& out) {

@@ -47,17 +47,17 @@ bool AllLines(std::string_view text, Visit visit) {
 // Whether no line has a prefix or ends in CRLF. It skips lines that start as those of a dump do.
 // `text` must be followed by a zero.
 bool IsClean(std::string_view text) {
-  const auto is_suspect = [](auto before, auto c, auto after) {
-    return (c == '\n') & ((before == '\r') | ((after > '%') & (after != '}')) | (after < 0));
+  const auto is_suspect = [](auto c, auto next) {
+    return (c == '\r') | ((c == '\n') & ((next > '%') | (next < 0)));
   };
   const char* const end = text.data() + text.size();
-  for (const char* line = text.data(); line != end; ++line) {
+  const auto has_prefix = [end](const char* line) {
     const std::string_view rest(line, end);
-    if (PrefixLength(rest.substr(0, rest.find('\n'))) != 0) return false;
-    if (*line == '\n') continue;
-    line = FindByteInContext(line + 1, end, is_suspect);
-    if (line == end) break;
-    if (line[-1] == '\r') return false;
+    return *line != '}' && PrefixLength(rest.substr(0, rest.find('\n'))) != 0;
+  };
+  if (has_prefix(text.data())) return false;
+  for (const char* at = text.data(); (at = FindBytePair(at, end, is_suspect)) != end; ++at) {
+    if (*at == '\r' ? at[1] == '\n' : has_prefix(at + 1)) return false;
   }
   return true;
 }
