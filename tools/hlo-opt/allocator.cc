@@ -25,7 +25,7 @@ constexpr int kHugePage = 2 << 20;
 int HugePagesFor(const std::string& path) {
   struct stat file = {};
   if ((path == "-" ? fstat(STDIN_FILENO, &file) : stat(path.c_str(), &file)) != 0) return 0;
-  return std::min<int64_t>(file.st_size * 11 / 4 / kHugePage, 4);
+  return std::min<int64_t>((file.st_size * 9 / 4 + kHugePage / 2) / kHugePage, 4);
 }
 
 intptr_t BytesToNextHugePage(const void* address) {
