@@ -69,7 +69,8 @@ class StepQueue {
   void Run(absl::FunctionRef<void()> read);
 
   [[gnu::always_inline]] void Add(const Step& step) {
-    PrefetchAfter(batch_->steps.emplace_back(step));
+    batch_->steps.push_back(step);
+    PrefetchAfter(batch_->steps.back());
     if (batch_->steps.size() == kStepsPerBatch) [[unlikely]]
       HandOver();
   }
