@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "lib/print/printer.h"
 #include "lib/support/diagnostic.h"
@@ -28,9 +29,16 @@ std::vector<std::string> ProgramLines(const Module& module, bool with_shardings)
   return lines;
 }
 
+// A malformed layout is read on an array that stands alone, and printed as it is, but not read in a
+// tuple or the header. XLA does the same.
+bool IsAboutMalformedLayout(const absl::Status& status) {
+  return absl::StrContains(status.message(), "error: the layout of ");
+}
+
 std::string CheckReadsBack(const Module& module, const ParseOptions& options) {
   const std::string text = ToString(module, {.large_constants = true});
   const absl::StatusOr<std::unique_ptr<Module>> again = ParseModule(text, options);
+  if (IsAboutMalformedLayout(again.status())) return "";
   if (!again.ok()) return StrCat("the output does not parse: ", MessageOf(again.status()));
   // As in XLA, each reading can simplify the subgroups of a sharding further.
   const bool with_shardings = text.find("last_tile_dim") == std::string::npos;
@@ -83,6 +91,7 @@ std::string FindBrokenPromise(std::string_view text) {
   if (!ChoosePipeline(choice).Run(module, run).ok()) return watcher.breakage();
   const absl::StatusOr<std::unique_ptr<Module>> rewritten =
       ParseModule(ToString(module, {.large_constants = true}), options);
+  if (IsAboutMalformedLayout(rewritten.status())) return "";
   const absl::Status status = rewritten.ok() ? Verify(**rewritten) : rewritten.status();
   return status.ok() ? "" : StrCat("the rewritten text is not valid: ", MessageOf(status));
 }
