@@ -101,6 +101,10 @@ bool LooksCutOff(std::string_view text, size_t error_offset) {
          (is_open('{', '}') || (!text.ends_with('}') && is_open('(', ')')));
 }
 
+bool HasColourCodeAt(const Source& source, Location location) {
+  return location.known() && source.text().substr(location.offset).starts_with("\x1b[");
+}
+
 bool HasLogPrefix(const Source& source, Location location) {
   const std::string_view line = source.LineAt(location);
   return source.Resolve({static_cast<uint32_t>(line.data() - source.text().data())}).column > 4;
@@ -110,6 +114,11 @@ bool HasLogPrefix(const Source& source, Location location) {
 
 Diagnostic ExplainSyntaxError(Diagnostic error, const Source& source, Location start, size_t end) {
   const std::string_view text = source.text().substr(start.offset, end - start.offset);
+  if (HasColourCodeAt(source, error.location)) {
+    return {error.location,
+            "this line has a terminal's colour codes; remove them, as with "
+            R"(sed 's/\x1b\[[0-9;]*[mK]//g')"};
+  }
   if (const std::string kind = Identify(text); !kind.empty()) {
     return {start, StrCat("this is not HLO text, but ", kind)};
   }

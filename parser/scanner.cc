@@ -34,7 +34,7 @@ char Scanner::SkipSpaceAndComments() {
     if (next >= end_) return '\0';
     if (*next != '/' || (next[1] != '/' && next[1] != '*')) return *next;
     if (next[1] == '/') {
-      next = FindByte(next, end_, [](auto c) { return c == '\n'; });
+      next = FindByte(next, end_, [](auto c) { return (c == '\n') | (c == '\r'); });
     } else if (const size_t close = std::string_view(next, end_).find("*/", 2);
                close != std::string_view::npos) {
       next += close + 2;
