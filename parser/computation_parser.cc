@@ -51,7 +51,8 @@ void BodyParser::ReadLoneInstruction() {
   if (is_named) {
     ReadInstruction(in_.EatWord("ROOT"));
   } else {
-    Draft draft = {.name = "_", .location = in_.location()};
+    Draft draft(in_.location());
+    draft.name = "_";
     draft.operation.shape = shapes_.ReadIfPresent(in_);
     ReadDefinition(draft);
   }

@@ -38,6 +38,9 @@ struct Draft {
     uint32_t written_async_fields = 0;
   };
 
+  // With a default constructor, g++ clears a draft by an instruction that is slow to start.
+  explicit Draft(Location start) : location(start) {}
+
   Extras& EnsureExtras() {
     if (extras == nullptr) extras = std::make_unique<Extras>();
     return *extras;

@@ -39,8 +39,8 @@ void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
 void BodyBuilder::Build(StepBatch& batch) {
   Draft* draft = batch.drafts.data();
   constexpr size_t kLookAhead = 8;
-  for (size_t i = 0; i < batch.steps.size(); ++i) {
-    if (scope_ != nullptr && i + kLookAhead < batch.steps.size()) {
+  for (size_t i = 0; i < batch.step_count; ++i) {
+    if (scope_ != nullptr && i + kLookAhead < batch.step_count) {
       scope_->Prefetch(batch.steps[i + kLookAhead].hash);
     }
     const Step& step = batch.steps[i];

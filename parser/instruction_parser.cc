@@ -24,7 +24,7 @@ namespace {
 }  // namespace
 
 void BodyParser::ReadInstruction(bool is_root) {
-  Draft draft;
+  Draft draft(in_.location());
   draft.is_root = is_root;
   ReadInstructionNameInto(draft);
   draft.operation.shape = shapes_.ReadIfPresent(in_);
@@ -32,7 +32,6 @@ void BodyParser::ReadInstruction(bool is_root) {
 }
 
 inline void BodyParser::ReadInstructionNameInto(Draft& draft) {
-  draft.location = in_.location();
   const bool is_bare = in_.Peek() != '%';
   draft.name = ReadNewName("an instruction or '}'");
   if (is_bare && draft.name.data()[draft.name.size()] == '=') {
@@ -119,7 +118,8 @@ void BodyParser::ReadOperandInFull() {
   if (is_bare && in_.Peek() == '(') {
     const Scanner::Nested nested(in_);
     in_.set_position(start);
-    Draft draft = {.location = step.location, .operation = {.shape = step.shape}};
+    Draft draft(step.location);
+    draft.operation.shape = step.shape;
     return ReadDefinition(draft);
   }
   step.hash = HashName(step.name);

@@ -30,7 +30,7 @@ void StepQueue::HandOver() {
   } else {
     build_(*batch);
   }
-  batch->steps.clear();
+  batch->step_count = 0;
   batch->drafts.clear();
   batch_ = batch;
 }

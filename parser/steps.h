@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -51,7 +52,8 @@ struct Step {
 }
 
 struct StepBatch {
-  std::vector<Step> steps;
+  std::array<Step, 384> steps;
+  size_t step_count = 0;
   std::vector<Draft> drafts;
 };
 
@@ -69,18 +71,24 @@ class StepQueue {
   void Run(absl::FunctionRef<void()> read);
 
   [[gnu::always_inline]] void Add(const Step& step) {
-    batch_->steps.push_back(step);
-    PrefetchAfter(batch_->steps.back());
-    if (batch_->steps.size() == kStepsPerBatch) [[unlikely]]
+    // Copied as a whole, it would pass through the stack, where wide loads wait for narrow stores.
+    Step& added = batch_->steps[batch_->step_count++];
+    added.kind = step.kind;
+    added.role = step.role;
+    added.hash = step.hash;
+    added.name = {step.name.data(), step.name.size()};
+    added.shape = step.shape;
+    added.location = step.location;
+    PrefetchAfter(added);
+    if (batch_->step_count == batch_->steps.size()) [[unlikely]]
       HandOver();
   }
-  void Add(const Step& step, Draft&& draft) {
+  [[gnu::always_inline]] void Add(const Step& step, Draft&& draft) {
     PrefetchAfter(batch_->drafts.emplace_back(std::move(draft)));
     Add(step);
   }
 
  private:
-  static constexpr size_t kStepsPerBatch = 384;
   static constexpr int kBatchesBeforeThread = 4;
 
   // The builder's core had these lines last, and getting them back takes a while.

@@ -38,6 +38,20 @@ bool IsImplicit(const Computation& computation, const PrintOptions& options) {
          FitsShorthand(computation, *computation.async_start());
 }
 
+void MetadataTexts::Print(const Metadata& metadata, Output& out) {
+  Slot& slot = slots_[reinterpret_cast<uintptr_t>(&metadata) / sizeof(Metadata) % slots_.size()];
+  if (std::exchange(slot.metadata, &metadata) != &metadata) {
+    slot.has_text = false;
+    out << metadata;
+    return;
+  }
+  if (!std::exchange(slot.has_text, true)) {
+    slot.text.Clear();
+    slot.text << metadata;
+  }
+  out << slot.text.text();
+}
+
 inline void InstructionPrinter::PrintName(std::string_view name) {
   if (options_.long_text || IsKeyword(name)) out_ << '%';
   out_ << name;
@@ -251,7 +265,7 @@ void InstructionPrinter::PrintMetadata(const Instruction& instruction) {
     inlined.source_column = location.column;
     out_ << inlined;
   } else {
-    out_ << metadata;
+    metadata_texts_.Print(metadata, out_);
   }
   out_ << '}';
 }

@@ -2,12 +2,30 @@
 
 #pragma once
 
+#include <array>
+
 #include "lib/print/printer.h"
 
 namespace hlo {
 
 // Whether `computation` is an async wrapper that its `OP-start` stands for.
 bool IsImplicit(const Computation& computation, const PrintOptions& options);
+
+// The text of the metadata that was printed lately. An expansion or a line of the user's program
+// gives many instructions the same.
+class MetadataTexts {
+ public:
+  void Print(const Metadata& metadata, Output& out);
+
+ private:
+  struct Slot {
+    const Metadata* metadata = nullptr;
+    bool has_text = false;  // From its second use on.
+    Output text;
+  };
+
+  std::array<Slot, 64> slots_;
+};
 
 class InstructionPrinter {
  public:
@@ -42,6 +60,7 @@ class InstructionPrinter {
   const PrintOptions& options_;
   Output& out_;
   PrintSummary summary_;
+  MetadataTexts metadata_texts_;
 };
 
 }  // namespace hlo

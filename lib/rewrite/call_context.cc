@@ -122,9 +122,16 @@ std::string_view CallContext::NestedName(std::string_view call, std::string_view
   if (name.ends_with('/')) name.remove_suffix(1);
   if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
   if (name.empty()) return call;
+
+  const uint64_t hash = MixWords(reinterpret_cast<uintptr_t>(name.data()), 0);
+  JoinedName& recent = recent_names_[hash % recent_names_.size()];
+  if (recent.own.data() == name.data() && recent.own.size() == name.size() && recent.call == call) {
+    return recent.result;
+  }
   name_buffer_.assign(call).append(1, '/').append(name);
-  return *names_.lazy_emplace(name_buffer_,
-                              [&](const auto& emplace) { emplace(module_.Save(name_buffer_)); });
+  const auto save = [&](const auto& emplace) { emplace(module_.Save(name_buffer_)); };
+  recent = {call, name, *names_.lazy_emplace(name_buffer_, save)};
+  return recent.result;
 }
 
 int32_t CallContext::NestedFrame(int32_t call, int32_t own) {

@@ -30,6 +30,11 @@ class CallContext {
     const Metadata* own = nullptr;
     const Metadata* result = nullptr;
   };
+  struct JoinedName {
+    std::string_view call;
+    std::string_view own;
+    std::string_view result;
+  };
   struct NestedFrameId {
     int32_t call = 0;
     int32_t result = 0;
@@ -44,8 +49,9 @@ class CallContext {
   Module& module_;
   absl::flat_hash_set<const Computation*> visited_;
   int64_t revisits_left_ = 1'000'000;
-  // Results repeat within a call and its neighbours, so these two keep only recent ones.
+  // Results repeat within a call and its neighbours, so these three keep only recent ones.
   std::array<NestedMetadata, 256> recent_metadata_;  // By the address of `own`.
+  std::array<JoinedName, 512> recent_names_;         // Likewise.
   std::vector<NestedFrameId> recent_frames_;         // By the id of the frame that was nested.
   absl::flat_hash_set<std::string_view, ByText, ByText> names_;  // Saved in the module.
   std::string name_buffer_;

@@ -60,7 +60,7 @@ class PositionIndex {
 
   [[gnu::noinline]] void Grow() {
     // A small table grows faster, since each step costs the same for each entry.
-    const size_t factor = slots_.size() < 8192 ? 4 : 2;
+    const size_t factor = slots_.size() <= 8192 ? 4 : 2;
     for (const Slot slot : std::exchange(slots_, std::vector<Slot>(factor * slots_.size()))) {
       if (slot.position == kAbsent) continue;
       slots_[Probe(slot.hash, [](uint32_t) { return false; })] = slot;
