@@ -45,6 +45,7 @@ def run_xla(job: str, text: bytes) -> Cost:
 
 
 def measure_xla(job: str, text: bytes) -> Cost:
+    xla.LIBC.malloc_trim(0)  # Or XLA would fill what Python has freed, and seem to add nothing.
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
         return child.submit(run_xla, job, text).result()
 
