@@ -45,13 +45,13 @@ class alignas(kCacheLineBytes) BodyBuilder {
                                     absl::Span<const std::string_view> defined) const;
 
   // instruction_builder.cc.
-  Instruction* ResolveInstruction(const Step& step);
+  [[gnu::always_inline]] Instruction* ResolveInstruction(const Step& step);
   [[gnu::noinline]] Instruction* ResolveUndefined(const Step& step);
-  void BuildInstruction(const Step& step, Draft& draft);
+  [[gnu::always_inline]] void BuildInstruction(const Step& step, Draft& draft);
   void TakeCallees(Draft& draft);
   void CheckParameterNumber(int64_t number, Location location) const;
-  Instruction* Create(Draft& draft, InstructionSpan predecessors);
-  void Define(const Instruction& instruction, uint32_t hash);
+  [[gnu::always_inline]] Instruction* Create(Draft& draft, InstructionSpan predecessors);
+  [[gnu::always_inline]] void Define(const Instruction& instruction, uint32_t hash);
   [[gnu::noinline]] std::string_view NameNested(Opcode opcode);
 
   Module& module_;

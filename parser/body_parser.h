@@ -39,11 +39,12 @@ class BodyParser final : public References {
 
   // instruction_parser.cc.
   void ReadInstruction(bool is_root);
-  void ReadInstructionNameInto(Draft& draft);
+  [[gnu::always_inline]] void ReadInstructionNameInto(Draft& draft);
   void ReadDefinition(Draft& draft);
-  void ReadOpcode(Draft& draft);
+  [[gnu::always_inline]] void ReadOpcode(Draft& draft);
+  [[gnu::noinline]] void ReadOtherOpcode(std::string_view word, Draft& draft);
   void ReadConstant(Draft& draft);
-  void ReadOperands(Draft& draft);
+  [[gnu::always_inline]] void ReadOperands(Draft& draft);
   [[gnu::noinline]] void ReadOperandInFull();
 
   Scanner& in_;

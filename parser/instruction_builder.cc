@@ -158,7 +158,7 @@ inline Instruction* BodyBuilder::Create(Draft& draft, InstructionSpan predecesso
   return instruction;
 }
 
-void BodyBuilder::Define(const Instruction& instruction, uint32_t hash) {
+inline void BodyBuilder::Define(const Instruction& instruction, uint32_t hash) {
   if (const Instruction* first = scope_->Add(instruction, hash); first != &instruction) {
     FailWithNote(first->location(), "the first definition is here", instruction.location(),
                  Mention{instruction.name()}, " is defined twice in this computation");

@@ -33,7 +33,8 @@ void BodyParser::ReadInstruction(bool is_root) {
 
 inline void BodyParser::ReadInstructionNameInto(Draft& draft) {
   const bool is_bare = in_.Peek() != '%';
-  draft.name = ReadNewName("an instruction or '}'");
+  constexpr std::string_view kWhat = "an instruction or '}'";
+  draft.name = is_bare ? ReadNewName(kWhat) : in_.ReadName(kWhat);
   if (is_bare && draft.name.data()[draft.name.size()] == '=') {
     FailAt(draft.location, Mention{{draft.name.data(), draft.name.size() + 1}},
            " reads as an attribute; put a ',' ",
@@ -67,19 +68,22 @@ void BodyParser::ReadDefinition(Draft& draft) {
 
 inline void BodyParser::ReadOpcode(Draft& draft) {
   draft.opcode_location = in_.location();
-  const std::string_view word =
-      in_.ReadWord(draft.operation.shape ? "an opcode" : "a shape or an opcode");
-  if (const std::optional<Opcode> opcode = FindOpcode(word)) {
-    draft.operation.opcode = *opcode;
-  } else if (!MatchAsyncShorthand(word, draft)) {
-    if (FindElementType(word)) in_.Expected(StrCat("'[' after the element type ", word));
-    if (!in_.allow_unknown()) FailOnOpcode(word, draft.opcode_location);
-    if (!draft.operation.shape) {
-      FailAt(draft.opcode_location, "the unknown opcode ", Mention{word},
-             " needs its result shape");
-    }
-    draft.EnsureExtras().unknown.opcode = word;
+  const std::string_view word = in_.PeekWord();
+  in_.Skip(word);
+  const std::optional<Opcode> opcode = FindOpcode(word);
+  if (!opcode) return ReadOtherOpcode(word, draft);
+  draft.operation.opcode = *opcode;
+}
+
+void BodyParser::ReadOtherOpcode(std::string_view word, Draft& draft) {
+  if (word.empty()) in_.Expected(draft.operation.shape ? "an opcode" : "a shape or an opcode");
+  if (MatchAsyncShorthand(word, draft)) return;
+  if (FindElementType(word)) in_.Expected(StrCat("'[' after the element type ", word));
+  if (!in_.allow_unknown()) FailOnOpcode(word, draft.opcode_location);
+  if (!draft.operation.shape) {
+    FailAt(draft.opcode_location, "the unknown opcode ", Mention{word}, " needs its result shape");
   }
+  draft.EnsureExtras().unknown.opcode = word;
 }
 
 void BodyParser::ReadConstant(Draft& draft) {

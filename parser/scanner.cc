@@ -28,6 +28,12 @@ Scanner::Scanner(const Source& source, size_t begin, size_t end, bool allow_unkn
       allow_unknown_(allow_unknown) {}
 
 char Scanner::SkipSpaceAndComments() {
+  constexpr std::string_view kNextLine = "\n  %";
+  if (std::string_view(next_, end_).starts_with(kNextLine)) return *(next_ += kNextLine.size() - 1);
+  return SkipAnySpaceAndComments();
+}
+
+char Scanner::SkipAnySpaceAndComments() {
   for (const char* next = next_;;) {
     while (Is(*next, kSkipped) && *next != '/') ++next;
     next_ = next;
@@ -46,8 +52,8 @@ char Scanner::SkipSpaceAndComments() {
 
 const char* Scanner::EndOfWord(const char* from) const {
   return FindByte(from, end_, [](auto c) {
-    const auto letter = c | 0x20;
-    return ((letter < 'a') | (letter > 'z')) & ((c < '-') | (c > '9') | (c == '/')) & (c != '_');
+    return (IsInRange<'a', 'z'>(c | 0x20) | (IsInRange<'-', '9'>(c) ^ (c == '/')) | (c == '_')) ==
+           0;
   });
 }
 

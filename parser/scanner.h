@@ -73,7 +73,7 @@ class Scanner {
     ++next_;
     return true;
   }
-  void Expect(char c) {
+  [[gnu::always_inline]] void Expect(char c) {
     if (!Eat(c)) ExpectedByte(c);
   }
   // `->`, `<=` and `...`.
@@ -204,6 +204,7 @@ class Scanner {
 
   const char* EndOfWord(const char* from) const;
   char SkipSpaceAndComments();
+  [[gnu::noinline]] char SkipAnySpaceAndComments();
   bool EatWordFromItsStart(std::string_view word);
   std::string DescribeNextToken();
   [[noreturn]] void ExpectedByte(char c, std::string_view other = {});

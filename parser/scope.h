@@ -21,7 +21,7 @@ class Scope {
 
   Computation* computation() const { return computation_; }
 
-  Instruction* Find(std::string_view name, uint32_t hash) const {
+  [[gnu::always_inline]] Instruction* Find(std::string_view name, uint32_t hash) const {
     const uint32_t id = index_.Find(hash, HasName{*computation_, name});
     return id != PositionIndex::kAbsent ? computation_->instruction(id) : nullptr;
   }
@@ -29,7 +29,7 @@ class Scope {
   void Prefetch(uint32_t hash) const { index_.Prefetch(hash); }
 
   // Takes in the computation's newest instruction. Gives that, or an earlier one of the same name.
-  Instruction* Add(const Instruction& newest, uint32_t hash) {
+  [[gnu::always_inline]] Instruction* Add(const Instruction& newest, uint32_t hash) {
     return computation_->instruction(index_.FindOrAdd(hash, HasName{*computation_, newest.name()}));
   }
 

@@ -209,7 +209,8 @@ class Instruction {
     return reinterpret_cast<uint32_t*>(payload_.callees + callee_count_);
   }
 
-  uint32_t AppendUser(Instruction* user, Arena& arena);
+  [[gnu::noinline]] void GrowUsers(Arena& arena);
+  [[gnu::always_inline]] uint32_t AppendUser(Instruction* user, Arena& arena);
   void RemoveUser(uint32_t index);
   void PlaceUser(uint32_t index, Instruction* user, uint32_t first_slot);
   uint32_t FindUser(const Instruction* user) const;

@@ -112,8 +112,10 @@ void NameRegistry::GiveBack(std::string_view name) {
 bool IsReservedName(std::string_view name) {
   if (name.starts_with("__")) return !name.starts_with("__xla_");
   // Most names have a number, and no type does.
-  return std::find(name.rbegin(), name.rend(), '.') == name.rend() &&
-         FindElementType(name).has_value();
+  for (size_t i = name.size(); i-- > 0;) {
+    if (name[i] == '.') return false;
+  }
+  return FindElementType(name).has_value();
 }
 
 std::string UnreservedName(std::string_view name) {

@@ -40,16 +40,18 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
   }
 }
 
-uint32_t Instruction::AppendUser(Instruction* user, Arena& arena) {
-  if (user_count_ == user_capacity()) {
-    const uint32_t capacity = 2 * user_count_;
-    auto* grown =
-        static_cast<Instruction**>(arena.Allocate(capacity * (sizeof(void*) + sizeof(uint32_t))));
-    std::copy_n(user_array(), user_count_, grown);
-    std::copy_n(first_slots(), user_count_, reinterpret_cast<uint32_t*>(grown + capacity));
-    users_.many = grown;
-    ++log_user_capacity_;
-  }
+void Instruction::GrowUsers(Arena& arena) {
+  const uint32_t capacity = 2 * user_count_;
+  auto* grown =
+      static_cast<Instruction**>(arena.Allocate(capacity * (sizeof(void*) + sizeof(uint32_t))));
+  std::copy_n(user_array(), user_count_, grown);
+  std::copy_n(first_slots(), user_count_, reinterpret_cast<uint32_t*>(grown + capacity));
+  users_.many = grown;
+  ++log_user_capacity_;
+}
+
+inline uint32_t Instruction::AppendUser(Instruction* user, Arena& arena) {
+  if (user_count_ == user_capacity()) GrowUsers(arena);
   user_array()[user_count_] = user;
   first_slots()[user_count_] = kNoSlot;
   return user_count_++;

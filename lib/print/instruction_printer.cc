@@ -52,9 +52,17 @@ void MetadataTexts::Print(const Metadata& metadata, Output& out) {
   out << slot.text.text();
 }
 
-inline void InstructionPrinter::PrintName(std::string_view name) {
+void InstructionPrinter::PrintName(std::string_view name) {
   if (options_.long_text || IsKeyword(name)) out_ << '%';
   out_ << name;
+}
+
+inline void InstructionPrinter::PrintNameBetween(std::string_view before, std::string_view name,
+                                                 std::string_view after) {
+  if (options_.long_text) return out_.Append(before, "%", name, after);
+  out_ << before;
+  PrintName(name);
+  out_ << after;
 }
 
 void InstructionPrinter::PrintComputation(const Computation& computation) {
@@ -72,7 +80,7 @@ void InstructionPrinter::PrintOpening(const Computation& computation) {
 
 void InstructionPrinter::PrintLines(InstructionSpan instructions) {
   for (const Instruction* instruction : instructions) {
-    out_ << "  ";
+    out_.Append("  ");
     if (instruction->is_root()) out_ << "ROOT ";
     PrintInstruction(*instruction);
     out_ << '\n';
@@ -105,8 +113,8 @@ void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
       wrapped = start->callee()->root();
   }
 
-  PrintName(instruction.name());
-  out_ << " = " << instruction.shape() << ' ';
+  PrintNameBetween("", instruction.name(), " = ");
+  out_ << instruction.shape();
   PrintOpcode(instruction, wrapped);
   PrintOperands(instruction);
   if (wrapped != nullptr && instruction.Is(Opcode::kAsyncStart)) {
@@ -125,21 +133,22 @@ inline void InstructionPrinter::PrintOpcode(const Instruction& instruction,
                                             const Instruction* wrapped) {
   const std::string_view name = NameOf(instruction.opcode());
   if (wrapped != nullptr) {
-    out_ << wrapped->opcode() << name.substr(name.find('-'));
+    out_ << ' ' << wrapped->opcode() << name.substr(name.find('-')) << '(';
   } else if (instruction.Is(Opcode::kUnknown) && instruction.is_opaque()) {
-    out_ << instruction.annotations().unknown->opcode;
+    out_ << ' ' << instruction.annotations().unknown->opcode << '(';
   } else {
-    out_ << name;
+    out_.Append(" ", name, "(");
   }
 }
 
 inline void InstructionPrinter::PrintOperands(const Instruction& instruction) {
-  out_ << '(';
   if (instruction.Is(Opcode::kParameter)) out_ << instruction.parameter_number();
   if (instruction.Is(Opcode::kConstant)) PrintConstantValue(instruction);
-  for (int64_t i = 0; i < instruction.operand_count(); ++i) {
-    PrintIndexedSeparator(options_.long_text ? i : std::min<int64_t>(i, 1), out_);
-    PrintName(instruction.operand(i)->name());
+  size_t index = 0;
+  for (const Instruction* operand : instruction.operands()) {
+    if (index != 0) PrintIndexedSeparator(options_.long_text ? index : 1, out_);
+    PrintNameBetween("", operand->name(), "");
+    ++index;
   }
   out_ << ')';
 }
@@ -254,7 +263,7 @@ void InstructionPrinter::PrintSharding(Interned<Sharding> sharding) {
 void InstructionPrinter::PrintMetadata(const Instruction& instruction) {
   const Metadata& metadata = *instruction.metadata();
   if (!metadata.is_printed()) return;
-  out_ << ", metadata={";
+  out_.Append(", metadata={");
   if (options_.inline_stack_frames && metadata.stack_frame_id != 0) {
     const StackFrames& tables = instruction.module().stack_frames();
     const auto& location = tables.locations[tables.frames[metadata.stack_frame_id].location_id];

@@ -43,6 +43,8 @@ class InstructionPrinter {
 
  private:
   void PrintName(std::string_view name);
+  [[gnu::always_inline]] void PrintNameBetween(std::string_view before, std::string_view name,
+                                               std::string_view after);
   void PrintSignature(const Computation& computation);
   void PrintOpcode(const Instruction& instruction, const Instruction* wrapped);
   void PrintOperands(const Instruction& instruction);
@@ -55,7 +57,10 @@ class InstructionPrinter {
   void PrintAccuracy(const Instruction& instruction);
   void PrintSharding(Interned<Sharding> sharding);
   void PrintMetadata(const Instruction& instruction);
-  Output& Key(std::string_view key) { return out_ << ", " << key << '='; }
+  Output& Key(std::string_view key) {
+    out_.Append(", ", key, "=");
+    return out_;
+  }
 
   const PrintOptions& options_;
   Output& out_;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -31,6 +32,19 @@ using ByteVector = signed char __attribute__((vector_size(16)));
   const auto halves = std::bit_cast<std::array<uint64_t, 2> >(hits);
   return halves[0] != 0 ? std::countr_zero(halves[0]) / 8 : 8 + std::countr_zero(halves[1]) / 8;
 #endif
+}
+
+// Whether `c`, a byte or a vector of them, is from `kFirst` to `kLast`, with one comparison.
+template <char kFirst, char kLast, typename Bytes>
+[[gnu::always_inline]] inline auto IsInRange(Bytes c) {
+  if constexpr (std::is_same_v<Bytes, ByteVector>) {
+    using Unsigned = unsigned char __attribute__((vector_size(16)));
+    // The sum wraps, and puts the range at the top of the signed bytes.
+    const auto shifted = std::bit_cast<ByteVector>(std::bit_cast<Unsigned>(c) + (127 - kLast));
+    return shifted > 126 - (kLast - kFirst);
+  } else {
+    return c >= kFirst && c <= kLast;
+  }
 }
 
 // The first byte in [next, end) that passes `test`, or `end`. The test is applied to one signed

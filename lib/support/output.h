@@ -39,6 +39,12 @@ class Output {
     next_ = std::copy(text.begin(), text.end(), Reserve(text.size()));
     return *this;
   }
+  // As `<<` on each, for inner loops: this makes room once and calls nothing, but takes more code.
+  template <std::convertible_to<std::string_view>... Texts>
+  [[gnu::always_inline]] void Append(const Texts&... texts) {
+    char* at = Reserve((std::string_view(texts).size() + ...));
+    next_ = ((at = Copy(texts, at)), ...);
+  }
   Output& operator<<(const char* text) { return *this << std::string_view(text); }
   Output& operator<<(const std::string& text) { return *this << std::string_view(text); }
   template <std::integral T>
@@ -74,6 +80,24 @@ class Output {
   void Flush();
 
  private:
+  // Copies the first and the last `kBytes` of `text`, which may overlap.
+  template <size_t kBytes>
+  [[gnu::always_inline]] static void CopyEnds(std::string_view text, char* to) {
+    std::memcpy(to, text.data(), kBytes);
+    std::memcpy(to + text.size() - kBytes, text.data() + text.size() - kBytes, kBytes);
+  }
+  [[gnu::always_inline]] static char* Copy(std::string_view text, char* to) {
+    const size_t size = text.size();
+    if (__builtin_constant_p(size) || size < 2 || size > 32) {
+      std::copy(text.begin(), text.end(), to);
+    } else if (size >= 8) {
+      size > 16 ? CopyEnds<16>(text, to) : CopyEnds<8>(text, to);
+    } else {
+      size > 4 ? CopyEnds<4>(text, to) : CopyEnds<2>(text, to);
+    }
+    return to + size;
+  }
+
   Output& AppendSigned(int64_t value);
   Output& AppendUnsigned(uint64_t value);
   void Grow(size_t size);

@@ -43,9 +43,10 @@ template <typename Word>
   const size_t size = a.size();
   if (size != b.size()) return false;
   if (size < 8) return LoadShortText(a) == LoadShortText(b);
-  if (size > 16) return std::memcmp(a.data(), b.data(), size) == 0;
+  if (size > 32) return std::memcmp(a.data(), b.data(), size) == 0;
   const auto differ = [&](size_t i) { return LoadWord<uint64_t>(a, i) ^ LoadWord<uint64_t>(b, i); };
-  return (differ(0) | differ(size - 8)) == 0;
+  return (differ(0) | differ(size - 8)) == 0 &&
+         (size <= 16 || (differ(8) | differ(size - 16)) == 0);
 }
 
 // The hash and the equality of a hash table whose keys are texts.

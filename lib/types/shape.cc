@@ -255,7 +255,7 @@ void Print(Shape shape, Output& out) {
   if (!shape) {
     out << "(no shape)";
   } else if (!shape.node_->text.empty()) {
-    out << shape.node_->text;
+    out.Append(shape.node_->text);
   } else {
     PrintNestedShape(shape, out, [&](Shape element) { Print(element, out); });
   }
