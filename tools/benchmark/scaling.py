@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measure import DEFAULT_BINARY, measure_command
+from measure import DEFAULT_BINARY, Cost, measure_command
 
 PASSES = "call-inline,batchnorm,logistic,batch-dot,defuse,tuple-simplifier,algsimp,cse,dce"
 Lines = Iterator[str]
@@ -63,25 +63,51 @@ def batch_norms(count: int) -> Lines:
     yield from entry(count, lambda i: f"batch-norm-inference(v.{i - 1}, {others}")
 
 
-GRAPHS = [chain, fan_out, wide_tuple, control_edges, calls, nested_calls, fusions, batch_norms]
+def layers(count: int) -> Lines:
+    """Lines like those of a model's dump, with shardings and metadata."""
+    def step(i: int) -> str:
+        x = f"v.{i - 1}"
+        operations = [f"call({x}), to_apply=f", f"multiply({x}, v.0)", f"logistic({x})",
+                      f"negate({x})", f"add({x}, v.{max(i - 5, 0)})", f"exponential({x})",
+                      f"maximum({x}, v.0)", f"rsqrt({x})", f"subtract({x}, v.0)", f"tanh({x})"]
+        layer, line = divmod(i, len(operations))
+        source = f'source_file="model.py" source_line={line}'
+        metadata = f'op_name="jit(model)/layer_{layer}/step_{line}" {source}'
+        return f"{operations[line]}, sharding={{devices=[4]<=[4]}}, metadata={{{metadata}}}"
+
+    yield callee("f")
+    yield from entry(count, step)
+
+
+GRAPHS = {
+    graph.__name__: graph
+    for graph in (chain, fan_out, wide_tuple, control_edges, calls, nested_calls, fusions,
+                  batch_norms, layers)
+}
+
+
+def measure(lines: Lines, binary: Path) -> tuple[int, Cost]:
+    """The size of the module in bytes, and the cost of running the passes on it."""
+    with tempfile.NamedTemporaryFile("w", suffix=".hlo") as file:
+        size = file.write("\n".join(["HloModule m", *lines, "}"]))
+        file.flush()
+        return size, measure_command([str(binary), file.name, f"--passes={PASSES}"], runs=3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=DEFAULT_BINARY)
+    parser.add_argument("--graph", choices=GRAPHS, help="measure this one alone")
     parser.add_argument("--size", type=int, default=20_000, help="of the smaller graphs")
     args = parser.parse_args()
-    print("At ten times the size, for each byte of input:")
-    for graph in GRAPHS:
-        per_byte = []
-        for count in (args.size, 10 * args.size):
-            with tempfile.NamedTemporaryFile("w", suffix=".hlo") as file:
-                size = file.write("\n".join(["HloModule m", *graph(count), "}"]))
-                file.flush()
-                cost = measure_command([str(args.binary), file.name, f"--passes={PASSES}"], runs=3)
-            per_byte.append((cost.seconds / size, cost.mebibytes / size))
-        time, memory = (large / small for small, large in zip(*per_byte))
-        print(f"{graph.__name__:14} {time:.2f} times the time, {memory:.2f} times the memory")
+    print("At ten times the size, and the cost of a byte as a multiple of that at the given size:")
+    for name in [args.graph] if args.graph else GRAPHS:
+        small_size, small = measure(GRAPHS[name](args.size), args.binary)
+        size, large = measure(GRAPHS[name](10 * args.size), args.binary)
+        growth = size / small_size
+        print(f"{name:14} {size / 1e6:4.0f} MB {large.seconds:6.2f} s {large.mebibytes:5.0f} MiB  "
+              f"time {large.seconds / small.seconds / growth:.2f}  "
+              f"memory {large.mebibytes / small.mebibytes / growth:.2f}")
 
 
 if __name__ == "__main__":
