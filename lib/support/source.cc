@@ -79,8 +79,7 @@ absl::StatusOr<std::shared_ptr<const Source>> Source::Open(const std::string& pa
 absl::StatusOr<std::shared_ptr<const Source>> Source::FromText(std::string text, std::string name) {
   if (text.size() > kMaxInputBytes) return InputTooLarge(name);
   std::shared_ptr<Source> source(new Source(std::move(name)));
-  source->copy_ = std::move(text);
-  source->text_ = source->copy_;
+  source->SetText(std::move(text));
   source->Clean();
   return source;
 }
@@ -126,6 +125,11 @@ absl::Status Source::Read(int descriptor) {
 
 void Source::Clean() {
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
+  if (text_.find('\n') == std::string_view::npos) {  // Any lines end in a carriage return alone.
+    std::string lines(text_);
+    std::replace(lines.begin(), lines.end(), '\r', '\n');
+    SetText(std::move(lines));
+  }
   if (IsClean(text_)) return;
 
   std::string cleaned;
@@ -139,8 +143,12 @@ void Source::Clean() {
     }
     return true;
   });
+  SetText(std::move(cleaned));
+}
+
+void Source::SetText(std::string text) {
   if (mapping_ != nullptr) munmap(std::exchange(mapping_, nullptr), mapped_bytes_);
-  copy_ = std::move(cleaned);
+  copy_ = std::move(text);
   text_ = copy_;
 }
 

@@ -58,6 +58,7 @@ class Source {
 
   absl::Status Read(int descriptor);
   void Clean();
+  void SetText(std::string text);
   size_t LineIndex(Location location) const;
 
   std::string name_;
