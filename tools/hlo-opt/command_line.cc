@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <new>
 #include <string>
 
 #include "lib/support/console.h"
@@ -42,8 +43,14 @@ bool Serve(const Request& request) {
 
 int RunCommandLine(int argc, const char* const* argv, const std::vector<PassInfo>& passes) {
   TreatWriteSignalsAsErrors();
-  const absl::StatusOr<Request> request = ParseCommandLine({argv + 1, argv + argc}, passes);
-  return Succeeded(request.status()) && Serve(*request) ? 0 : 1;
+  try {
+    const absl::StatusOr<Request> request = ParseCommandLine({argv + 1, argv + argc}, passes);
+    return Succeeded(request.status()) && Serve(*request) ? 0 : 1;
+  } catch (const std::bad_alloc&) {
+    PrintMessages(kProgramName);  // Nothing here allocates.
+    PrintMessages(": error: out of memory\n");
+    return 1;
+  }
 }
 
 }  // namespace hlo
