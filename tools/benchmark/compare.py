@@ -84,6 +84,8 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="of XLA; hlo-opt gets twice as many")
     parser.add_argument("--min-mb", type=float, default=0, help="leave out smaller files")
     args = parser.parse_intermixed_args()
+    if args.runs < 1:
+        parser.error("--runs must be at least 1")
     for path in (args.binary, *args.paths):
         if not path.exists():
             parser.error(f"{path} does not exist")

@@ -100,13 +100,15 @@ def main() -> None:
     parser.add_argument("--graph", choices=GRAPHS, help="measure this one alone")
     parser.add_argument("--size", type=int, default=20_000, help="of the smaller graphs")
     args = parser.parse_args()
+    if not args.binary.exists():
+        parser.error(f"{args.binary} does not exist")
     print("At ten times the size, and the cost of a byte as a multiple of that at the given size:")
     for name in [args.graph] if args.graph else GRAPHS:
         small_size, small = measure(GRAPHS[name](args.size), args.binary)
         size, large = measure(GRAPHS[name](10 * args.size), args.binary)
         growth = size / small_size
-        print(f"{name:14} {size / 1e6:4.0f} MB {large.seconds:6.2f} s {large.mebibytes:5.0f} MiB  "
-              f"time {large.seconds / small.seconds / growth:.2f}  "
+        print(f"{name:14} {size / 1e6:5.1f} MB {large.seconds:6.2f} s {large.mebibytes:5.0f} MiB"
+              f"  time {large.seconds / small.seconds / growth:.2f}  "
               f"memory {large.mebibytes / small.mebibytes / growth:.2f}")
 
 
