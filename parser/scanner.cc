@@ -52,8 +52,9 @@ char Scanner::SkipAnySpaceAndComments() {
 
 const char* Scanner::EndOfWord(const char* from) const {
   return FindByte(from, end_, [](auto c) {
-    return (IsInRange<'a', 'z'>(c | 0x20) | (IsInRange<'-', '9'>(c) ^ (c == '/')) | (c == '_')) ==
-           0;
+    const auto letter = IsInRange<'a', 'z'>(c | 0x20);
+    const auto digit_dot_or_dash = IsInRange<'-', '9'>(c) & (c != '/');
+    return (letter | digit_dot_or_dash | (c == '_')) == 0;
   });
 }
 

@@ -17,7 +17,7 @@ void StepQueue::Run(absl::FunctionRef<void()> read) {
 }
 
 void StepQueue::HandOver() {
-  if (++batch_count_ == kBatchesBeforeThread && MayUseSecondThread(threads_)) {
+  if (++batch_count_ == kBatchesBeforeThread && ThreadLimit(threads_) > 1) {
     builder_.Start([this] {
       for (; StepBatch* batch = channel_.BeginRead(); channel_.EndRead()) build_(*batch);
     });
@@ -27,6 +27,7 @@ void StepQueue::HandOver() {
     channel_.EndWrite();
     batch = channel_.BeginWrite();
     if (batch == nullptr) return builder_.Join();  // Only an error ends the builder early.
+    if (channel_.is_stalling()) builder_.Join();
   } else {
     build_(*batch);
   }

@@ -58,7 +58,8 @@ struct StepBatch {
 };
 
 // Collects steps, and hands them to the builder in batches: at first directly, and once the module
-// has proved long enough, on a second thread. The builder's errors come out of any method here.
+// has proved long enough, on a second thread for as long as that keeps up. The builder's errors
+// come out of any method here.
 class StepQueue {
  public:
   using Build = absl::FunctionRef<void(StepBatch&)>;
@@ -72,6 +73,7 @@ class StepQueue {
 
   [[gnu::always_inline]] void Add(const Step& step) {
     // Copied as a whole, it would pass through the stack, where wide loads wait for narrow stores.
+    static_assert(sizeof(Step) == 40, "Copy each field of a Step here.");
     Step& added = batch_->steps[batch_->step_count++];
     added.kind = step.kind;
     added.role = step.role;

@@ -1,11 +1,15 @@
 // Parsing and printing give the same on two threads as on one.
 
+#include <sched.h>
+
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/print/printer.h"
+#include "lib/support/channel.h"
 #include "parser/parser.h"
 
 namespace hlo {
@@ -51,6 +55,20 @@ TEST(Threads, GiveTheSameText) {
   // Not EXPECT_EQ, whose diff of texts this long would not end.
   EXPECT_TRUE(Reprinted(text, 2) == expected);
 }
+
+#ifdef __linux__
+// Two threads on one core stall, so the first takes all the work back halfway.
+TEST(Threads, GiveTheSameTextOnOneCore) {
+  const std::string text = LongModule();
+  std::thread([&] {
+    cpu_set_t one = {};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+    EXPECT_EQ(ThreadLimit(0), 1);
+    EXPECT_TRUE(Reprinted(text, 2) == Reprinted(text, 1));
+  }).join();
+}
+#endif
 
 TEST(Threads, ReportAFaultOfTheReader) {
   EXPECT_THAT(Reprinted(LongModule(kCalls / 2, "bad = f32[] nagate(v.0)"), 2),

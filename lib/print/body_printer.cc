@@ -137,6 +137,7 @@ void PrintInto(PrintedPart& printed, Parts& parts, size_t index) {
 void PrintForOtherThread(Parts& parts, Channel<PrintedPart>& channel) {
   parts.OrderLongest();
   while (PrintedPart* printed = channel.BeginWrite()) {
+    if (channel.is_stalling()) return;
     const size_t index = parts.TakeNext();
     if (index == parts.size()) return;
     PrintInto(*printed, parts, index);
@@ -176,7 +177,7 @@ PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Outp
   Parts parts(module, options);
   Channel<PrintedPart> channel;
   SecondThread helper(channel);
-  if (parts.size() >= kFewestPartsForThread && MayUseSecondThread(options.threads)) {
+  if (parts.size() >= kFewestPartsForThread && ThreadLimit(options.threads) > 1) {
     helper.Start([&] { PrintForOtherThread(parts, channel); });
   }
   print_header();

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
+#include <chrono>
 #include <system_error>
 #include <utility>
 
@@ -23,6 +25,13 @@ void MoveToAnotherCore([[maybe_unused]] std::thread& thread) {
 #endif
 }
 
+// Leaves the core's units to its other hardware thread for a moment.
+void Pause() {
+#ifdef __x86_64__
+  for (int i = 0; i < 8; ++i) __builtin_ia32_pause();
+#endif
+}
+
 }  // namespace
 
 void ChannelState::Change(absl::FunctionRef<void()> change) {
@@ -32,14 +41,23 @@ void ChannelState::Change(absl::FunctionRef<void()> change) {
 }
 
 void ChannelState::WaitUntil(absl::FunctionRef<bool()> ready) {
-  // The usual wait is for one item, which takes little longer than it does to wake a core.
-  constexpr int kTriesBeforeSleep = 500;
-  for (int i = 0; i < kTriesBeforeSleep; ++i) {
+  // The usual wait is for one item, which takes little longer than it does to wake a core. To yield
+  // meanwhile would, on a busy machine, give a whole time slice away for each item.
+  constexpr std::chrono::microseconds kLongestSpin(200);
+  constexpr std::chrono::milliseconds kTolerableLoss(2);
+  if (ready()) return;
+  const Clock::time_point begin = Clock::now();
+  while (Clock::now() - begin < kLongestSpin) {
+    Pause();
     if (ready()) return;
-    std::this_thread::yield();
   }
+
   std::unique_lock lock(mutex_);
   changed_.wait(lock, ready);
+  if (std::this_thread::get_id() != maker_) return;
+  const Clock::time_point end = Clock::now();
+  lost_ += end - begin;
+  if (lost_ > kTolerableLoss && lost_ > (end - start_) / 4) is_stalling_ = true;
 }
 
 bool SecondThread::Start(std::function<void()> work) {
@@ -70,10 +88,13 @@ void SecondThread::Stop() {
   thread_.join();
 }
 
-bool MayUseSecondThread(int threads) {
-  if (threads != 0) return threads > 1;
-  static const bool has_second_core = std::thread::hardware_concurrency() > 1;
-  return has_second_core;
+int ThreadLimit(int threads) {
+  if (threads != 0) return threads;
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 }  // namespace hlo

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -25,6 +26,9 @@ class ChannelState {
   void Close() {
     Change([this] { closed_ = true; });
   }
+  // Whether the thread that made the channel has slept on it for much of the time, as happens on a
+  // busy machine. It then does better to take all the work back.
+  bool is_stalling() const { return is_stalling_; }
 
  protected:
   void Change(absl::FunctionRef<void()> change);
@@ -35,6 +39,12 @@ class ChannelState {
   std::atomic<bool> closed_ = false;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  const std::thread::id maker_ = std::this_thread::get_id();
+  const Clock::time_point start_ = Clock::now();
+  Clock::duration lost_ = {};  // By the maker, in waits that ended in sleep.
+  std::atomic<bool> is_stalling_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
 };
@@ -93,8 +103,8 @@ class SecondThread {
   std::exception_ptr exception_;
 };
 
-// Whether work may be shared, for an option that gives the most threads to use, or 0 for one on
-// each core.
-bool MayUseSecondThread(int threads);
+// For an option that gives the most threads to use, or 0 for one on each core that the process may
+// run on.
+int ThreadLimit(int threads);
 
 }  // namespace hlo

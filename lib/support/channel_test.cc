@@ -1,7 +1,9 @@
 #include "lib/support/channel.h"
 
+#include <chrono>
 #include <numeric>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -51,6 +53,20 @@ TEST(ChannelTest, AWriterDoesNotWaitForAReaderThatHasLeft) {
   ASSERT_TRUE(reader.Start([] {}));
   WriteNumbers(channel, 1000);
   EXPECT_EQ(channel.BeginWrite(), nullptr);
+}
+
+TEST(ChannelTest, StallsWhenItsMakerIsKeptWaiting) {
+  Channel<int> channel;
+  EXPECT_FALSE(channel.is_stalling());
+  SecondThread writer(channel);
+  ASSERT_TRUE(writer.Start([&] {
+    for (int i = 0; i < 5000 && !channel.is_stalling(); ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      WriteNumbers(channel, 1);
+    }
+  }));
+  ReadAll(channel);
+  EXPECT_TRUE(channel.is_stalling());
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "lib/support/channel.h"
 #include "lib/support/console.h"
 #include "lib/support/file.h"
 #include "tools/hlo-opt/process_file.h"
@@ -104,9 +105,7 @@ absl::Status ProcessBatch(const Request& request) {
 
   BatchReporter reporter(files.size());
   std::atomic<size_t> next = 0;
-  const size_t threads =
-      request.threads > 0 ? request.threads : std::thread::hardware_concurrency();
-  RunOnThreads(std::min(threads, files.size()), [&] {
+  RunOnThreads(std::min<size_t>(ThreadLimit(request.threads), files.size()), [&] {
     for (size_t index = next++; index < files.size(); index = next++) {
       Output log;
       FileOutcome outcome = ProcessFile(request, files[index], log);
