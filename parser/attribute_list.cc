@@ -58,12 +58,17 @@ bool AttributeListReader::ReadAsyncStartOwn(std::string_view key, Draft& draft) 
   return true;
 }
 
-// The cache maps a set of attributes and the next one's text to the larger set.
+// One cache maps a set of attributes and the next one's text to the larger set. The other serves
+// sets that are new each time, as those with a channel_id are.
 Attributes AttributeListReader::ReadValueInto(Attributes attributes, AttributeId id) {
   const uint64_t context =
       std::bit_cast<uint64_t>(attributes.entries().data()) << 8 | static_cast<uint8_t>(id);
-  return attributes_.Get(in_, PeekValueSpelling(in_), context,
-                         [&] { return attributes.With(ReadAttributeValue(in_, id)); });
+  const std::string_view spelling = PeekValueSpelling(in_);
+  return attributes_.Get(in_, spelling, context, [&] {
+    const auto read = [&] { return ReadAttributeValue(in_, id); };
+    if (attributes.entries().empty()) return attributes.With(read());
+    return attributes.With(values_.Get(in_, spelling, static_cast<uint8_t>(id), read));
+  });
 }
 
 void AttributeListReader::ReadCommon(CommonKey key, Draft& draft) {

@@ -50,6 +50,7 @@ class AttributeListReader {
   WrittenFrameTables& frames_;
   References& references_;
   SpellingCache<Attributes> attributes_;
+  SpellingCache<Attributes::Entry> values_;
   SpellingCache<const Metadata*> metadata_;
   SpellingCache<Interned<Sharding>> shardings_;
   SpellingCache<Interned<FrontendAttributes>> frontend_attributes_;

@@ -133,9 +133,12 @@ std::string_view PeekArraySpelling(const Scanner& in) {
   while (end > start && (end[-1] == ',' || end[-1] == ')')) --end;
   if (end == start || in.end() - end < 2) return {};
   if (end[-1] == '}') return {start, end};
+  if (end[-1] != ']') return {};
   // Without a layout it ends here only if none can follow.
+  constexpr std::string_view kStartOfBody = " {\n  %";
   const char after = end[*end == ' ' ? 1 : 0];
-  if (end[-1] != ']' || after == '{' || Scanner::Is(after, Scanner::kSkipped)) return {};
+  const bool layout_may_follow = after == '{' || Scanner::Is(after, Scanner::kSkipped);
+  if (layout_may_follow && !std::string_view(end, in.end()).starts_with(kStartOfBody)) return {};
   return {start, end};
 }
 

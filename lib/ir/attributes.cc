@@ -20,6 +20,13 @@ constexpr Absence kEmpty;
 constexpr Absence kDistinct = {.is_distinct = true};
 constexpr Absence Default(int64_t value) { return {.word = value}; }
 
+// Kept, since interning takes a lock.
+template <typename T>
+uint64_t EmptyWord() {
+  static const uint64_t empty = AttributeCodec<T>::Encode(T());
+  return empty;
+}
+
 // Whether an interned value says no more than the empty one of its type.
 template <typename T>
 bool IsEmptyValue(uint64_t word) {
@@ -30,8 +37,7 @@ bool IsEmptyValue(uint64_t word) {
   } else if constexpr (AttributeCodec<T>::kInline) {
     return false;
   } else {
-    static const uint64_t empty = AttributeCodec<T>::Encode(T());
-    return word == empty;
+    return word == EmptyWord<T>();
   }
 }
 
@@ -40,8 +46,7 @@ void PrintWord(uint64_t word, Output& out) {
   if constexpr (AttributeCodec<T>::kInline) {
     out << AttributeCodec<T>::Decode(word);
   } else {
-    out << std::bit_cast<const InternedText*>(word != 0 ? word : AttributeCodec<T>::Encode(T()))
-               ->text;
+    out << std::bit_cast<const InternedText*>(word != 0 ? word : EmptyWord<T>())->text;
   }
 }
 

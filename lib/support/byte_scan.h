@@ -68,11 +68,19 @@ template <typename Test>
   return FirstHit(hits) < 16;
 }
 
+// A processor's own prefetching stops at the end of a page. The address need not be valid.
+[[gnu::always_inline]] inline void PrefetchOnePageAhead(const char* position) {
+  __builtin_prefetch(std::bit_cast<const char*>(std::bit_cast<uintptr_t>(position) + 4096));
+}
+
 // As FindByte, for rare hits, with a test of a byte and the next. So `*end` is read too.
 template <typename Test>
 const char* FindBytePair(const char* next, const char* end, Test test) {
   const auto hits = [&](int at) { return test(LoadBytes(next + at), LoadBytes(next + at + 1)); };
-  while (end - next >= 64 && FirstHit(hits(0) | hits(16) | hits(32) | hits(48)) == 16) next += 64;
+  while (end - next >= 64 && FirstHit(hits(0) | hits(16) | hits(32) | hits(48)) == 16) {
+    next += 64;
+    PrefetchOnePageAhead(next);
+  }
   for (; end - next >= 16; next += 16) {
     if (const int hit = FirstHit(hits(0)); hit < 16) return next + hit;
   }
