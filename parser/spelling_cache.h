@@ -55,9 +55,12 @@ inline std::string_view PeekValueSpelling(Scanner& in) {
   const bool in_braces = in.Peek() == '{';
   const std::string_view rest = std::string_view(in.position(), in.end()).substr(0, kLongest);
   if (in_braces) return rest.substr(0, RawDictionaryLength(rest));
-  return {rest.data(), FindByte(rest.data(), rest.data() + rest.size(), [](auto c) {
-            return (c == ',') | (c <= ' ') | (c == '[') | (c == '(');
-          })};
+  const char* const limit = rest.data() + rest.size();
+  const char* const end = FindByte(
+      rest.data(), limit, [](auto c) { return (c == ',') | (c <= ' ') | (c == '[') | (c == '('); });
+  // At a bracket the value may go on, as nan(0x1) does after nan.
+  if (end == limit || *end == '[' || *end == '(') return {};
+  return {rest.data(), end};
 }
 
 }  // namespace hlo
