@@ -34,7 +34,7 @@ Accumulators Accumulators::FromArrays(ScalarFunction& reducer, Values arrays) {
   return {reducer, AsArguments(arrays, reducer)};
 }
 
-Accumulators Accumulators::FromScalars(ScalarFunction& reducer, Values scalars, Ints sizes) {
+Accumulators Accumulators::FromScalars(ScalarFunction& reducer, Values scalars, IntSpan sizes) {
   std::vector<Literal> arrays = AsArguments(scalars, reducer);
   for (Literal& array : arrays) array = Filled(array, sizes);
   return {reducer, std::move(arrays)};

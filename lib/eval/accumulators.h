@@ -29,7 +29,7 @@ class Accumulators {
  public:
   // The arrays have equal sizes.
   static Accumulators FromArrays(ScalarFunction& reducer, Values arrays);
-  static Accumulators FromScalars(ScalarFunction& reducer, Values scalars, Ints sizes);
+  static Accumulators FromScalars(ScalarFunction& reducer, Values scalars, IntSpan sizes);
 
   // `accumulators = reducer(accumulators, inputs)`, on all elements.
   absl::Status FoldAll(const Addresses& inputs);

@@ -12,7 +12,7 @@ namespace hlo::eval {
 
 inline ElementType TypeOf(const Literal& array) { return array.shape().element_type(); }
 inline int64_t WidthOf(const Literal& array) { return ByteWidth(TypeOf(array)); }
-inline Ints SizesOf(const Literal& array) { return array.shape().dimensions(); }
+inline IntSpan SizesOf(const Literal& array) { return array.shape().dimensions(); }
 inline int64_t CountOf(const Literal& array) { return array.shape().element_count(); }
 
 // What a copy of `array` in another type would take.
@@ -31,17 +31,17 @@ inline std::byte* MutableAddressOf(Literal& array, int64_t i = 0) {
 Dimensions MajorToMinor(Shape shape);
 
 // The elements of a Box, as an array of `sizes`.
-Literal ReadBox(const Literal& array, Ints sizes, Ints strides, int64_t origin = 0);
+Literal ReadBox(const Literal& array, IntSpan sizes, IntSpan strides, int64_t origin = 0);
 // The reverse: puts all of `part` into `array`, which has the same type.
-void WriteBox(const Literal& part, Literal& array, Ints strides, int64_t origin = 0);
+void WriteBox(const Literal& part, Literal& array, IntSpan strides, int64_t origin = 0);
 
-Literal Filled(const Literal& scalar, Ints sizes);
+Literal Filled(const Literal& scalar, IntSpan sizes);
 // Dimension i of the result is dimension `order[i]` of `array`.
-Literal Transposed(const Literal& array, Ints order);
+Literal Transposed(const Literal& array, IntSpan order);
 // Undoes Transposed with the same order.
-Literal Untransposed(const Literal& array, Ints order);
-Literal Reversed(const Literal& array, Ints dimensions);
+Literal Untransposed(const Literal& array, IntSpan order);
+Literal Reversed(const Literal& array, IntSpan dimensions);
 // Cut off, or extended with zero bits, at the end of each dimension. The result is static.
-Literal Resized(const Literal& array, Ints sizes);
+Literal Resized(const Literal& array, IntSpan sizes);
 
 }  // namespace hlo::eval

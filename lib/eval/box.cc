@@ -48,7 +48,7 @@ void CopyRow(const RowCopy& row, const std::byte* source, std::byte* target) {
 
 }  // namespace
 
-Dimensions RowMajorStrides(Ints sizes) {
+Dimensions RowMajorStrides(IntSpan sizes) {
   Dimensions strides(sizes.size(), 0);
   if (absl::c_linear_search(sizes, 0)) return strides;
   int64_t stride = 1;
@@ -59,37 +59,7 @@ Dimensions RowMajorStrides(Ints sizes) {
   return strides;
 }
 
-int64_t Product(Ints sizes) {
-  uint64_t product = 1;  // May wrap on its way to a 0.
-  for (const int64_t size : sizes) product *= static_cast<uint64_t>(size);
-  return static_cast<int64_t>(product);
-}
-
-Dimensions Pick(Ints values, Ints positions) {
-  Dimensions picked;
-  for (const int64_t position : positions) picked.push_back(values[position]);
-  return picked;
-}
-
-Dimensions OtherDimensions(int64_t rank, Ints taken, Ints also_taken) {
-  Dimensions others;
-  for (int64_t d = 0; d < rank; ++d) {
-    if (!absl::c_linear_search(taken, d) && !absl::c_linear_search(also_taken, d)) {
-      others.push_back(d);
-    }
-  }
-  return others;
-}
-
-Dimensions Concatenated(Ints first, Ints second, Ints third) {
-  Dimensions all;
-  for (const Ints part : {first, second, third}) {
-    for (const int64_t value : part) all.push_back(value);
-  }
-  return all;
-}
-
-bool NextIndex(Ints sizes, absl::Span<int64_t> index) {
+bool NextIndex(IntSpan sizes, absl::Span<int64_t> index) {
   for (size_t d = sizes.size(); d-- > 0;) {
     if (++index[d] < sizes[d]) return true;
     index[d] = 0;
@@ -97,7 +67,7 @@ bool NextIndex(Ints sizes, absl::Span<int64_t> index) {
   return false;
 }
 
-Box::Box(Ints sizes, Ints strides, int64_t origin) : origin_(origin), count_(Product(sizes)) {
+Box::Box(IntSpan sizes, IntSpan strides, int64_t origin) : origin_(origin), count_(Product(sizes)) {
   if (count_ == 0) return;
   for (size_t d = 0; d < sizes.size(); ++d) {
     if (sizes[d] == 1) continue;

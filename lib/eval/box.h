@@ -7,35 +7,22 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "lib/types/layout.h"
+#include "lib/types/dimensions.h"
 
 namespace hlo::eval {
 
-using Ints = absl::Span<const int64_t>;
-
 // In elements. All are 0 for an empty array, whose other sizes may be huge.
-Dimensions RowMajorStrides(Ints sizes);
-
-// Of sizes whose product is 0 or known to fit.
-int64_t Product(Ints sizes);
-
-// `values[p]` for each p of `positions`.
-Dimensions Pick(Ints values, Ints positions);
-
-// The dimensions below `rank` that are in neither list, ascending.
-Dimensions OtherDimensions(int64_t rank, Ints taken, Ints also_taken = {});
-
-Dimensions Concatenated(Ints first, Ints second, Ints third = {});
+Dimensions RowMajorStrides(IntSpan sizes);
 
 // Steps `index` through `sizes` in row-major order. After the last one it is 0 again, and the
 // result is false.
-bool NextIndex(Ints sizes, absl::Span<int64_t> index);
+bool NextIndex(IntSpan sizes, absl::Span<int64_t> index);
 
 // The elements `origin + sum(index[d] * strides[d])` of an array, for each index within `sizes` in
 // row-major order. A stride may be 0 or negative. Elements are opaque, and `width` bytes wide.
 class Box {
  public:
-  Box(Ints sizes, Ints strides, int64_t origin = 0);
+  Box(IntSpan sizes, IntSpan strides, int64_t origin = 0);
 
   int64_t count() const { return count_; }
 

@@ -36,7 +36,7 @@ ConvolutionSizes MeasureConvolution(const Invocation& call) {
 }
 
 // The spatial dimensions of `array`, followed by three more of the given sizes and strides.
-Literal SpatialFirst(const Literal& array, Ints spatial, Ints sizes, Ints strides) {
+Literal SpatialFirst(const Literal& array, IntSpan spatial, IntSpan sizes, IntSpan strides) {
   const Box box(Concatenated(Pick(SizesOf(array), spatial), sizes),
                 Concatenated(Pick(RowMajorStrides(SizesOf(array)), spatial), strides));
   Literal arranged = Literal::Zeros(Shape::Array(TypeOf(array), {box.count()}));

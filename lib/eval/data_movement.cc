@@ -12,7 +12,7 @@ namespace {
 
 // Where a slice of `sizes` begins in an array, once each start is clamped so that it fits.
 // `starts` holds one scalar for each dimension, or one vector.
-int64_t ClampedOrigin(Values starts, Ints array_sizes, Ints sizes) {
+int64_t ClampedOrigin(Values starts, IntSpan array_sizes, IntSpan sizes) {
   const Dimensions strides = RowMajorStrides(array_sizes);
   int64_t origin = 0;
   for (size_t d = 0; d < sizes.size(); ++d) {
@@ -96,8 +96,8 @@ Result EvaluateSlice(const Invocation& call) {
 }
 
 Result EvaluateDynamicSlice(const Invocation& call) {
-  const Ints array_sizes = SizesOf(call.operand(0));
-  const Ints sizes = call.shape.dimensions();
+  const IntSpan array_sizes = SizesOf(call.operand(0));
+  const IntSpan sizes = call.shape.dimensions();
   return ReadBox(call.operand(0), sizes, RowMajorStrides(array_sizes),
                  ClampedOrigin(call.operands.subspan(1), array_sizes, sizes));
 }
@@ -140,7 +140,7 @@ Result EvaluatePad(const Invocation& call) {
     strides[d] *= kept.step;
   }
   Literal kept = operand;
-  if (Ints(counts) != SizesOf(operand)) kept = ReadBox(operand, counts, operand_strides, from);
+  if (IntSpan(counts) != SizesOf(operand)) kept = ReadBox(operand, counts, operand_strides, from);
   Literal result = Filled(ConvertTo(call.operand(1), type), call.shape.dimensions());
   WriteBox(ConvertTo(kept, type), result, strides, to);
   return result;

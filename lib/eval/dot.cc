@@ -26,8 +26,8 @@ struct IndexRun {
 class DotMatrices {
  public:
   DotMatrices(const Invocation& call, const Literal& lhs, const Literal& rhs) {
-    const Ints lhs_batch = call.Get(attr::kLhsBatchDims);
-    const Ints lhs_contracting = call.Get(attr::kLhsContractingDims);
+    const IntSpan lhs_batch = call.Get(attr::kLhsBatchDims);
+    const IntSpan lhs_contracting = call.Get(attr::kLhsContractingDims);
     const Dimensions lhs_free = OtherDimensions(lhs.shape().rank(), lhs_batch, lhs_contracting);
     const Dimensions rhs_leading =
         Concatenated(call.Get(attr::kRhsGroupDims), call.Get(attr::kRhsBatchDims),
@@ -118,15 +118,15 @@ Literal ScaledFactor(const Literal& operand, const Literal& scale, ElementType r
 // Calls `visit(group, run)` for each group that is not empty. `dimensions` are those of the left
 // that the group sizes and the runs index: the ragged one, and those before and after it.
 template <typename Visit>
-void ForEachRaggedGroup(const Invocation& call, Ints dimensions, Visit visit) {
+void ForEachRaggedGroup(const Invocation& call, IntSpan dimensions, Visit visit) {
   const Dimensions sizes = Pick(SizesOf(call.operand(0)), dimensions);
   const size_t ragged =
       absl::c_find(dimensions, call.Get(attr::kLhsRaggedDims)[0]) - dimensions.begin();
   const int64_t length = sizes[ragged];
-  const int64_t inner = Product(Ints(sizes).subspan(ragged + 1));
+  const int64_t inner = Product(IntSpan(sizes).subspan(ragged + 1));
   const Literal& group_sizes = call.operand(2);
   const int64_t groups = SizesOf(group_sizes).back();
-  for (int64_t outer = 0; outer < Product(Ints(sizes).first(ragged)); ++outer) {
+  for (int64_t outer = 0; outer < Product(IntSpan(sizes).first(ragged)); ++outer) {
     const int64_t first_group = group_sizes.shape().rank() > 1 ? outer * groups : 0;
     for (int64_t group = 0, begin = 0; group < groups && begin < length; ++group) {
       const int64_t size =
@@ -171,8 +171,8 @@ Result EvaluateRaggedDot(const Invocation& call) {
   const IndexRun all_rows = matrices.all_rows();
   const IndexRun all_depth = matrices.all_depth();
   const int64_t ragged = call.Get(attr::kLhsRaggedDims)[0];
-  const Ints batch_dims = call.Get(attr::kLhsBatchDims);
-  const Ints contracting = call.Get(attr::kLhsContractingDims);
+  const IntSpan batch_dims = call.Get(attr::kLhsBatchDims);
+  const IntSpan contracting = call.Get(attr::kLhsContractingDims);
   if (absl::c_linear_search(batch_dims, ragged)) {
     ForEachRaggedGroup(call, batch_dims, [&](int64_t /*group*/, IndexRun run) {
       for (int64_t b = run.begin; b < run.end; ++b) matrices.Add({b, all_rows, all_depth});

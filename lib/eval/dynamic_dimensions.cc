@@ -14,7 +14,7 @@ namespace hlo::eval {
 namespace {
 
 // `array` with the dimensions that `sizes` makes smaller marked as dynamic.
-Literal WithRunTimeSizes(const Literal& array, Ints sizes) {
+Literal WithRunTimeSizes(const Literal& array, IntSpan sizes) {
   DynamicMask shrunk = 0;
   for (size_t d = 0; d < sizes.size(); ++d) {
     if (sizes[d] != SizesOf(array)[d]) shrunk |= DynamicMask{1} << d;
@@ -65,11 +65,11 @@ Result EvaluateOnLiveElements(Kernel kernel, const Invocation& call) {
   for (size_t i = 0; i < call.operands.size(); ++i) {
     const Literal& operand = call.operand(i);
     operands.push_back(Resized(Resized(operand, operand.dynamic_sizes()),
-                               live.has_rule ? Ints(live.operands[i]) : SizesOf(operand)));
+                               live.has_rule ? IntSpan(live.operands[i]) : SizesOf(operand)));
   }
-  const auto live_sizes_of = [&](Shape array) -> Ints {
+  const auto live_sizes_of = [&](Shape array) -> IntSpan {
     if (SameDimensions(array, call.first_array())) return live.result;
-    return live.other_results ? Ints(*live.other_results) : array.dimensions();
+    return live.other_results ? IntSpan(*live.other_results) : array.dimensions();
   };
   const Shape shape = call.shape.MapArrays([&](Shape array) {
     return Shape::Array(array.element_type(),

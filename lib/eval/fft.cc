@@ -20,7 +20,7 @@ double SumOfPrimeFactors(int64_t length) {
   return sum + static_cast<double>(length);
 }
 
-absl::Status AffordFft(const Invocation& call, Ints sizes, Ints lengths) {
+absl::Status AffordFft(const Invocation& call, IntSpan sizes, IntSpan lengths) {
   double elements = 1;
   for (const int64_t size : sizes) elements *= static_cast<double>(size);
   const double copied = elements + CountOf(call.operand(0));

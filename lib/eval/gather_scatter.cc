@@ -16,11 +16,11 @@ namespace {
 
 // The attributes that the two opcodes have under different names.
 struct IndexingScheme {
-  Ints window_dims;  // Of the gathered result, or of the updates.
-  Ints collapsed_dims;
-  Ints index_map;
-  Ints operand_batching_dims;
-  Ints index_batching_dims;
+  IntSpan window_dims;  // Of the gathered result, or of the updates.
+  IntSpan collapsed_dims;
+  IntSpan index_map;
+  IntSpan operand_batching_dims;
+  IntSpan index_batching_dims;
   int64_t index_vector_dim;
 };
 
@@ -36,10 +36,10 @@ class WindowStarts {
     if (batch.size() < strides.size()) vector_stride_ = strides[scheme.index_vector_dim];
   }
 
-  Ints batch_sizes() const { return batch_sizes_; }
+  IntSpan batch_sizes() const { return batch_sizes_; }
 
   // Valid until the next call.
-  Ints At(Ints position) {
+  IntSpan At(IntSpan position) {
     int64_t offset = 0;
     for (size_t d = 0; d < position.size(); ++d) offset += position[d] * batch_strides_[d];
     for (size_t k = 0; k < scheme_.index_map.size(); ++k) {
@@ -64,7 +64,8 @@ class WindowStarts {
 
 // The window's size in each dimension of the operand. `windows` are the sizes of the gathered
 // result or of the updates.
-absl::StatusOr<Dimensions> WindowSizes(const IndexingScheme& scheme, int64_t rank, Ints windows) {
+absl::StatusOr<Dimensions> WindowSizes(const IndexingScheme& scheme, int64_t rank,
+                                       IntSpan windows) {
   const Dimensions spanned =
       OtherDimensions(rank, scheme.collapsed_dims, scheme.operand_batching_dims);
   if (spanned.size() != scheme.window_dims.size()) {
@@ -78,7 +79,7 @@ absl::StatusOr<Dimensions> WindowSizes(const IndexingScheme& scheme, int64_t ran
 constexpr double kWorkPerWindow = 40;
 
 // The batch dimensions of the updates, numbered among themselves, from the slowest in the layout.
-Dimensions BatchVisitOrder(Shape updates, Ints batch_dims) {
+Dimensions BatchVisitOrder(Shape updates, IntSpan batch_dims) {
   Dimensions order;
   for (const int64_t d : MajorToMinor(updates)) {
     const auto* found = std::find(batch_dims.begin(), batch_dims.end(), d);
@@ -88,7 +89,7 @@ Dimensions BatchVisitOrder(Shape updates, Ints batch_dims) {
 }
 
 // The offset of a window in an array, or -1 if any of it lies outside.
-int64_t OffsetIfInside(Ints start, Ints window, Ints sizes, Ints strides) {
+int64_t OffsetIfInside(IntSpan start, IntSpan window, IntSpan sizes, IntSpan strides) {
   int64_t offset = 0;
   for (size_t d = 0; d < start.size(); ++d) {
     if (start[d] < 0 || start[d] > sizes[d] - window[d]) return -1;
@@ -113,7 +114,7 @@ Result EvaluateGather(const Invocation& call) {
                                  call.Get(attr::kIndexVectorDim)};
   const Literal& operand = call.operand(0);
   if (CountOf(operand) == 0) return Literal::Zeros(call.shape);
-  const Ints sizes = SizesOf(operand);
+  const IntSpan sizes = SizesOf(operand);
   HLO_ASSIGN_OR_RETURN(const Dimensions window,
                        WindowSizes(scheme, sizes.size(), call.shape.dimensions()));
   WindowStarts starts(scheme, call.operand(1), sizes.size());
@@ -129,7 +130,7 @@ Result EvaluateGather(const Invocation& call) {
   const Box box(window, strides);
   Dimensions position(starts.batch_sizes().size(), 0);
   for (int64_t next = 0; next < CountOf(collected); next += box.count()) {
-    const Ints start = starts.At(position);
+    const IntSpan start = starts.At(position);
     int64_t offset = 0;
     for (size_t d = 0; d < sizes.size(); ++d) {
       offset += std::clamp<int64_t>(start[d], 0, sizes[d] - window[d]) * strides[d];
@@ -153,7 +154,7 @@ Result EvaluateScatter(const Invocation& call) {
   }
   const int64_t elements = CountOf(given_updates[0]);
   if (elements == 0) return call.Bundle({operands.begin(), operands.end()});
-  const Ints sizes = SizesOf(operands[0]);
+  const IntSpan sizes = SizesOf(operands[0]);
   HLO_ASSIGN_OR_RETURN(const Dimensions window,
                        WindowSizes(scheme, sizes.size(), SizesOf(given_updates[0])));
   WindowStarts starts(scheme, call.operand(count), sizes.size());

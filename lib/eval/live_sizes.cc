@@ -45,8 +45,8 @@ size_t ElasticDimension(const Invocation& call, size_t begin, size_t end) {
 
 // A reshape maps runs of dimensions to runs with the same product. Each shrinks on its own.
 void ReshapeRule(const Invocation& call, LiveSizes& live) {
-  const Ints from = SizesOf(call.operand(0));
-  const Ints to = call.shape.dimensions();
+  const IntSpan from = SizesOf(call.operand(0));
+  const IntSpan to = call.shape.dimensions();
   if (call.shape.element_count() == 0) return;
   for (size_t i = 0, begin = 0; begin < to.size();) {
     size_t end = begin;
@@ -96,7 +96,7 @@ void ConcatenateRule(const Invocation& call, LiveSizes& live) {
 void DotRule(const Invocation& call, LiveSizes& live) {
   Dimensions& lhs = live.operands[0];
   Dimensions& rhs = live.operands[1];
-  const Ints batch = call.Get(attr::kLhsBatchDims);
+  const IntSpan batch = call.Get(attr::kLhsBatchDims);
   const Dimensions lhs_paired = Concatenated(batch, call.Get(attr::kLhsContractingDims));
   const Dimensions rhs_paired =
       Concatenated(call.Get(attr::kRhsBatchDims), call.Get(attr::kRhsContractingDims));
@@ -110,7 +110,7 @@ void ConvolutionRule(const Invocation& call, LiveSizes& live) {
   const ConvolutionDimensions& labels = call.Get(attr::kDimLabels);
   const Window& window = call.Get(attr::kWindow);
   Dimensions& input = live.operands[0];
-  const Ints bounds = SizesOf(call.operand(0));
+  const IntSpan bounds = SizesOf(call.operand(0));
   live.operands[1] = Concatenated(SizesOf(call.operand(1)), {});
   input[labels.input_feature] = bounds[labels.input_feature];
   if (call.Get(attr::kBatchGroupCount) > 1) {
@@ -126,8 +126,8 @@ void ConvolutionRule(const Invocation& call, LiveSizes& live) {
 
 // Ties the dimensions of `windows`, which is the gathered result or an update, to those of the
 // operand and the indices. An index vector always has its full length.
-void TieWindows(const Invocation& call, Ints window_dims, Ints unspanned_dims, int64_t indices_at,
-                LiveSizes& live, Dimensions& windows) {
+void TieWindows(const Invocation& call, IntSpan window_dims, IntSpan unspanned_dims,
+                int64_t indices_at, LiveSizes& live, Dimensions& windows) {
   const Dimensions& operand = live.operands[0];
   const Dimensions spanned = OtherDimensions(operand.size(), unspanned_dims);
   for (size_t i = 0; i < window_dims.size(); ++i) {
@@ -183,7 +183,7 @@ void FallbackRule(const Invocation& call, LiveSizes& live) {
   live.has_rule = false;
   const Shape result = call.first_array();
   for (size_t i = 0; i < live.operands.size(); ++i) {
-    const Ints bounds = SizesOf(call.operand(i));
+    const IntSpan bounds = SizesOf(call.operand(i));
     for (size_t d = 0; d < std::min(bounds.size(), live.result.size()); ++d) {
       if (!result.is_dynamic_dimension(d) || bounds[d] != result.dimension(d)) continue;
       live.result[d] = std::min(live.result[d], live.operands[i][d]);
@@ -194,7 +194,7 @@ void FallbackRule(const Invocation& call, LiveSizes& live) {
 void ApplyRule(const Invocation& call, LiveSizes& live) {
   Dimensions& result = live.result;
   Dimensions& first = live.operands[0];
-  const Ints dimensions = call.Get(attr::kDimensions);
+  const IntSpan dimensions = call.Get(attr::kDimensions);
   const size_t count = live.operands.size();
   switch (call.instruction.opcode()) {
     case Opcode::kMap:
@@ -283,7 +283,7 @@ LiveSizes FindLiveSizes(const Invocation& call) {
   LiveSizes live = {.result = Concatenated(call.first_array().dimensions(), {})};
   for (size_t i = 0; i < call.operands.size(); ++i) {
     const Literal& operand = call.operand(i);
-    const Ints sizes = IsStartIndices(opcode, i) ? SizesOf(operand) : operand.dynamic_sizes();
+    const IntSpan sizes = IsStartIndices(opcode, i) ? SizesOf(operand) : operand.dynamic_sizes();
     live.operands.emplace_back(sizes.begin(), sizes.end());
   }
   if (IsElementwise(opcode)) {

@@ -91,7 +91,7 @@ absl::StatusOr<NpyFile> SplitNpy(std::string_view contents) {
                  contents.substr(length)};
 }
 
-bool FitsBounds(eval::Ints sizes, Shape shape) {
+bool FitsBounds(IntSpan sizes, Shape shape) {
   if (sizes.size() != shape.dimensions().size()) return false;
   for (size_t d = 0; d < sizes.size(); ++d) {
     const int64_t bound = shape.dimension(d);
@@ -120,9 +120,9 @@ void SwapByteOrder(Literal& array) {
 }
 
 absl::StatusOr<Literal> ReadNpyElements(const NpyFile& file, ElementType type) {
-  Dimensions order = eval::OtherDimensions(file.sizes.size(), {});
+  Dimensions order = OtherDimensions(file.sizes.size(), {});
   if (file.fortran_order) std::reverse(order.begin(), order.end());
-  const Shape stored = Shape::Array(type, eval::Pick(file.sizes, order));
+  const Shape stored = Shape::Array(type, Pick(file.sizes, order));
   if (file.data.size() != static_cast<size_t>(ByteSize(stored))) {
     return Error("the file has ", file.data.size(), " bytes of data, but its header promises ",
                  ByteSize(stored));
@@ -139,7 +139,7 @@ absl::StatusOr<Literal> ReadNpyElements(const NpyFile& file, ElementType type) {
 std::string EncodeNpy(const Literal& array) {
   const Literal live =
       eval::ConvertTo(eval::Resized(array, array.dynamic_sizes()), NumpyType(eval::TypeOf(array)));
-  const eval::Ints sizes = eval::SizesOf(live);
+  const IntSpan sizes = eval::SizesOf(live);
   std::string header = StrCat("{'descr': '", eval::WidthOf(live) == 1 ? '|' : '<',
                               DtypeOf(eval::TypeOf(live)), "', 'fortran_order': False, 'shape': (",
                               StrJoin(sizes, ", "), sizes.size() == 1 ? "," : "", "), }");

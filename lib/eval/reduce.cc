@@ -114,7 +114,7 @@ Dimensions ReducedDimensions(const Instruction& reduce) {
 }
 
 // All result elements advance together, by one input element each.
-Result ReduceWithFunction(const Invocation& call, Ints order) {
+Result ReduceWithFunction(const Invocation& call, IntSpan order) {
   const size_t count = call.operands.size() / 2;
   const Values operands = call.operands.first(count);
   const int64_t elements = CountOf(operands[0]);

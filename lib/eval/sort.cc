@@ -52,7 +52,7 @@ void SortByMerging(absl::Span<int64_t> row, std::vector<int64_t>& scratch, Posit
 }
 
 // An array of `sizes` whose element i is element `positions[i]` of `array`.
-Literal ElementsAt(const Literal& array, Ints positions, Ints sizes) {
+Literal ElementsAt(const Literal& array, IntSpan positions, IntSpan sizes) {
   Literal result = Literal::Zeros(Shape::Array(TypeOf(array), sizes));
   const int64_t width = WidthOf(array);
   const std::byte* source = AddressOf(array);
@@ -131,7 +131,7 @@ Result EvaluateSort(const Invocation& call) {
 Result EvaluateTopK(const Invocation& call) {
   const Literal& operand = call.operand(0);
   if (IsComplex(TypeOf(operand))) return NoValue("complex numbers have no order");
-  const Ints sizes = call.first_array().dimensions();
+  const IntSpan sizes = call.first_array().dimensions();
   const int64_t k = sizes.back();
   const int64_t length = SizesOf(operand).back();
   HLO_RETURN_IF_ERROR(call.Afford({.work = 4 * std::log2(k + 1.0) * CountOf(operand),

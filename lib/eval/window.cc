@@ -38,7 +38,8 @@ TapLine LineOf(const WindowDimension& window, int64_t position, int64_t inputs, 
   return line;
 }
 
-Tap TapAt(const Window& window, Ints index, int64_t position, Ints input_sizes, Ints output_sizes) {
+Tap TapAt(const Window& window, IntSpan index, int64_t position, IntSpan input_sizes,
+          IntSpan output_sizes) {
   Dimensions counts(window.size());
   Dimensions input_strides = RowMajorStrides(input_sizes);
   Dimensions output_strides = RowMajorStrides(output_sizes);
@@ -62,7 +63,7 @@ __int128_t DilatedSize(int64_t size, int64_t dilation) {
 
 }  // namespace
 
-absl::Status ForEachTap(const Window& window, Ints input_sizes, Ints output_sizes,
+absl::Status ForEachTap(const Window& window, IntSpan input_sizes, IntSpan output_sizes,
                         absl::FunctionRef<absl::Status(const Tap&)> visit) {
   Dimensions sizes;
   for (const WindowDimension& dimension : window) sizes.push_back(dimension.size);

@@ -21,7 +21,7 @@ struct Tap {
 
 // Visits the taps that meet any input, in row-major order, and stops at the first error. The
 // caller has paid for TapCount of them.
-absl::Status ForEachTap(const Window& window, Ints input_sizes, Ints output_sizes,
+absl::Status ForEachTap(const Window& window, IntSpan input_sizes, IntSpan output_sizes,
                         absl::FunctionRef<absl::Status(const Tap&)> visit);
 
 double TapCount(const Window& window);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/rewrite/call_graph.h"
+#include "lib/analysis/call_graph.h"
 #include "lib/rewrite/growth.h"
 #include "passes/pass.h"
 

@@ -13,8 +13,8 @@
 #include "lib/ir/walk.h"
 #include "lib/rewrite/growth.h"
 #include "lib/rewrite/rewriter.h"
-#include "passes/algsimp/match.h"
 #include "passes/pass_info.h"
+#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/foldable.h"
 #include "passes/simplify/repetition.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/algsimp/match.h"
+#include "passes/simplify/algsimp/match.h"
 
 namespace hlo {
 namespace {

@@ -8,8 +8,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "lib/rewrite/rewriter.h"
-#include "passes/algsimp/match.h"
 #include "passes/pass_info.h"
+#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/view.h"
 #include "passes/simplify/view_cut.h"
 

@@ -1,24 +1,17 @@
 #include "passes/simplify/view.h"
 
-#include "passes/algsimp/dimensions.h"
-#include "passes/algsimp/match.h"
+#include "passes/simplify/algsimp/dimensions.h"
+#include "passes/simplify/algsimp/match.h"
 
 namespace hlo {
 namespace {
 
-using algsimp::Ascends;
-using algsimp::Complement;
-using algsimp::Contains;
-using algsimp::IntSpan;
-using algsimp::InversePermutation;
-using algsimp::kNoDimension;
-using algsimp::Pick;
 using algsimp::PlaceDimensions;
 using algsimp::WithDimensions;
 
 // For each dimension of the array, the one that it is in the view, or kNoDimension.
 Dimensions DimensionsIn(const View& view) {
-  return view.permutation.empty() ? algsimp::TrackThroughReshape(view.from, view.to)
+  return view.permutation.empty() ? TrackThroughReshape(view.from, view.to)
                                   : InversePermutation(view.permutation);
 }
 
@@ -33,7 +26,7 @@ std::optional<Attributes> BroadcastAttributes(IntSpan inner, IntSpan outer, IntS
 std::optional<Attributes> ReduceAttributes(IntSpan outer, IntSpan inner, IntSpan places) {
   if (Contains(places, kNoDimension)) return std::nullopt;
   const std::optional<Dimensions> kept = PlaceDimensions(inner, outer, places);
-  return kept ? std::optional(WithDimensions(Complement(*kept, outer.size()))) : std::nullopt;
+  return kept ? std::optional(WithDimensions(OtherDimensions(outer.size(), *kept))) : std::nullopt;
 }
 
 // A reduce visits elements in memory order, which a row-major reshape keeps.
@@ -84,7 +77,7 @@ std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& 
       return BroadcastAttributes(x.operand(0)->shape().dimensions(), view.to,
                                  Pick(DimensionsIn(view), algsimp::PlacesOf(x)));
     case Opcode::kReduce:
-      if (!is_reshape || !IsRowMajorReduce(x) || !algsimp::DifferInUnitsOnly(view.from, view.to)) {
+      if (!is_reshape || !IsRowMajorReduce(x) || !DifferInUnitsOnly(view.from, view.to)) {
         break;
       }
       return ReduceAttributes(x.operand(0)->shape().dimensions(), view.to,
@@ -105,7 +98,7 @@ std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& 
       if (is_reshape) break;
       return WithDimensions(Pick(DimensionsIn(view), x.Get(attr::kDimensions)));
     case Opcode::kBroadcast:
-      if (!is_reshape || !algsimp::DifferInUnitsOnly(view.from, view.to)) break;
+      if (!is_reshape || !DifferInUnitsOnly(view.from, view.to)) break;
       return BroadcastAttributes(view.to, x.shape().dimensions(), algsimp::PlacesOf(x));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || x.operand(0) == x.operand(1)) break;

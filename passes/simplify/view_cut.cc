@@ -1,6 +1,6 @@
 #include "passes/simplify/view_cut.h"
 
-#include "passes/algsimp/match.h"
+#include "passes/simplify/algsimp/match.h"
 
 namespace hlo {
 namespace {

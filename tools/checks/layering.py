@@ -16,9 +16,11 @@ LAYERS = [
     ["parser", "lib/analysis"],
     ["lib/verify", "lib/eval"],
     ["lib/rewrite"],
+    ["lib/build"],
     ["lib/inspect", "lib/validate", "lib/generate"],
     ["lib/diff", "lib/reduce"],
     ["passes"],
+    ["lib/driver"],
     ["tools"],
 ]
 LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
@@ -33,7 +35,7 @@ def may_include(folder: str, included: str | None) -> bool:
     if included == folder:
         return True
     if included == "parser":  # A program that builds its IR should not have to link the parser.
-        return folder == "tools"
+        return folder in ("lib/driver", "tools")
     return included is not None and LEVELS[included] < LEVELS[folder]
 
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "CLI/App.hpp"
-#include "passes/observe/dumper.h"
+#include "lib/driver/dumper.h"
 #include "tools/hlo-opt/observer_run.h"
 
 namespace hlo {

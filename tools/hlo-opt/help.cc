@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "lib/support/output.h"
-#include "passes/algsimp/algsimp.h"
+#include "passes/simplify/algsimp/algsimp.h"
 #include "passes/standard_pipeline.h"
 
 namespace hlo {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "CLI/App.hpp"
-#include "passes/observe/change_printer.h"
+#include "lib/driver/change_printer.h"
 #include "tools/hlo-opt/observer_run.h"
 
 namespace hlo {

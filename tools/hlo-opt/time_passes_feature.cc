@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "CLI/App.hpp"
-#include "passes/observe/pass_timer.h"
+#include "lib/driver/pass_timer.h"
 #include "tools/hlo-opt/observer_run.h"
 
 namespace hlo {

@@ -1,0 +1,51 @@
+// What every pass of a pipeline is given, and what it returns.
+
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/ir/module.h"
+#include "lib/support/status.h"
+
+namespace hlo {
+
+// Whether the module changed.
+using PassResult = absl::StatusOr<bool>;
+
+// The named rules that a pass has applied. With a limit, it finds the rule that broke a program.
+struct RuleLog {
+  // A pass asks this before it tries a rule, and calls Record after one has fired.
+  bool exhausted() const { return total >= limit; }
+  void Record(std::string_view rule, Location where) {
+    ++counts[rule];
+    ++total;
+    last_rule = rule;
+    last_location = where;
+  }
+
+  std::map<std::string_view, int64_t> counts;
+  int64_t total = 0;
+  int64_t limit = INT64_MAX;
+  std::string_view last_rule;
+  Location last_location;
+};
+
+// What is the same for all passes of a pipeline.
+struct PassContext {
+  // Whether a pass may edit `computation`.
+  bool Includes(const Computation& computation) const {
+    return execution_threads.empty() ||
+           std::find(execution_threads.begin(), execution_threads.end(),
+                     computation.execution_thread()) != execution_threads.end();
+  }
+
+  std::vector<std::string> execution_threads;  // Empty for all.
+  RuleLog* rules = nullptr;
+};
+
+}  // namespace hlo

@@ -1,0 +1,122 @@
+// What a rule of the simplifier is.
+//
+// A rule looks at one instruction, the root, and either declines or sketches an equal value. It
+// edits nothing and need not count instructions: the simplifier builds the sketch only if that
+// makes the program no larger. The root is always plain (match.h).
+
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "lib/ir/instruction.h"
+#include "passes/simplify/algsimp/sketch.h"
+
+namespace hlo::algsimp {
+
+enum Tag : uint8_t {
+  kExact,     // The same bits, apart from a NaN's sign and payload.
+  kRounding,  // Differs by rounding, or in the sign of a zero, away from the ends of the range.
+  kUnsafe,    // May change infinities, NaNs or overflow.
+};
+
+// The element types that a rule holds for: of the root, or of a compare's operands. Types narrower
+// than a byte and floats of 8 bits or fewer lack values such as 0, -1 or infinity, so only rules
+// for kAnyType see them.
+using TypeSet = uint8_t;
+inline constexpr TypeSet kPreds = 1 << 0;
+inline constexpr TypeSet kIntegers = 1 << 1;
+inline constexpr TypeSet kHalfFloats = 1 << 2;
+// Rules that round differently keep to these: in 16 bits, the last place is up to a percent.
+inline constexpr TypeSet kFullFloats = 1 << 3;
+inline constexpr TypeSet kComplexes = 1 << 4;
+inline constexpr TypeSet kOtherTypes = 1 << 5;
+inline constexpr TypeSet kFloats = kHalfFloats | kFullFloats;
+inline constexpr TypeSet kBits = kPreds | kIntegers;
+inline constexpr TypeSet kReals = kIntegers | kFloats;
+inline constexpr TypeSet kInexact = kFloats | kComplexes;
+inline constexpr TypeSet kNumbers = kReals | kComplexes;
+inline constexpr TypeSet kAnyType = kPreds | kNumbers | kOtherTypes;
+
+constexpr TypeSet TypeSetOf(ElementType type) {
+  if (type == ElementType::kPred) return kPreds;
+  if (IsInteger(type) && BitWidth(type) >= 8) return kIntegers;
+  if (IsFloat(type) && BitWidth(type) >= 16)
+    return BitWidth(type) == 16 ? kHalfFloats : kFullFloats;
+  return IsComplex(type) ? kComplexes : kOtherTypes;
+}
+
+constexpr bool IsIn(ElementType type, TypeSet types) { return (TypeSetOf(type) & types) != 0; }
+
+// The opcodes of the roots that a rule is tried on.
+class OpcodeSet {
+ public:
+  constexpr OpcodeSet(std::initializer_list<Opcode> opcodes) {
+    for (const Opcode opcode : opcodes) words_[Word(opcode)] |= Bit(opcode);
+  }
+  // All that computes element by element, which `copy` does not.
+  static constexpr OpcodeSet Elementwise() {
+    OpcodeSet set = {};
+    set.elementwise_ = true;
+    return set;
+  }
+
+  bool Contains(Opcode opcode) const {
+    if (elementwise_) return IsElementwise(opcode) && opcode != Opcode::kCopy;
+    return (words_[Word(opcode)] & Bit(opcode)) != 0;
+  }
+
+ private:
+  static constexpr size_t Word(Opcode opcode) { return static_cast<size_t>(opcode) / 64; }
+  static constexpr uint64_t Bit(Opcode opcode) {
+    return uint64_t{1} << (static_cast<size_t>(opcode) % 64);
+  }
+
+  uint64_t words_[(kOpcodeCount + 63) / 64] = {};
+  bool elementwise_ = false;
+};
+
+// What a sketch must do to the instruction count in order to be built. A rule that may leave the
+// count as it is has to move toward a normal form, or rules could undo each other.
+enum Payoff : uint8_t {
+  kNoGrowth,
+  kShrinks,
+  kAnySize,  // The rule itself vouches for the gain, in memory or work.
+};
+
+struct Rule {
+  std::string_view name;
+  Tag tag;
+  std::string_view equation;
+  OpcodeSet roots;
+  TypeSet types;
+  Term (*apply)(Instruction& root, Sketch& s);
+  Payoff payoff = kNoGrowth;
+};
+
+// The rules by topic, each in rules_TOPIC.cc.
+using RuleList = absl::Span<const Rule>;
+RuleList ArithmeticRules();
+RuleList BroadcastRules();
+RuleList CompareRules();
+RuleList ConcatenateRules();
+RuleList ConstantRules();
+RuleList ConvertRules();
+RuleList DivisionRules();
+RuleList DotRules();
+RuleList DynamicSliceRules();
+RuleList LogicRules();
+RuleList PowerRules();
+RuleList ReduceRules();
+RuleList ReshapeRules();
+RuleList SelectRules();
+RuleList SliceRules();
+RuleList TupleRules();
+
+// In the order in which they are tried; the first whose sketch is built wins.
+std::vector<const Rule*> AllRules();
+
+}  // namespace hlo::algsimp

@@ -1,0 +1,102 @@
+// Rules for tuples, barriers, and operations whose computation is trivial.
+
+#include <vector>
+
+#include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/algsimp/rule.h"
+
+namespace hlo::algsimp {
+namespace {
+
+// A tuple of any width is looked into, since only one operand is read.
+Term ForwardTupleElement(Instruction& root, Sketch& /*s*/) {
+  const Instruction& tuple = *root.operand(0);
+  if (!tuple.Is(kTuple) || tuple.has_control_edges() || tuple.is_opaque()) return {};
+  Instruction* element = tuple.operand(root.Get(attr::kIndex));
+  return element->shape().is_dynamic() ? nullptr : element;
+}
+
+// Which elements of `barrier` have to stay: those that are read from it, and those whose
+// computation it orders for the sake of another user or of a side effect. Empty if all may be read.
+std::vector<bool> NeededElements(const Instruction& barrier, SideEffects& effects) {
+  const Instruction& tuple = *barrier.operand(0);
+  std::vector<bool> needed(tuple.operand_count());
+  for (const Instruction* user : barrier.users()) {
+    if (!user->Is(kGetTupleElement) || !IsPlain(*user)) return {};
+    needed[user->Get(attr::kIndex)] = true;
+  }
+  for (int64_t i = 0; i < tuple.operand_count(); ++i) {
+    const Instruction& element = *tuple.operand(i);
+    needed[i] =
+        needed[i] || !element.shape().is_array() || !IsSingleUse(element) || effects.Has(element);
+  }
+  return needed;
+}
+
+// The result is a tuple of the old shape, which goes once its readers have been forwarded.
+Term TrimBarrier(Instruction& root, Sketch& s) {
+  const Instruction& tuple = *root.operand(0);
+  if (!tuple.Is(kTuple) || !IsSingleUse(tuple) || !IsPlain(tuple) || root.is_root()) return {};
+  if (root.sharding() || tuple.sharding()) return {};
+  const std::vector<bool> needed = NeededElements(root, s.effects());
+  Terms kept;
+  std::vector<Shape> kept_shapes;
+  for (size_t i = 0; i < needed.size(); ++i) {
+    if (!needed[i]) continue;
+    kept.push_back(tuple.operand(i));
+    kept_shapes.push_back(root.shape().element(i));
+  }
+  if (kept.size() == needed.size()) return {};
+  const Shape shape = Shape::Tuple(kept_shapes);
+  const Term barrier = s.Add({kOptimizationBarrier, shape, {s.Add({kTuple, shape, kept})}});
+  Terms elements(tuple.operands().begin(), tuple.operands().end());
+  int64_t index = 0;
+  for (size_t i = 0; i < needed.size(); ++i) {
+    if (!needed[i]) continue;
+    elements[i] = s.Add({kGetTupleElement, root.shape().element(i), Terms{barrier},
+                         Attributes().With(attr::kIndex, index++)});
+  }
+  return s.Add({kTuple, root.shape(), elements});
+}
+
+Term DropIdleSort(Instruction& root, Sketch& /*s*/) {
+  if (root.operand_count() != 1 || !root.shape().is_array()) return {};
+  Instruction* x = root.operand(0);
+  return x->shape().dimension(root.Get(attr::kDimensions)[0]) == 1 || IsUniform(x) ? x : nullptr;
+}
+
+Term InlineTrivialMap(Instruction& root, Sketch& s) {
+  Instruction* body = root.callee()->root();
+  const auto argument_for = [&root](const Instruction& x) -> Instruction* {
+    Instruction* argument = x.Is(kParameter) ? root.operand(x.parameter_number()) : nullptr;
+    return argument != nullptr && argument->element_type() == x.element_type() ? argument : nullptr;
+  };
+  if (body->Is(kParameter)) return argument_for(*body);
+  if (const Literal* value = SplatOf(body)) return s.Splat(*value, root.shape().dimensions());
+  if (!IsElementwise(body->opcode()) || !IsPlain(*body)) return {};
+  Terms operands;
+  for (const Instruction* operand : body->operands()) {
+    operands.push_back(argument_for(*operand));
+    if (!operands.back()) return {};
+  }
+  return s.Like(*body, operands, root.shape().dimensions());
+}
+
+// clang-format off
+constexpr Rule kTupleRules[] = {
+    {"tuple-element", kExact, "get-tuple-element(tuple(a, b, ...), 0) -> a",
+     {kGetTupleElement}, kAnyType, ForwardTupleElement},
+    {"trim-barrier", kExact, "opt-barrier(tuple(a, b)) -> opt-barrier(tuple(a)), if nothing else needs b",
+     {kOptimizationBarrier}, kAnyType, TrimBarrier, kAnySize},
+    {"sort-idle", kExact, "sort(x) -> x, along a dimension of size 1 or if all elements are equal",
+     {kSort}, kAnyType, DropIdleSort},
+    {"map-trivial", kExact, "map(a, b, f) -> f(a, b), if f is one operation",
+     {kMap}, kAnyType, InlineTrivialMap},
+};
+// clang-format on
+
+}  // namespace
+
+RuleList TupleRules() { return kTupleRules; }
+
+}  // namespace hlo::algsimp

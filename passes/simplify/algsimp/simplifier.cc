@@ -1,0 +1,164 @@
+#include "passes/simplify/algsimp/simplifier.h"
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "lib/rewrite/rewriter.h"
+#include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/algsimp/sketch_builder.h"
+
+namespace hlo::algsimp {
+namespace {
+
+// Rewrites for each instruction of a computation. Real programs stay below one; the bound keeps the
+// time linear where many users each sink through the same long chain.
+constexpr int64_t kRewritesPerInstruction = 16;
+// Moving this many users to a replacement counts as one more rewrite.
+constexpr int64_t kUsersPerRewrite = 16;
+
+// How far from an edit, in edges and in users or operands at each, a rule can come to match.
+constexpr int kPatternDepth = 3;
+constexpr size_t kPatternWidth = 4;
+
+class Simplifier {
+ public:
+  Simplifier(const PassContext& context, absl::Span<const Rule* const> rules)
+      : log_(context.rules), rules_(rules), sketch_(effects_) {}
+
+  PassResult Run(Computation& computation) {
+    Rewriter rewriter(computation, effects_);
+    const int64_t budget = kRewritesPerInstruction * (computation.instruction_count() + 1);
+    rewrites_left_ = budget;
+    states_.assign(computation.id_bound(), State::kWaiting);
+    for (Instruction* instruction : computation.instructions()) {
+      if (StateOf(*instruction) != State::kWaiting) continue;
+      stack_.push_back(instruction);
+      Drain(rewriter);
+    }
+    HLO_RETURN_IF_ERROR(rewriter.status());
+    return rewrites_left_ != budget;
+  }
+
+ private:
+  enum class State : uint8_t { kWaiting, kEntered, kDone };
+
+  State& StateOf(const Instruction& instruction) { return states_[instruction.id()]; }
+
+  // Visits what is on the stack, each instruction after its operands.
+  void Drain(Rewriter& rewriter) {
+    while (!stack_.empty()) {
+      Instruction* instruction = stack_.back();
+      State& state = StateOf(*instruction);
+      if (state == State::kWaiting && !instruction->is_removed()) {
+        state = State::kEntered;
+        for (Instruction* operand : instruction->operands()) {
+          if (StateOf(*operand) == State::kWaiting) stack_.push_back(operand);
+        }
+        if (stack_.back() != instruction) continue;
+      }
+      stack_.pop_back();
+      if (state == State::kDone || instruction->is_removed()) continue;
+      state = State::kDone;
+      Visit(*instruction, rewriter);
+    }
+  }
+
+  const std::vector<const Rule*>& RulesFor(Opcode opcode) {
+    std::optional<std::vector<const Rule*>>& chosen = by_opcode_[static_cast<size_t>(opcode)];
+    if (!chosen) {
+      chosen.emplace();
+      for (const Rule* rule : rules_) {
+        if (rule->roots.Contains(opcode)) chosen->push_back(rule);
+      }
+    }
+    return *chosen;
+  }
+
+  void Visit(Instruction& root, Rewriter& rewriter) {
+    const std::vector<const Rule*>& rules = RulesFor(root.opcode());
+    if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
+    if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
+    const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
+    const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
+    sketch_.Begin(root);
+    for (const Rule* rule : rules) {
+      if ((rule->types & type) == 0) continue;
+      const Term result = rule->apply(root, sketch_);
+      if (!result) continue;
+      Instruction* replacement = builder_.Build(root, result, rule->payoff, sketch_, rewriter);
+      if (replacement == nullptr || !Replace(root, *replacement, rewriter)) continue;
+      rewrites_left_ -= cost;
+      if (log_ != nullptr) log_->Record(rule->name, root.location());
+      return;
+    }
+  }
+
+  bool Replace(Instruction& root, Instruction& replacement, Rewriter& rewriter) {
+    states_.resize(root.parent()->id_bound(), State::kWaiting);
+    shared_operands_.clear();
+    CollectSharedOperands(root, kPatternDepth);
+    for (Instruction* user : root.users()) Revisit(*user, kPatternDepth);
+    if (!rewriter.Replace(&root, &replacement)) {
+      if (!builder_.created().empty()) rewriter.Prune(&replacement);
+      return false;
+    }
+    // What lost a user may now be free to go with its last one.
+    for (const Instruction* operand : shared_operands_) {
+      if (operand->user_count() == 1) Revisit(*operand->users()[0], kPatternDepth - 1);
+    }
+    if (!builder_.created().empty()) stack_.push_back(&replacement);
+    return true;
+  }
+
+  // Notes what would lose one of several users if `dying` went.
+  void CollectSharedOperands(const Instruction& dying, int depth) {
+    for (Instruction* operand : dying.operands().subspan(0, kPatternWidth)) {
+      if (operand->user_count() > 1) {
+        shared_operands_.push_back(operand);
+      } else if (depth > 1) {
+        CollectSharedOperands(*operand, depth - 1);
+      }
+    }
+  }
+
+  void Revisit(Instruction& instruction, int depth) {
+    if (StateOf(instruction) != State::kDone) return;
+    if (depth > 1) {
+      for (Instruction* user : instruction.users().subspan(0, kPatternWidth)) {
+        Revisit(*user, depth - 1);
+      }
+    }
+    // A wide instruction would be scanned again for each operand that changes.
+    if (instruction.operand_count() > kMaxOperandsToLookInto) return;
+    StateOf(instruction) = State::kWaiting;
+    stack_.push_back(&instruction);
+  }
+
+  RuleLog* log_;
+  absl::Span<const Rule* const> rules_;
+  std::array<std::optional<std::vector<const Rule*>>, kOpcodeCount> by_opcode_;
+  SideEffects effects_;
+  Sketch sketch_;
+  SketchBuilder builder_;
+  int64_t rewrites_left_ = 0;
+  std::vector<State> states_;  // By instruction id.
+  std::vector<Instruction*> stack_;
+  std::vector<const Instruction*> shared_operands_;
+};
+
+}  // namespace
+
+PassResult Simplify(Module& module, const PassContext& context,
+                    absl::Span<const Rule* const> rules) {
+  Simplifier simplifier(context, rules);
+  bool changed = false;
+  for (Computation* computation : module.computations()) {
+    if (!context.Includes(*computation) || !MayRestructure(*computation)) continue;
+    HLO_ASSIGN_OR_RETURN(const bool simplified, simplifier.Run(*computation));
+    changed |= simplified;
+  }
+  return changed;
+}
+
+}  // namespace hlo::algsimp
