@@ -112,7 +112,7 @@ bool CallGroup::Apply(Rule rule) {
   if (!HasMembersLeft()) return false;
   const bool changed = rule(*this);
   for (Instruction* value : std::exchange(discarded_, {})) {
-    if (value->is_removed() || !value->is_dead() || IsPinned(*value, *effects_)) continue;
+    if (value->is_removed() || !value->is_dead() || MustStay(*value, *effects_)) continue;
     RewriterAt(*value).Prune(value);
   }
   return changed;
@@ -144,7 +144,7 @@ bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
   return true;
 }
 
-bool IsPinned(const Instruction& instruction, SideEffects& effects) {
+bool MustStay(const Instruction& instruction, SideEffects& effects) {
   return instruction.Is(Opcode::kParameter) || instruction.has_control_edges() ||
          effects.Has(instruction) || ClosesLastingChain(instruction, effects, {});
 }

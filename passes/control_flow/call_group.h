@@ -61,7 +61,7 @@ bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
                       absl::FunctionRef<bool(CallGroup&)> visit);
 
 // Whether an instruction has to stay even if its value is not needed.
-bool IsPinned(const Instruction& instruction, SideEffects& effects);
+bool MustStay(const Instruction& instruction, SideEffects& effects);
 
 // Inlines `call`, unless that would duplicate a large callee. A callee that this leaves uncalled is
 // removed.

@@ -40,7 +40,7 @@ class StateLiveness {
     Need(ConditionOf(loops).root());
     for (const Computation* callee : loops.callees()) {
       for (const Instruction* instruction : callee->instructions()) {
-        if (IsPinned(*instruction, loops.effects())) Need(instruction);
+        if (MustStay(*instruction, loops.effects())) Need(instruction);
       }
     }
     while (!pending_.empty()) {
@@ -80,7 +80,7 @@ void RemoveDeadCode(Computation& computation, SideEffects& effects) {
   std::vector<Instruction*> order = PostOrder(computation);
   std::ranges::reverse(order);
   for (Instruction* instruction : order) {
-    if (instruction->is_dead() && !IsPinned(*instruction, effects)) rewriter.Remove(instruction);
+    if (instruction->is_dead() && !MustStay(*instruction, effects)) rewriter.Remove(instruction);
   }
 }
 
