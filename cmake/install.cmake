@@ -25,9 +25,14 @@ foreach(program IN LISTS hlo_programs)
   if(HLO_HELP2MAN)
     # Made while installing, from the --help of the program as it is then.
     set(page ${PROJECT_BINARY_DIR}/${program}.1)
+    set(help_flag --help)
+    if(program STREQUAL hlo-opt)
+      set(help_flag --help=all)
+    endif()
     install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
                     COMMAND [[${HLO_HELP2MAN}]] --no-info [[--name=${${program}_summary}]]
                             [[--include=${CMAKE_CURRENT_LIST_DIR}/manual.h2m]]
+                            [[--help-option=${help_flag}]]
                             [[--output=${page}]] [[$<TARGET_FILE:${program}>]])"
             COMPONENT programs)
     install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT programs)

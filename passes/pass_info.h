@@ -31,6 +31,12 @@ struct PassOptionInfo {
   std::string default_value;
 };
 
+// The passes of one folder, which --help lists together.
+struct PassFamily {
+  std::string_view name = "other";
+  std::string_view purpose = "other purposes";  // Follows "Passes for".
+};
+
 struct PassInfo {
   std::string_view name;
   std::string_view summary;
@@ -38,6 +44,7 @@ struct PassInfo {
   // Checks the settings, and gives the pass that has them.
   std::function<absl::StatusOr<Pass>(const std::vector<PassSetting>&)> configure;
   std::string_view short_name = {};
+  PassFamily family = {};
 };
 
 // Not part of the library's interface.

@@ -8,12 +8,15 @@
 
 namespace hlo {
 
+#define HLO_FAMILY(name, purpose)
 #define HLO_PASS(describe) PassInfo describe();
 #include "passes/passes.def"
 
 std::vector<PassInfo> BuiltInPasses() {
   std::vector<PassInfo> passes;
-#define HLO_PASS(describe) passes.push_back(describe());
+  PassFamily family;
+#define HLO_FAMILY(name, purpose) family = {#name, purpose};
+#define HLO_PASS(describe) passes.emplace_back(describe()).family = family;
 #include "passes/passes.def"
   return passes;
 }

@@ -87,8 +87,10 @@ PassResult RunMapInliner(Module& module, const PassContext& context) {
 }  // namespace
 
 PassInfo DescribeMapInliner() {
-  return DescribePass("map-inliner", "Replaces a map of one operation by that operation.",
-                      RunMapInliner);
+  PassInfo info = DescribePass("map-inliner", "Replaces a map of one operation by that operation.",
+                               RunMapInliner);
+  info.short_name = "map-inline";
+  return info;
 }
 
 }  // namespace hlo

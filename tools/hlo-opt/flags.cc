@@ -122,12 +122,14 @@ class FlagParser {
     AddSwitch("--list-rules", list_rules_,
               "Print the name, tag and equation of each algsimp rule.");
     AddSwitch("--version", version_, "Print the version.");
-    AddSwitch("-h,--help", help_, "Print this text.");
+    AddValue("-h,--help", "PASS", help_topic_,
+             "Print this text, or the options of one pass, or with =all those of every pass.")
+        ->expected(0, 1);
   }
 
   absl::Status Read(const std::vector<std::string>& arguments) {
     HLO_ASSIGN_OR_RETURN(request_.inputs, ReadArguments(arguments, app_));
-    request_.answer = Answer();
+    HLO_ASSIGN_OR_RETURN(request_.answer, Answer());
     if (request_.answer) return absl::OkStatus();
     request_.print.metadata = !disable_metadata_;
     HLO_RETURN_IF_ERROR(CheckFiles());
@@ -149,8 +151,8 @@ class FlagParser {
     return absl::OkStatus();
   }
 
-  std::optional<std::string> Answer() const {
-    if (help_) return HelpText(app_, passes_);
+  absl::StatusOr<std::optional<std::string>> Answer() const {
+    if (app_.count("--help") > 0) return HelpText(help_topic_, app_, passes_);
     if (version_) return StrCat(kProgramName, " " HLO_VERSION "\n");
     if (list_passes_) return PassListText(passes_);
     if (list_rules_) return RuleListText();
@@ -241,6 +243,7 @@ class FlagParser {
   CLI::Option* optimize_flag_ = nullptr;
 
   // The flags that do not map straight to a field of the request.
+  std::string help_topic_;
   std::string pass_list_;
   std::string execution_threads_;
   std::string disabled_passes_;
@@ -254,7 +257,6 @@ class FlagParser {
   bool list_passes_ = false;
   bool list_rules_ = false;
   bool version_ = false;
-  bool help_ = false;
 };
 
 }  // namespace

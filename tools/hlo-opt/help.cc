@@ -1,9 +1,11 @@
 #include "tools/hlo-opt/help.h"
 
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "lib/support/output.h"
+#include "lib/support/spelling.h"
 #include "passes/simplify/algsimp/algsimp.h"
 #include "passes/standard_pipeline.h"
 
@@ -72,7 +74,11 @@ void PrintFlagGroups(const CLI::App& app, Output& out) {
   }
 }
 
-void PrintPassHelp(const PassInfo& pass, Output& out) {
+void PrintPassSummary(const PassInfo& pass, Output& out) {
+  PrintHelpRow(StrCat("  ", pass.name, pass.options.empty() ? "" : "{}"), pass.summary, out);
+}
+
+void PrintPassInFull(const PassInfo& pass, Output& out) {
   PrintHelpRow(StrCat("  ", pass.name, pass.short_name.empty() ? "" : ", ", pass.short_name),
                pass.summary, out);
   for (const PassOptionInfo& option : pass.options) {
@@ -89,16 +95,38 @@ std::map<std::string_view, const PassInfo*> PassesByName(const std::vector<PassI
   return by_name;
 }
 
+// Families stand in the order of the table, and their passes in the order of the alphabet.
+void PrintFamilies(const std::vector<PassInfo>& passes,
+                   void (*print_pass)(const PassInfo&, Output&), Output& out) {
+  const auto by_name = PassesByName(passes);
+  std::set<std::string_view> printed;
+  for (const PassInfo& first : passes) {
+    if (!printed.insert(first.family.name).second) continue;
+    out << "\nPasses for " << first.family.purpose << ":\n";
+    for (const auto& [name, pass] : by_name) {
+      if (pass->family.name == first.family.name) print_pass(*pass, out);
+    }
+  }
+}
+
 }  // namespace
 
-std::string HelpText(const CLI::App& app, const std::vector<PassInfo>& passes) {
+absl::StatusOr<std::string> HelpText(std::string_view topic, const CLI::App& app,
+                                     const std::vector<PassInfo>& passes) {
   Output out;
-  out << kHelpHead;
-  PrintFlagGroups(app, out);
-  out << "\nPasses and their options:\n";
-  for (const auto& [name, pass] : PassesByName(passes)) PrintPassHelp(*pass, out);
-  out << "\nWhat -O stands for:\n  ";
-  PrintWrapped(kStandardPipeline, 2, kPipelineWidth, out);
+  if (topic.empty() || topic == "all") {
+    out << kHelpHead;
+    PrintFlagGroups(app, out);
+    PrintFamilies(passes, topic.empty() ? PrintPassSummary : PrintPassInFull, out);
+    if (topic.empty()) out << "\nA pass that is marked {} has options, which --help=PASS shows.\n";
+    out << "\nWhat -O stands for:\n  ";
+    PrintWrapped(kStandardPipeline, 2, kPipelineWidth, out);
+  } else if (const PassInfo* pass = internal::FindPass(passes, topic)) {
+    PrintPassInFull(*pass, out);
+  } else {
+    return Error("--help takes 'all' or the name of a pass, and there is no pass '", topic, "'",
+                 DidYouMean(topic, internal::PassNames(passes)));
+  }
   return out.Take();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "CLI/App.hpp"
@@ -10,8 +11,10 @@
 
 namespace hlo {
 
-// Laid out so that help2man can make the manual page from it.
-std::string HelpText(const CLI::App& app, const std::vector<PassInfo>& passes);
+// Without a topic, the flags and a line for each pass. With the name of a pass, its options. With
+// "all", both, laid out so that help2man can make the manual page from it.
+absl::StatusOr<std::string> HelpText(std::string_view topic, const CLI::App& app,
+                                     const std::vector<PassInfo>& passes);
 
 // Sorted, and joined by commas.
 std::string PassListText(const std::vector<PassInfo>& passes);
