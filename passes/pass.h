@@ -6,6 +6,7 @@
 #include <string>
 
 #include "lib/rewrite/pass_context.h"
+#include "lib/validate/keeps.h"
 
 namespace hlo {
 
@@ -20,6 +21,9 @@ struct Pass {
 
   std::string name;
   std::function<PassResult(Module&, const PassContext&)> function;
+  std::function<Keeps(const PassContext&)> keeps = [](const PassContext& /*context*/) {
+    return Keeps::kValueUpToRounding;
+  };
 };
 
 }  // namespace hlo

@@ -74,6 +74,28 @@ std::vector<std::string_view> PassNames(const std::vector<PassInfo>& passes) {
 
 }  // namespace internal
 
+namespace {
+
+PassInfo WithPromise(PassInfo info, decltype(Pass::keeps) keeps) {
+  info.configure = [configure = std::move(info.configure),
+                    keeps = std::move(keeps)](const std::vector<PassSetting>& settings) {
+    absl::StatusOr<Pass> pass = configure(settings);
+    if (pass.ok()) pass->keeps = keeps;
+    return pass;
+  };
+  return info;
+}
+
+}  // namespace
+
+PassInfo PassInfo::Keeping(Keeps keeps) const {
+  return WithPromise(*this, [keeps](const PassContext& /*context*/) { return keeps; });
+}
+
+PassInfo PassInfo::Keeping(Keeps (*keeps)(const PassContext&)) const {
+  return WithPromise(*this, keeps);
+}
+
 PassInfo DescribePass(std::string_view name, std::string_view summary,
                       PassResult (*run)(Module&, const PassContext&)) {
   auto configure = [name, run](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {

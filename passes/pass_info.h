@@ -3,8 +3,13 @@
 //   PassInfo DescribeDce() {
 //     return DescribePass<DceOptions>(
 //         "dce", "Removes dead instructions and uncalled computations.", RunDce,
-//         {{"use_call_analysis", &DceOptions::use_call_analysis, "Also drop unused parameters."}});
+//         {{"use_call_analysis", &DceOptions::use_call_analysis, "Also drop unused parameters."},
+//          {"max_rounds", &DceOptions::max_rounds, "Stop after so many rounds.", /*sample=*/"1"}})
+//         .Keeping(Keeps::kValue);
 //   }
+//
+// The tests validate each built-in pass, with each value of each option, on random modules and on
+// those of the files under testdata/passes that name it after `--passes=`.
 
 #pragma once
 
@@ -29,6 +34,7 @@ struct PassOptionInfo {
   std::string_view help;
   std::string values;  // What it takes: "true|false", "exp|tanh", "N", "a,b".
   std::string default_value;
+  std::string_view sample = {};  // A value for the tests to try, unless `values` lists them all.
 };
 
 // The passes of one folder, which --help lists together.
@@ -38,6 +44,10 @@ struct PassFamily {
 };
 
 struct PassInfo {
+  // Declares what the pass keeps. Without this, it is the value up to rounding.
+  PassInfo Keeping(Keeps keeps) const;
+  PassInfo Keeping(Keeps (*keeps)(const PassContext&)) const;
+
   std::string_view name;
   std::string_view summary;
   std::vector<PassOptionInfo> options;
@@ -72,8 +82,9 @@ absl::StatusOr<size_t> FindOption(std::string_view pass, const std::vector<PassO
 template <typename Options>
 struct PassOption {
   template <typename T>
-  PassOption(std::string_view name, T Options::*member, std::string_view help)
-      : info{name, help, "", ""} {
+  PassOption(std::string_view name, T Options::*member, std::string_view help,
+             std::string_view sample = {})
+      : info{name, help, "", "", sample} {
     const Options defaults;
     const T& value = defaults.*member;
     if constexpr (std::is_enum_v<T>) {
@@ -108,16 +119,35 @@ struct PassOption {
 PassInfo DescribePass(std::string_view name, std::string_view summary,
                       PassResult (*run)(Module&, const PassContext&));
 
+// The description of a pass with options, on which what it keeps may depend.
+template <typename Options>
+struct PassInfoWith : PassInfo {
+  using PassInfo::Keeping;
+  PassInfo Keeping(Keeps (*keeps)(const PassContext&, const Options&)) const {
+    PassInfo info = *this;
+    info.configure = [*this, keeps](const auto& settings) -> absl::StatusOr<Pass> {
+      HLO_ASSIGN_OR_RETURN(Pass pass, configure(settings));
+      pass.keeps = [keeps, values = *read(settings)](const PassContext& context) {
+        return keeps(context, values);
+      };
+      return pass;
+    };
+    return info;
+  }
+
+  std::function<absl::StatusOr<Options>(const std::vector<PassSetting>&)> read;
+};
+
 // A pass with options. `check`, if given, refuses bad ones before any pass runs.
 template <typename Options>
-PassInfo DescribePass(std::string_view name, std::string_view summary,
-                      PassResult (*run)(Module&, const PassContext&, const Options&),
-                      std::vector<PassOption<Options>> options,
-                      absl::Status (*check)(const Options&) = nullptr) {
-  PassInfo info{name, summary, {}, nullptr};
+PassInfoWith<Options> DescribePass(std::string_view name, std::string_view summary,
+                                   PassResult (*run)(Module&, const PassContext&, const Options&),
+                                   std::vector<PassOption<Options>> options,
+                                   absl::Status (*check)(const Options&) = nullptr) {
+  PassInfoWith<Options> info{{name, summary, {}, nullptr}, nullptr};
   for (const PassOption<Options>& option : options) info.options.push_back(option.info);
-  info.configure =
-      [=, infos = info.options](const std::vector<PassSetting>& settings) -> absl::StatusOr<Pass> {
+  info.read = [=, infos = info.options](
+                  const std::vector<PassSetting>& settings) -> absl::StatusOr<Options> {
     Options values;
     for (const PassSetting& setting : settings) {
       HLO_ASSIGN_OR_RETURN(const size_t index, internal::FindOption(name, infos, setting));
@@ -126,6 +156,10 @@ PassInfo DescribePass(std::string_view name, std::string_view summary,
       }
     }
     if (check != nullptr) HLO_RETURN_IF_ERROR(check(values));
+    return values;
+  };
+  info.configure = [name, run, read = info.read](const auto& settings) -> absl::StatusOr<Pass> {
+    HLO_ASSIGN_OR_RETURN(const Options values, read(settings));
     return Pass{std::string(name), [run, values](Module& module, const PassContext& context) {
                   return run(module, context, values);
                 }};

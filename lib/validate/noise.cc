@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "lib/eval/convert.h"
 #include "lib/types/float_format.h"
 #include "lib/validate/tolerance.h"
 #include "lib/validate/values.h"
@@ -53,6 +54,14 @@ absl::StatusOr<Literal> Noise::Evaluate(const Instruction& instruction,
   HLO_ASSIGN_OR_RETURN(Literal value, evaluator.Evaluate(instruction, disturbed));
   if (instruction.Is(Opcode::kBatchNormTraining)) {
     value = DisturbMean(instruction, value, operands[1]);
+  }
+  // With mixed precision, it may be computed in its operand's type.
+  if (IsElementwise(instruction.opcode()) && IsFloat(instruction.element_type()) &&
+      IsFloat(operands[0].shape().element_type()) && !instruction.Is(Opcode::kConvert)) {
+    const ElementType type = operands[0].shape().element_type();
+    if (BitWidth(type) < BitWidth(instruction.element_type())) {
+      return Disturb(eval::ConvertTo(value, type), &instruction);
+    }
   }
   return Disturb(value, &instruction);
 }

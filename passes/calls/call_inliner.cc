@@ -114,19 +114,26 @@ PassResult RunCallInliner(Module& module, const PassContext& context,
 
 PassInfo DescribeCallInliner() {
   using Options = CallInlinerOptions;
-  PassInfo info = DescribePass<Options>(
-      "call-inliner", "Replaces calls by copies of their callees, then runs dce.", RunCallInliner,
-      {{"single_call_site", &Options::single_call_site, "Inline only callees that are used once."},
-       {"update_domain", &Options::update_domain, "Rebuild sharding domains around inlined code."},
-       {"composites_to_preserve", &Options::composites_to_preserve,
-        "Keep the composite calls that have these names."},
-       {"uniquify_channel_ids", &Options::uniquify_channel_ids,
-        "Renumber the channels wherever a call is inlined."},
-       {"only", &Options::only, "Inline only callees whose name contains this regular expression."},
-       {"except", &Options::except, "Keep callees whose name contains this regular expression."},
-       {"max_instructions", &Options::max_instructions,
-        "Refuse to create more instructions than this."}},
-      CheckInlinerOptions);
+  PassInfo info =
+      DescribePass<Options>(
+          "call-inliner", "Replaces calls by copies of their callees, then runs dce.",
+          RunCallInliner,
+          {{"single_call_site", &Options::single_call_site,
+            "Inline only callees that are used once."},
+           {"update_domain", &Options::update_domain,
+            "Rebuild sharding domains around inlined code."},
+           {"composites_to_preserve", &Options::composites_to_preserve,
+            "Keep the composite calls that have these names.", "kept"},
+           {"uniquify_channel_ids", &Options::uniquify_channel_ids,
+            "Renumber the channels wherever a call is inlined."},
+           {"only", &Options::only,
+            "Inline only callees whose name contains this regular expression.", "[0-4]$"},
+           {"except", &Options::except, "Keep callees whose name contains this regular expression.",
+            "[05]$"},
+           {"max_instructions", &Options::max_instructions,
+            "Refuse to create more instructions than this.", "100000"}},
+          CheckInlinerOptions)
+          .Keeping(Keeps::kValue);
   info.short_name = "call-inline";
   return info;
 }

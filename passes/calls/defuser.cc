@@ -111,7 +111,8 @@ PassResult RunDefuser(Module& module, const PassContext& context) {
 
 PassInfo DescribeDefuser() {
   PassInfo info =
-      DescribePass("defuser", "Replaces fusions by the instructions in them.", RunDefuser);
+      DescribePass("defuser", "Replaces fusions by the instructions in them.", RunDefuser)
+          .Keeping(Keeps::kValue);
   info.short_name = "defuse";
   return info;
 }

@@ -125,10 +125,11 @@ PassResult RunComputationDeduplicator(Module& module, const PassContext& context
 
 PassInfo DescribeComputationDeduplicator() {
   return DescribePass<DeduplicatorOptions>(
-      "computation-deduplicator", "Makes the callers of equal computations share one.",
-      RunComputationDeduplicator,
-      {{"share_all", &DeduplicatorOptions::share_all,
-        "Also share large computations and the reducers of collectives."}});
+             "computation-deduplicator", "Makes the callers of equal computations share one.",
+             RunComputationDeduplicator,
+             {{"share_all", &DeduplicatorOptions::share_all,
+               "Also share large computations and the reducers of collectives."}})
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

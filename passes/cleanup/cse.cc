@@ -307,14 +307,15 @@ PassResult RunCse(Module& module, const PassContext& context, const CseOptions& 
 
 PassInfo DescribeCse() {
   return DescribePass<CseOptions>(
-      "cse", "Merges instructions that give the same value.", RunCse,
-      {{"is_layout_sensitive", &CseOptions::is_layout_sensitive,
-        "Keep apart values whose layouts differ."},
-       {"ignore_control_dependencies", &CseOptions::ignore_control_dependencies,
-        "Also merge instructions that have control edges."},
-       {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."},
-       {"keep_placement", &CseOptions::keep_placement,
-        "Keep apart tiles and memory spaces and, once scheduled, layouts and copies."}});
+             "cse", "Merges instructions that give the same value.", RunCse,
+             {{"is_layout_sensitive", &CseOptions::is_layout_sensitive,
+               "Keep apart values whose layouts differ."},
+              {"ignore_control_dependencies", &CseOptions::ignore_control_dependencies,
+               "Also merge instructions that have control edges."},
+              {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."},
+              {"keep_placement", &CseOptions::keep_placement,
+               "Keep apart tiles and memory spaces and, once scheduled, layouts and copies."}})
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -138,12 +138,15 @@ PassResult RunDce(Module& module, const PassContext& context, const DceOptions& 
 
 PassInfo DescribeDce() {
   return DescribePass<DceOptions>(
-      "dce", "Removes dead instructions, unread outputs of fusions and uncalled computations.",
-      RunDce,
-      {{"remove_cross_partition_collective_ops", &DceOptions::remove_cross_partition_collective_ops,
-        "Also remove dead collectives that have a channel."},
-       {"use_call_analysis", &DceOptions::use_call_analysis,
-        "Also remove the unused parameters of called computations."}});
+             "dce",
+             "Removes dead instructions, unread outputs of fusions and uncalled computations.",
+             RunDce,
+             {{"remove_cross_partition_collective_ops",
+               &DceOptions::remove_cross_partition_collective_ops,
+               "Also remove dead collectives that have a channel."},
+              {"use_call_analysis", &DceOptions::use_call_analysis,
+               "Also remove the unused parameters of called computations."}})
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

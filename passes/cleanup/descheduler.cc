@@ -16,7 +16,8 @@ PassResult RunDescheduler(Module& module, const PassContext& /*context*/) {
 }  // namespace
 
 PassInfo DescribeDescheduler() {
-  return DescribePass("hlo-descheduler", "Drops the schedule.", RunDescheduler);
+  return DescribePass("hlo-descheduler", "Drops the schedule.", RunDescheduler)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -105,10 +105,12 @@ PassResult RunFlattenCallGraph(Module& module, const PassContext& context,
 }  // namespace
 
 PassInfo DescribeFlattenCallGraph() {
-  return DescribePass<FlattenOptions>(
-      "flatten-call-graph", "Gives each use of a computation its own copy.", RunFlattenCallGraph,
-      {{"max_instructions", &FlattenOptions::max_instructions,
-        "Refuse to create more instructions than this."}});
+  return DescribePass<FlattenOptions>("flatten-call-graph",
+                                      "Gives each use of a computation its own copy.",
+                                      RunFlattenCallGraph,
+                                      {{"max_instructions", &FlattenOptions::max_instructions,
+                                        "Refuse to create more instructions than this.", "100000"}})
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -98,7 +98,8 @@ PassResult RunShardingRemover(Module& module, const PassContext& context) {
 
 PassInfo DescribeShardingRemover() {
   return DescribePass("sharding-remover", "Bypasses the custom calls that annotate shardings.",
-                      RunShardingRemover);
+                      RunShardingRemover)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

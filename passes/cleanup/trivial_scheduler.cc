@@ -27,7 +27,8 @@ PassResult RunTrivialScheduler(Module& module, const PassContext& context) {
 
 PassInfo DescribeTrivialScheduler() {
   return DescribePass("hlo-trivial-scheduler", "Schedules each computation depth first.",
-                      RunTrivialScheduler);
+                      RunTrivialScheduler)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -94,10 +94,11 @@ PassResult RunTupleSimplifier(Module& module, const PassContext& context,
 
 PassInfo DescribeTupleSimplifier() {
   return DescribePass<TupleSimplifierOptions>(
-      "tuple-simplifier", "Cancels tuples against the get-tuple-elements around them.",
-      RunTupleSimplifier,
-      {{"exclude_entry_computation", &TupleSimplifierOptions::exclude_entry_computation,
-        "Leave the entry computation as it is."}});
+             "tuple-simplifier", "Cancels tuples against the get-tuple-elements around them.",
+             RunTupleSimplifier,
+             {{"exclude_entry_computation", &TupleSimplifierOptions::exclude_entry_computation,
+               "Leave the entry computation as it is."}})
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

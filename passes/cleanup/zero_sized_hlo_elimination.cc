@@ -64,7 +64,8 @@ PassResult RunZeroSizedHloElimination(Module& module, const PassContext& context
 PassInfo DescribeZeroSizedHloElimination() {
   return DescribePass("zero_sized_hlo_elimination",
                       "Replaces arrays that have no elements by constants.",
-                      RunZeroSizedHloElimination);
+                      RunZeroSizedHloElimination)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

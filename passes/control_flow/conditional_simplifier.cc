@@ -195,7 +195,8 @@ PassResult RunConditionalSimplifier(Module& module, const PassContext& context) 
 PassInfo DescribeConditionalSimplifier() {
   return DescribePass("simplify-conditional",
                       "Removes decided and cheap conditionals, and what the others pass in vain.",
-                      RunConditionalSimplifier);
+                      RunConditionalSimplifier)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -80,7 +80,8 @@ PassResult RunSortSimplifier(Module& module, const PassContext& context) {
 
 PassInfo DescribeSortSimplifier() {
   return DescribePass("simplify-sorts", "Drops the operands that a sort carries along in vain.",
-                      RunSortSimplifier);
+                      RunSortSimplifier)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -18,7 +18,8 @@ PassResult RunWhileLoopConstantSinking(Module& module, const PassContext& contex
 PassInfo DescribeWhileLoopConstantSinking() {
   return DescribePass("while-loop-constant-sinking",
                       "Copies the constants that a loop carries into its body and condition.",
-                      RunWhileLoopConstantSinking);
+                      RunWhileLoopConstantSinking)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

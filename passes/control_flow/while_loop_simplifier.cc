@@ -29,7 +29,8 @@ PassResult RunWhileLoopSimplifier(Module& module, const PassContext& context) {
 PassInfo DescribeWhileLoopSimplifier() {
   return DescribePass("simplify-while-loops",
                       "Removes loops that run at most once, and state that a loop does not need.",
-                      RunWhileLoopSimplifier);
+                      RunWhileLoopSimplifier)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -133,11 +133,13 @@ PassResult RunBatchDotSimplification(Module& module, const PassContext& context,
 }
 
 PassInfo DescribeBatchDotSimplification() {
-  PassInfo info = DescribePass<BatchDotOptions>(
-      "batch-dot-simplification", "Removes the batch dimensions of size 1 from dots.",
-      RunBatchDotSimplification,
-      {{"general", &BatchDotOptions::general,
-        "Take batch dimensions anywhere, and any number of contracting ones."}});
+  PassInfo info =
+      DescribePass<BatchDotOptions>(
+          "batch-dot-simplification", "Removes the batch dimensions of size 1 from dots.",
+          RunBatchDotSimplification,
+          {{"general", &BatchDotOptions::general,
+            "Take batch dimensions anywhere, and any number of contracting ones."}})
+          .Keeping(Keeps::kValue);
   info.short_name = "batch-dot";
   return info;
 }

@@ -163,15 +163,19 @@ PassResult RunBatchNormExpander(Module& module, const PassContext& context,
 
 PassInfo DescribeBatchNormExpander() {
   using Options = BatchNormExpanderOptions;
-  PassInfo info = DescribePass<Options>(
-      "batchnorm_expander", "Lowers batch normalization to arithmetic and reductions.",
-      RunBatchNormExpander,
-      {{"rewrite_training_op", &Options::rewrite_training_op, "Expand batch-norm-training."},
-       {"rewrite_inference_op", &Options::rewrite_inference_op, "Expand batch-norm-inference."},
-       {"rewrite_grad_op", &Options::rewrite_grad_op, "Expand batch-norm-grad."},
-       {"stable_variance", &Options::stable_variance,
-        "Subtract the mean first, and compute narrow floats in f32."},
-       {"use_fusion", &Options::use_fusion, "Wrap each expansion in one fusion."}});
+  PassInfo info =
+      DescribePass<Options>(
+          "batchnorm_expander", "Lowers batch normalization to arithmetic and reductions.",
+          RunBatchNormExpander,
+          {{"rewrite_training_op", &Options::rewrite_training_op, "Expand batch-norm-training."},
+           {"rewrite_inference_op", &Options::rewrite_inference_op, "Expand batch-norm-inference."},
+           {"rewrite_grad_op", &Options::rewrite_grad_op, "Expand batch-norm-grad."},
+           {"stable_variance", &Options::stable_variance,
+            "Subtract the mean first, and compute narrow floats in f32."},
+           {"use_fusion", &Options::use_fusion, "Wrap each expansion in one fusion."}})
+          .Keeping([](const PassContext& /*context*/, const Options& options) {
+            return options.stable_variance ? Keeps::kValueUpToRounding : Keeps::kOrdinaryValue;
+          });
   info.short_name = "batchnorm";
   return info;
 }

@@ -132,7 +132,8 @@ PassResult RunDotDecomposer(Module& module, const PassContext& context) {
 
 PassInfo DescribeDotDecomposer() {
   return DescribePass("dot_decomposer", "Rewrites each dot as a batched matrix product.",
-                      RunDotDecomposer);
+                      RunDotDecomposer)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

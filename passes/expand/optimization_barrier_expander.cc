@@ -30,7 +30,8 @@ PassResult RunOptimizationBarrierExpander(Module& module, const PassContext& con
 
 PassInfo DescribeOptimizationBarrierExpander() {
   return DescribePass("cse_barrier_expander", "Removes optimization barriers.",
-                      RunOptimizationBarrierExpander);
+                      RunOptimizationBarrierExpander)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

@@ -243,13 +243,14 @@ absl::Status CheckFoldingBudgets(const ConstantFoldingOptions& options) {
 
 PassInfo DescribeConstantFolding() {
   return DescribePass<ConstantFoldingOptions>(
-      "constant_folding", "Replaces what depends only on constants by its value.",
-      RunConstantFolding,
-      {{"max_elements", &ConstantFoldingOptions::max_elements,
-        "The largest constant to make, unless a larger one goes for it."},
-       {"max_work", &ConstantFoldingOptions::max_work,
-        "The interpreter's steps, besides 250 for each instruction."}},
-      CheckFoldingBudgets);
+             "constant_folding", "Replaces what depends only on constants by its value.",
+             RunConstantFolding,
+             {{"max_elements", &ConstantFoldingOptions::max_elements,
+               "The largest constant to make, unless a larger one goes for it.", "4"},
+              {"max_work", &ConstantFoldingOptions::max_work,
+               "The interpreter's steps, besides 250 for each instruction.", "0"}},
+             CheckFoldingBudgets)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

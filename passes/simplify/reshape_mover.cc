@@ -171,7 +171,8 @@ PassResult RunReshapeMover(Module& module, const PassContext& context) {
 PassInfo DescribeReshapeMover() {
   return DescribePass("reshape-mover",
                       "Moves reshapes and transposes across elementwise operations, to save some.",
-                      RunReshapeMover);
+                      RunReshapeMover)
+      .Keeping(Keeps::kValue);
 }
 
 }  // namespace hlo

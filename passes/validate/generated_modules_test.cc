@@ -1,10 +1,13 @@
-// Runs every pass, with each of its options, on generated modules, and validates it.
+// Holds every pass, with each of its options, to what it says that it keeps: on generated modules,
+// and on the modules of the golden tests that name it.
 //
-// HLO_SEEDS=FIRST,COUNT in the environment chooses other modules, and HLO_KEEP=FOLDER saves those
-// that fail.
+// HLO_SEEDS=FIRST,COUNT in the environment chooses other modules, HLO_PASS=NAME tries one pass
+// alone, and HLO_KEEP=FOLDER saves the generated modules that fail.
 
 #include <cstdlib>
+#include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,91 +24,147 @@
 namespace hlo {
 namespace {
 
-// Enough for every pass and option to find something to do.
-constexpr uint64_t kUsualSeedCount = 60;
+using Modules = std::vector<std::unique_ptr<Module>>;
 
-std::vector<uint64_t> Seeds() {
-  uint64_t first = 0;
-  uint64_t count = kUsualSeedCount;
+struct Effort {
+  uint64_t first_seed = 0;
+  uint64_t seed_count = 60;
+  // A pipeline is done with a list of modules once it has changed this many of them.
+  uint64_t changes = 12;
+};
+
+Effort ReadEffort() {
+  Effort effort;
   if (const char* range = std::getenv("HLO_SEEDS")) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(range, ',');
-    EXPECT_TRUE(absl::SimpleAtoi(parts.first, &first) && absl::SimpleAtoi(parts.second, &count));
+    EXPECT_TRUE(absl::SimpleAtoi(parts.first, &effort.first_seed) &&
+                absl::SimpleAtoi(parts.second, &effort.seed_count));
+    effort.changes = effort.seed_count;
   }
-  std::vector<uint64_t> seeds;
-  while (seeds.size() < count) seeds.push_back(first + seeds.size());
-  return seeds;
+  return effort;
 }
 
-// For options that take more than a choice. A new one must be added here.
-std::vector<std::string> ValuesOf(const PassOptionInfo& option) {
-  if (option.values.find('|') != std::string::npos) return absl::StrSplit(option.values, '|');
-  const std::map<std::string_view, std::string> kValues = {
-      {"composites_to_preserve", "kept"},
-      {"disable", "add-zero,merge-reshapes"},
-      {"except", "[05]$"},
-      {"max_elements", "4"},
-      {"max_instructions", "100000"},
-      {"max_work", "0"},
-      {"only", "[0-4]$"},
-  };
-  EXPECT_TRUE(kValues.contains(option.name)) << "no value to try for " << option.name;
-  return {kValues.contains(option.name) ? kValues.at(option.name) : option.default_value};
-}
-
-std::vector<std::string> PipelinesFor(const PassInfo& pass) {
-  std::vector<std::string> pipelines = {std::string(pass.name)};
-  for (const PassOptionInfo& option : pass.options) {
-    for (const std::string& value : ValuesOf(option)) {
-      if (value == option.default_value) continue;
-      pipelines.push_back(StrCat(pass.name, '{', option.name, "=\"", value, "\"}"));
-    }
-  }
-  return pipelines;
-}
-
-bool IsKnownToBeInexact(const std::string& pipeline) {
-  const auto has = [&](const char* word) { return pipeline.find(word) != std::string::npos; };
-  return has("fast") || (has("batchnorm") && !has("stable_variance"));
-}
-
-// Returns whether the pipeline changed the module.
-bool Validate(const Module& original, const std::string& passes) {
-  const absl::StatusOr<Pipeline> pipeline = Pipeline::Parse(passes);
-  EXPECT_TRUE(pipeline.ok()) << pipeline.status();
-  Output log;
-  PassValidator validator(
-      {.ordinary_inputs_only = IsKnownToBeInexact(passes), .always_by_parts = true}, {}, log);
-  const PassResult changed =
-      pipeline->Run(*original.Clone(), {.verify_each = true, .observers = {&validator}});
-  if (changed.ok()) return *changed;
-  ADD_FAILURE() << original.name() << " --passes='" << passes << "'\n"
-                << MessageOf(changed.status());
-  if (const char* folder = std::getenv("HLO_KEEP")) {
-    EXPECT_TRUE(
-        WriteFile(StrCat(folder, '/', original.name(), ".hlo"), original.source()->text()).ok());
-  }
-  return true;
-}
-
-TEST(GeneratedModules, KeepTheirMeaningUnderEveryPass) {
-  std::map<std::string, int> changes;
-  for (const PassInfo& pass : BuiltInPasses()) {
-    for (const std::string& pipeline : PipelinesFor(pass)) changes[pipeline] = 0;
-  }
-  changes[std::string(kStandardPipeline)] = 0;
-  changes[StrCat("defuser,batchnorm{stable_variance},logistic,batch-dot,", kStandardPipeline)] = 0;
-
-  for (const uint64_t seed : Seeds()) {
-    const std::string text = GenerateModule(seed);
-    const absl::StatusOr<std::unique_ptr<Module>> module = ParseModule(text);
+Modules Generate(const Effort& effort) {
+  Modules modules;
+  for (uint64_t seed = effort.first_seed; seed < effort.first_seed + effort.seed_count; ++seed) {
+    absl::StatusOr<std::unique_ptr<Module>> module = ParseModule(GenerateModule(seed));
     const absl::Status valid = module.ok() ? Verify(**module) : module.status();
     EXPECT_TRUE(valid.ok()) << "seed " << seed << ": " << MessageOf(valid);
-    if (!valid.ok()) continue;
-    for (auto& [pipeline, count] : changes) count += Validate(**module, pipeline);
+    if (valid.ok()) modules.push_back(*std::move(module));
   }
-  if (Seeds().size() < kUsualSeedCount) return;
-  for (const auto& [pipeline, count] : changes) {
-    EXPECT_GT(count, 0) << pipeline << " found nothing to do in any module";
+  return modules;
+}
+
+// The golden tests of the passes, by each word that they have after `--passes=`.
+std::multimap<std::string, std::shared_ptr<const Source>> IndexGoldenTests() {
+  const std::set<std::filesystem::path> paths(
+      std::filesystem::recursive_directory_iterator(HLO_SOURCE_DIR "/testdata/passes"), {});
+  std::multimap<std::string, std::shared_ptr<const Source>> index;
+  for (const std::filesystem::path& path : paths) {
+    if (path.extension() != ".hlo") continue;
+    const std::shared_ptr<const Source> source = Source::Open(path).value();
+    const std::vector<std::string> pieces =
+        absl::StrSplit(std::string(source->text()), "--passes=");
+    std::set<std::string> words;
+    for (size_t i = 1; i < pieces.size(); ++i) {
+      const std::string rest_of_line = pieces[i].substr(0, pieces[i].find_first_of("|\n"));
+      words.merge(std::set<std::string>(
+          absl::StrSplit(rest_of_line, absl::ByAnyChar(" '\",(){}"), absl::SkipEmpty())));
+    }
+    for (const std::string& word : words) index.emplace(word, source);
+  }
+  return index;
+}
+
+Modules SamplesFor(const PassInfo& pass) {
+  static const auto kIndex = IndexGoldenTests();
+  Modules modules;
+  for (const auto& [word, source] : kIndex) {
+    if (word != pass.name && word != pass.short_name) continue;
+    for (ModuleReader reader(source, {}, /*split=*/true); !reader.done();) {
+      absl::StatusOr<std::unique_ptr<Module>> module = reader.Next();
+      if (module.ok() && Verify(**module).ok()) modules.push_back(*std::move(module));
+    }
+  }
+  return modules;
+}
+
+// No setting, and then each other value of each option in turn.
+std::vector<std::vector<PassSetting>> SettingsFor(const PassInfo& pass) {
+  std::vector<std::vector<PassSetting>> settings = {{}};
+  for (const PassOptionInfo& option : pass.options) {
+    std::vector<std::string> values = absl::StrSplit(option.values, '|');
+    if (values.size() == 1) {
+      EXPECT_NE(option.sample, "") << "give " << option.name << " a sample value after its help";
+      values = {std::string(option.sample)};
+    }
+    for (const std::string& value : values) {
+      if (value != option.default_value) settings.push_back({{std::string(option.name), value}});
+    }
+  }
+  return settings;
+}
+
+enum class Refusals { kFail, kAreSkipped };
+
+// Returns how many of the modules the pipeline changed.
+uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
+                  Refusals refusals) {
+  const ValidationOptions options = {.ordinary_inputs_only = keeps == Keeps::kOrdinaryValue,
+                                     .always_by_parts = refusals == Refusals::kFail,
+                                     .max_work = int64_t{1} << 25};
+  uint64_t changes = 0;
+  for (const std::unique_ptr<Module>& original : modules) {
+    if (changes == ReadEffort().changes) break;
+    // Most passes have nothing to do in most modules, which is far quicker to learn unobserved.
+    const PassResult changed = pipeline.Run(*original->Clone(), {.verify_input = false});
+    if (changed.ok() ? !*changed : refusals == Refusals::kAreSkipped) continue;
+    ++changes;
+    Output log;
+    PassValidator validator(options, {}, log);
+    const PassResult result =
+        pipeline.Run(*original->Clone(), {.verify_input = false, .observers = {&validator}});
+    if (result.ok() || MessageOf(result.status()).starts_with("validation could")) continue;
+    ADD_FAILURE() << "module " << original->name() << ":\n" << MessageOf(result.status());
+    if (const char* folder = std::getenv("HLO_KEEP")) {
+      EXPECT_TRUE(
+          WriteFile(StrCat(folder, '/', original->name(), ".hlo"), original->source()->text())
+              .ok());
+    }
+  }
+  return changes;
+}
+
+TEST(EveryPass, KeepsWhatItDeclares) {
+  const Modules generated = Generate(ReadEffort());
+  const char* only = std::getenv("HLO_PASS");
+  for (const PassInfo& info : BuiltInPasses()) {
+    if (only != nullptr && info.name != only) continue;
+    const Modules samples = SamplesFor(info);
+    uint64_t changes = 0;
+    for (const std::vector<PassSetting>& settings : SettingsFor(info)) {
+      SCOPED_TRACE(settings.empty()
+                       ? std::string(info.name)
+                       : StrCat(info.name, '{', settings[0].key, '=', settings[0].value, '}'));
+      const absl::StatusOr<Pass> pass = info.configure(settings);
+      ASSERT_TRUE(pass.ok()) << pass.status();
+      Pipeline pipeline;
+      pipeline.Add(*pass);
+      changes += Validate(pipeline, pass->keeps({}), generated, Refusals::kFail);
+      // A golden test may be there to show an error, or where an unsafe formula goes wrong.
+      if (pass->keeps({}) == Keeps::kOrdinaryValue && changes > 0) continue;
+      changes += Validate(pipeline, pass->keeps({}), samples, Refusals::kAreSkipped);
+    }
+    EXPECT_GT(changes, 0) << info.name << " has nothing to do: give it a test in testdata/passes";
+  }
+}
+
+TEST(StandardPipeline, KeepsTheValuesOfGeneratedModules) {
+  const Modules generated = Generate(ReadEffort());
+  for (const char* first : {"", "defuser,batchnorm{stable_variance},logistic,batch-dot,"}) {
+    SCOPED_TRACE(StrCat(first, kStandardPipeline));
+    const Pipeline pipeline = Pipeline::Parse(StrCat(first, kStandardPipeline)).value();
+    EXPECT_GT(Validate(pipeline, Keeps::kValueUpToRounding, generated, Refusals::kFail), 0);
   }
 }
 

@@ -83,11 +83,16 @@ void ListAlgsimpRules(Output& out) {
 
 PassInfo DescribeAlgsimp() {
   return DescribePass<AlgsimpOptions>(
-      "algsimp", "Simplifies by algebraic rules, which --list-rules prints.", RunAlgsimp,
-      {{"math", &AlgsimpOptions::math,
-        "Run the exact rules, also the rounding ones, or also the unsafe ones."},
-       {"disable", &AlgsimpOptions::disable, "Rules to leave out."}},
-      algsimp::CheckRuleNames);
+             "algsimp", "Simplifies by algebraic rules, which --list-rules prints.", RunAlgsimp,
+             {{"math", &AlgsimpOptions::math,
+               "Run the exact rules, also the rounding ones, or also the unsafe ones."},
+              {"disable", &AlgsimpOptions::disable, "Rules to leave out.",
+               "add-zero,merge-reshapes"}},
+             algsimp::CheckRuleNames)
+      .Keeping([](const PassContext& /*context*/, const AlgsimpOptions& options) {
+        if (options.math == MathMode::kExact) return Keeps::kValue;
+        return options.math == MathMode::kFast ? Keeps::kOrdinaryValue : Keeps::kValueUpToRounding;
+      });
 }
 
 }  // namespace hlo
