@@ -64,15 +64,24 @@ bool TakesBuffer(const Instruction* user) {
   return user->is_root() || (user->user_count() > 0 && takes(user->users().front()));
 }
 
-// Frontends write copies too, mostly to carry a sharding. A backend's copy changes the layout, or
-// gives away a value whose own buffer is not free to go.
+// Whether `user` needs its operand in the layout that it has.
+bool FixesLayout(const Instruction* user) {
+  return user->Is(Opcode::kCustomCall) || user->Is(Opcode::kDot) ||
+         user->Is(Opcode::kConvolution) || user->Is(Opcode::kFft) || IsCollective(user->opcode());
+}
+
+// Frontends write copies too, mostly to carry a sharding. A backend's copy makes a layout that is
+// needed, or gives away a value whose own buffer is not free to go.
 bool IsInsertedCopy(const Instruction& copy) {
   if (copy.sharding()) return false;
+  if (copy.has_control_edges()) return true;
   const Instruction& source = *copy.operand(0);
-  if (copy.has_control_edges() || copy.shape().Static() != source.shape().Static()) return true;
-  const bool is_source_needed = source.user_count() > 1 || IsView(source) ||
-                                source.Is(Opcode::kParameter) || source.Is(Opcode::kConstant);
-  return is_source_needed && (copy.is_root() || std::ranges::any_of(copy.users(), TakesBuffer));
+  const bool is_taken = copy.is_root() || std::ranges::any_of(copy.users(), TakesBuffer);
+  if (copy.shape().Static() != source.shape().Static()) {
+    return is_taken || std::ranges::any_of(copy.users(), FixesLayout);
+  }
+  return is_taken && (source.user_count() > 1 || IsView(source) || source.Is(Opcode::kParameter) ||
+                      source.Is(Opcode::kConstant));
 }
 
 bool HoldsFusionOrBitcast(const Computation* computation) {
@@ -81,21 +90,17 @@ bool HoldsFusionOrBitcast(const Computation* computation) {
                                      std::ranges::any_of(computation->instructions(), is_bitcast));
 }
 
-// Copies alone tell of a backend only if it could have left the module so: it flattens the call
-// graph before it inserts any, and leaves few that it does not need.
+// Some of a frontend's copies look inserted by chance, but a backend leaves few that do not.
 bool HasInsertedCopies(const Module& module) {
-  const auto is_call = [](CallSite site) { return site.instruction->Is(Opcode::kCall); };
   int64_t inserted = 0;
   int64_t others = 0;
   for (const Computation* computation : module.computations()) {
-    const absl::Span<const CallSite> sites = computation->call_sites();
-    if (sites.size() > 1 && std::ranges::any_of(sites, is_call)) return false;
     if (!computation->MayHave(Opcode::kCopy)) continue;
     for (const Instruction* i : computation->instructions()) {
       if (i->Is(Opcode::kCopy) && !i->is_dead()) ++(IsInsertedCopy(*i) ? inserted : others);
     }
   }
-  return inserted > 0 && inserted >= others;
+  return inserted > 0 && others <= 1 + inserted / 4;
 }
 
 bool CallsManualBody(const Instruction* instruction) {

@@ -31,13 +31,12 @@ TEST(ConventionsTest, FusionsBitcastsAndSchedulesTellOfABackend) {
 TEST(ConventionsTest, OnlyCopiesThatABackendNeedsTellOfOne) {
   EXPECT_TRUE(IsAfterBackend(*ModuleAround("y = copy(x)")));
   EXPECT_TRUE(IsAfterBackend(*ModuleAround("n = negate(x) c = copy(n) t = tuple(n, c)")));
-  EXPECT_TRUE(IsAfterBackend(*ModuleAround("c = f32[2,2]{0,1} copy(x) y = negate(c)")));
+  EXPECT_TRUE(IsAfterBackend(*ModuleAround("n = negate(x) c = f32[2,2]{0,1} copy(n)")));
   EXPECT_FALSE(IsAfterBackend(*ModuleAround("c = copy(x) y = negate(c)")));
   EXPECT_FALSE(IsAfterBackend(*ModuleAround("n = negate(x) y = copy(n)")));
   EXPECT_FALSE(IsAfterBackend(*ModuleAround("y = copy(x), sharding={replicated}")));
-  EXPECT_FALSE(IsAfterBackend(*ModuleAround(
-      "a = call(x), to_apply=f b = call(x), to_apply=f c = copy(x) t = tuple(a, b, c)",
-      kNegation)));
+  EXPECT_FALSE(
+      IsAfterBackend(*ModuleAround("a = copy(x) b = copy(a) c = copy(x) t = tuple(b, c)")));
 }
 
 TEST(ConventionsTest, AValueThatIsOverwrittenOrReturnedNeedsItsOwnBuffer) {
