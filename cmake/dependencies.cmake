@@ -15,13 +15,11 @@ hlo_require(re2::re2 re2)
 hlo_require(CLI11::CLI11 CLI11)
 hlo_require(Eigen3::Eigen Eigen3 NO_MODULE)
 hlo_require(nlohmann_json::nlohmann_json nlohmann_json)
-find_path(HLO_DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 set(hlo_public_libraries absl::statusor absl::flat_hash_map absl::flat_hash_set absl::hash
                          absl::strings absl::str_format Threads::Threads)
 
 # These are headers only, and users of the installed library do not need them.
 add_library(hlo_header_libraries INTERFACE IMPORTED)
-target_include_directories(hlo_header_libraries INTERFACE ${HLO_DTL_INCLUDE_DIR})
 target_link_libraries(hlo_header_libraries INTERFACE CLI11::CLI11 Eigen3::Eigen
                                                      nlohmann_json::nlohmann_json)

@@ -56,6 +56,11 @@ void PrintComputationChange(const ModuleDiff::ComputationChange& computation, Ou
     }
     PrintChangedLine('-', change.before, out);
     PrintChangedLine('+', change.after, out);
+    for (const auto& [before, after] : change.namesakes) {
+      out << "  where %" << before->name() << " is another value\n";
+      PrintChangedLine('-', before, out);
+      PrintChangedLine('+', after, out);
+    }
   }
 }
 

@@ -8,10 +8,10 @@ namespace {
 
 constexpr uint64_t kControlEdgeMark = UINT64_MAX;
 
-uint64_t OwnHash(const Instruction& instruction) {
+uint64_t OwnHash(const Instruction& instruction, const ElidedShapes& elided) {
   uint64_t payload = 0;
   if (instruction.Is(Opcode::kParameter)) payload = instruction.parameter_number();
-  if (instruction.Is(Opcode::kConstant) && instruction.literal().is_known()) {
+  if (instruction.Is(Opcode::kConstant) && !elided.contains(instruction.shape())) {
     payload = instruction.literal().Hash();
   }
   const Annotations& notes = instruction.annotations();
@@ -30,18 +30,18 @@ uint64_t MixHashes(uint64_t a, uint64_t b) {
   return x ^ (x >> 31);
 }
 
-Fingerprints::Fingerprints(const Module& module)
+Fingerprints::Fingerprints(const Module& module, const ElidedShapes& elided)
     : nodes_(module.id_bound()), computations_(module.id_bound()) {
-  for (const Computation* computation : CalleesFirstOrder(module)) Add(*computation);
+  for (const Computation* computation : CalleesFirstOrder(module)) Add(*computation, elided);
 }
 
-void Fingerprints::Add(const Computation& computation) {
+void Fingerprints::Add(const Computation& computation, const ElidedShapes& elided) {
   std::vector<Node>& nodes = nodes_[computation.id()];
   nodes.resize(computation.id_bound());
   const std::vector<Instruction*> order = PostOrder(computation);
   for (const Instruction* instruction : order) {
     Node& node = nodes[instruction->id()];
-    node.above = node.own = OwnHash(*instruction);
+    node.above = node.own = OwnHash(*instruction, elided);
     for (const Instruction* operand : instruction->operands()) {
       node.above = MixHashes(node.above, nodes[operand->id()].above);
     }

@@ -6,9 +6,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
+
+// The shapes of the constants that either module has written as `{...}`.
+using ElidedShapes = absl::flat_hash_set<Shape>;
 
 class Fingerprints {
  public:
@@ -18,7 +22,8 @@ class Fingerprints {
     uint64_t below = 0;  // Of it, and all that uses it. No two live instructions share one.
   };
 
-  explicit Fingerprints(const Module& module);
+  // The values of constants of the `elided` shapes do not count.
+  Fingerprints(const Module& module, const ElidedShapes& elided);
 
   const Node& Of(const Instruction& instruction) const {
     return nodes_[instruction.parent()->id()][instruction.id()];
@@ -27,7 +32,7 @@ class Fingerprints {
   uint64_t Of(const Computation& computation) const { return computations_[computation.id()]; }
 
  private:
-  void Add(const Computation& computation);
+  void Add(const Computation& computation, const ElidedShapes& elided);
 
   std::vector<std::vector<Node>> nodes_;
   std::vector<uint64_t> computations_;

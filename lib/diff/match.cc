@@ -207,13 +207,25 @@ BothSides<std::vector<Computation*>> Uncalled(BothSides<std::vector<Computation*
   return sides;
 }
 
+ElidedShapes ElidedShapesOf(BothSides<const Module*> modules) {
+  ElidedShapes shapes;
+  for (const Module* module : modules) {
+    for (const Computation* computation : module->computations()) {
+      for (const Instruction* instruction : computation->instructions()) {
+        if (IsElided(*instruction)) shapes.insert(instruction->shape());
+      }
+    }
+  }
+  return shapes;
+}
+
 class ComputationMatcher {
  public:
-  ComputationMatcher(const Module& old_module, const Module& new_module)
+  ComputationMatcher(const Module& old_module, const Module& new_module, const ElidedShapes& elided)
       : entries_{old_module.entry(), new_module.entry()},
         callers_first_{Reversed(CalleesFirstOrder(old_module)),
                        Reversed(CalleesFirstOrder(new_module))},
-        match_{{Fingerprints(old_module), Fingerprints(new_module)},
+        match_{{Fingerprints(old_module, elided), Fingerprints(new_module, elided)},
                {old_module.id_bound(), new_module.id_bound()},
                {}} {}
 
@@ -273,7 +285,8 @@ class ComputationMatcher {
 }  // namespace
 
 ModuleMatch MatchModules(const Module& old_module, const Module& new_module) {
-  return ComputationMatcher(old_module, new_module).Run();
+  return ComputationMatcher(old_module, new_module, ElidedShapesOf({&old_module, &new_module}))
+      .Run();
 }
 
 }  // namespace hlo

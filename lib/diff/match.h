@@ -21,6 +21,11 @@ struct ModuleMatch {
   std::vector<Pairing<Instruction>> instructions;
 };
 
+// Whether it is a constant that was written as `{...}`.
+inline bool IsElided(const Instruction& instruction) {
+  return instruction.Is(Opcode::kConstant) && !instruction.literal().is_known();
+}
+
 // Linear. Names and metadata have no say, and order only settles ties.
 ModuleMatch MatchModules(const Module& old_module, const Module& new_module);
 

@@ -76,7 +76,6 @@ std::vector<ModuleDiff::Setting> DiffHeaders(const Module& before, const Module&
 // Large constants are not printed, so this names the first element that differs.
 std::string ValueAspect(const Literal& before, const Literal& after) {
   const Shape shape = before.shape();
-  if (!before.is_known() || !after.is_known()) return "value, which one side leaves out";
   if (!shape.is_array() || shape.is_scalar()) return "value";
   const absl::Span<const std::byte> bytes = before.bytes();
   const int64_t i =
@@ -102,8 +101,7 @@ void CompareOperations(const Instruction& before, const Instruction& after, Aspe
     aspects.emplace_back("number");
   }
   if (before.Is(Opcode::kConstant) && Compatible(before.shape(), after.shape()) &&
-      (before.literal().is_known() || after.literal().is_known()) &&
-      !before.literal().IsIdentical(after.literal())) {
+      !IsElided(before) && !IsElided(after) && !before.literal().IsIdentical(after.literal())) {
     aspects.push_back(ValueAspect(before.literal(), after.literal()));
   }
   if (before.attributes() == after.attributes()) return;
@@ -146,6 +144,7 @@ class ComputationComparer {
       Aspects aspects = original != nullptr ? Compare(*original, *instruction) : Aspects();
       if (original == nullptr || !aspects.empty()) {
         change.instructions.push_back({original, instruction, std::move(aspects)});
+        if (original != nullptr) FindNamesakes(change.instructions.back());
       }
     }
     return change;
@@ -154,6 +153,15 @@ class ComputationComparer {
  private:
   const Instruction* Successor(const Instruction* before) const {
     return pairing_.PartnerOf(kOldSide, *before);
+  }
+
+  void FindNamesakes(ModuleDiff::InstructionChange& change) const {
+    const int64_t count = std::min(change.before->operand_count(), change.after->operand_count());
+    for (int64_t i = 0; i < count; ++i) {
+      const Instruction* a = change.before->operand(i);
+      const Instruction* b = change.after->operand(i);
+      if (Successor(a) != b && a->name() == b->name()) change.namesakes.emplace_back(a, b);
+    }
   }
 
   Aspects Compare(const Instruction& before, const Instruction& after) const {
@@ -227,6 +235,10 @@ ModuleDiff DiffModules(const Module& before, const Module& after) {
   std::vector<size_t> pair_indices(after.id_bound());
   for (size_t i = 0; i < match.computations.pairs().size(); ++i) {
     pair_indices[match.computations.pairs()[i][kNewSide]->id()] = i;
+    for (const auto& [a, b] : match.instructions[i].pairs()) {
+      if (a->opcode() == b->opcode() && (IsElided(*a) || IsElided(*b)))
+        diff.elided.emplace_back(a, b);
+    }
   }
   for (const Computation* computation : after.computations()) {
     ModuleDiff::ComputationChange change =

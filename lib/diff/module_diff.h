@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lib/ir/module.h"
@@ -23,6 +24,8 @@ struct ModuleDiff {
     const Instruction* before = nullptr;
     const Instruction* after = nullptr;
     std::vector<std::string> aspects = {};  // What differs, such as "shape" or "dimensions".
+    // The old and the new operand, where they differ under one name.
+    std::vector<std::pair<const Instruction*, const Instruction*>> namesakes = {};
   };
 
   struct ComputationChange {
@@ -36,9 +39,11 @@ struct ModuleDiff {
 
   std::vector<Setting> header;
   std::vector<ComputationChange> computations;
+  // Pairs of constants that may differ or not, since at least one is `{...}`. They are no change.
+  std::vector<std::pair<const Instruction*, const Instruction*>> elided = {};
 };
 
-// Takes linear time. The modules need not be valid. Two `{...}` constants of one shape are equal.
+// Takes linear time. The modules need not be valid.
 ModuleDiff DiffModules(const Module& before, const Module& after);
 
 // Each change with its file and line, and then a count. Nothing if there is no change.

@@ -41,7 +41,7 @@ std::unique_ptr<Module> Parsed(std::string_view text) { return ParseModule(text)
 std::string ChangedNames(const ModuleDiff& diff) {
   std::vector<std::string> names;
   for (const ModuleDiff::ComputationChange& computation : diff.computations) {
-    for (const auto& [before, after, aspects] : computation.instructions) {
+    for (const auto& [before, after, aspects, namesakes] : computation.instructions) {
       names.push_back(after == nullptr ? StrCat('-', before->name())
                                        : StrCat(before == nullptr ? "+" : "", after->name()));
     }

@@ -5,34 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/inspect/markup.h"
 #include "lib/ir/walk.h"
 #include "lib/types/literal_text.h"
 
 namespace hlo {
 namespace {
 
-constexpr size_t kMaxLabelWidth = 48;
 constexpr int64_t kMaxDrawnElements = 8;
 constexpr int64_t kMaxDrawnShapeNodes = 5;
-
-// Text inside a DOT string, in which Graphviz would act on quotes, backslashes and entities.
-struct DotText {
-  std::string_view text;
-  size_t max_width = kMaxLabelWidth;
-};
-
-void Print(DotText dot, Output& out) {
-  for (const char c : dot.text.substr(0, dot.max_width)) {
-    if (c == '"' || c == '\\') {
-      out << '\\' << c;
-    } else if (c == '&') {
-      out << "&amp;";
-    } else {
-      out << (c >= ' ' && c <= '~' ? c : '?');
-    }
-  }
-  if (dot.text.size() > dot.max_width) out << "...";
-}
 
 // Names are unique only in a valid module.
 struct DotNode {
@@ -185,7 +166,7 @@ class DotPrinter {
     out_ << "\", fillcolor=\"" << FillColor(instruction.opcode()) << '"';
     if (instruction.is_root()) out_ << ", penwidth=2";
     if (const std::string_view op_name = instruction.op_name(); !op_name.empty()) {
-      out_ << ", tooltip=\"" << DotText{op_name, 8 * kMaxLabelWidth} << '"';
+      out_ << ", tooltip=\"" << DotTooltip{op_name} << '"';
     }
     out_ << "];\n";
   }

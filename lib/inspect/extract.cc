@@ -200,7 +200,7 @@ absl::StatusOr<std::unique_ptr<Module>> Extract(const Module& module, std::strin
       target != nullptr ? std::move(extractor).Above(*target, options.height.value_or(INT64_MAX))
                         : std::move(extractor).Whole(*computation);
   // A recv that reaches its done through a tuple, for one.
-  if (const absl::Status valid = Verify(*result); !valid.ok()) {
+  if (const absl::Status valid = Verify(*result, {.check_shardings = false}); !valid.ok()) {
     return WithLine(valid, StrCat("note: '", name, "' is not valid outside its module"));
   }
   return result;

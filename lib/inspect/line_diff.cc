@@ -1,11 +1,10 @@
 // A shortest edit script takes quadratic time when most lines change. So lines that occur once in
-// each text, as nearly all of HLO's do, are paired first, and dtl fills the gaps between them.
+// each text, as nearly all of HLO's do, are paired first, and only short gaps are searched.
 
 #include "lib/inspect/line_diff.h"
 
 #include <algorithm>
 #include <cstdint>
-#include <dtl/dtl.hpp>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -32,7 +31,8 @@ struct LineEdit {
   LinePair end;
 };
 
-// The longest subsequence of `pairs`, which rise in `before`, that rises in `after` too.
+// The longest subsequence of `pairs` that rises in `after`. They are sorted by `before`, and where
+// that is equal they fall in `after`.
 std::vector<LinePair> LongestRisingRun(const std::vector<LinePair>& pairs) {
   std::vector<size_t> best_end;  // By length - 1.
   std::vector<size_t> previous(pairs.size());
@@ -126,15 +126,14 @@ class LineAligner {
     const SharedLines after = Shared(after_, next_.after, end.after);
     if (before.ids.empty() || after.ids.empty()) return;
     if (before.ids.size() + after.ids.size() > kMaxSearchedLines) return;
-    dtl::Diff<size_t> diff(before.ids, after.ids);
-    diff.compose();
-    size_t i = 0;
-    size_t j = 0;
-    for (const size_t id : diff.getLcsVec()) {
-      while (before.ids[i] != id) ++i;
-      while (after.ids[j] != id) ++j;
-      Keep({before.positions[i++], after.positions[j++]});
+    std::vector<LinePair> equal_lines;
+    for (size_t i = 0; i < before.ids.size(); ++i) {
+      for (size_t j = after.ids.size(); j-- > 0;) {
+        if (before.ids[i] != after.ids[j]) continue;
+        equal_lines.push_back({before.positions[i], after.positions[j]});
+      }
     }
+    for (const LinePair line : LongestRisingRun(equal_lines)) Keep(line);
   }
 
   // What was passed over since the last kept line is an edit.

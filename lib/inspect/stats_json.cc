@@ -1,20 +1,13 @@
 // The statistics as JSON.
 
 #include <cstdint>
-#include <nlohmann/json.hpp>
 #include <string>
 
+#include "lib/inspect/json.h"
 #include "lib/inspect/stats.h"
 
 namespace hlo {
 namespace {
-
-using Json = nlohmann::json;
-
-// An integer where one fits, so that a shell can compare it.
-Json AmountJson(double amount) {
-  return amount < 0x1p63 ? Json(static_cast<int64_t>(amount)) : Json(amount);
-}
 
 template <typename Counts>
 Json CountsJson(const Counts& counts) {
@@ -57,8 +50,7 @@ void PrintStatsJson(const StatsReport& report, Output& out) {
   object["before"] = StatsJson(report.before ? *report.before : report.after);
   object["after"] = StatsJson(report.after);
   object["rules"] = CountsJson(report.rules);
-  out << object.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace)
-      << '\n';
+  out << JsonText(object) << '\n';
 }
 
 }  // namespace hlo

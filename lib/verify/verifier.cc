@@ -42,7 +42,8 @@ bool PlainlyHasItsShape(const Instruction& instruction) {
 
 class InstructionChecker {
  public:
-  explicit InstructionChecker(Faults& faults) : faults_(faults) {}
+  InstructionChecker(const VerifyOptions& options, Faults& faults)
+      : options_(options), faults_(faults) {}
 
   void CheckAll(const Computation& computation) {
     const size_t earlier_faults = faults_.size();
@@ -53,7 +54,9 @@ class InstructionChecker {
       has_buffers_ |= instruction->shape().holds_buffer();
       CheckByOpcode(*instruction);
       const Annotations& annotations = instruction->annotations();
-      if (annotations.sharding) CheckSharding(*instruction, fitting_shardings_, faults_);
+      if (annotations.sharding && options_.check_shardings) {
+        CheckSharding(*instruction, fitting_shardings_, faults_);
+      }
       if (annotations.origin) CheckOrigin(*instruction, faults_);
     }
     if (has_buffers_ && faults_.size() == earlier_faults) CheckBuffers(computation, faults_);
@@ -139,6 +142,7 @@ class InstructionChecker {
     }
   }
 
+  const VerifyOptions& options_;
   Faults& faults_;
   ShapeMemo memo_;
   FittingShardings fitting_shardings_;
@@ -155,7 +159,7 @@ absl::Status Verify(const Module& module, const VerifyOptions& options) {
   if (faults.empty() && options.check_structure) CheckGraphs(module, faults);
   if (faults.empty()) {
     CheckHeader(module, faults);
-    InstructionChecker checker(faults);
+    InstructionChecker checker(options, faults);
     for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
   }
   return faults.Finish(module.source());

@@ -13,6 +13,8 @@ struct VerifyOptions {
   // Also check what only a faulty pass can break: use lists, cycles, schedules and unique names.
   // Parsed text has all of that right.
   bool check_structure = true;
+  // Between XLA's own passes, a sharding need not fit its value or the number of devices.
+  bool check_shardings = true;
 };
 
 // The error holds one diagnostic for each fault found, in the order of the input.

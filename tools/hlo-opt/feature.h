@@ -5,7 +5,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/print/printer.h"
 #include "passes/pipeline.h"
@@ -46,6 +49,11 @@ class Feature {
   virtual void AddFlags(CLI::App& app) = 0;
   // Refuses bad flag values, before any input is read.
   virtual absl::Status CheckFlags() { return absl::OkStatus(); }
+  // May put other files in the place of `inputs`, or give an `answer` so that none is read.
+  virtual absl::Status ChooseInputs(std::vector<std::string>& /*inputs*/,
+                                    std::optional<std::string>& /*answer*/) const {
+    return absl::OkStatus();
+  }
   // Whether the flags given need the input verified, even if no pass runs.
   virtual bool needs_valid_input() const { return false; }
   // If the flags ask for a result that is not a module: the end of its file's name, such as `.dot`.

@@ -137,6 +137,9 @@ class FlagParser {
     HLO_RETURN_IF_ERROR(CheckBackendFlags());
     for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
     HLO_RETURN_IF_ERROR(ChooseResult());
+    for (const auto& feature : request_.features) {
+      HLO_RETURN_IF_ERROR(feature->ChooseInputs(request_.inputs, request_.answer));
+    }
     return ChooseVerification();
   }
 
@@ -144,7 +147,8 @@ class FlagParser {
     for (const auto& feature : request_.features) {
       if (feature->result_suffix().empty()) continue;
       if (!request_.output_suffix.empty()) {
-        return Error("--run, --stats and --emit=dot each replace the output, so give only one");
+        return Error(
+            "--run, --stats, --memory and --emit each replace the output, so give only one");
       }
       request_.output_suffix = feature->result_suffix();
     }
@@ -228,8 +232,9 @@ class FlagParser {
 
   absl::Status ChooseVerification() {
     if (verify_ && no_verify_) return Error("--verify and --no-verify exclude each other");
-    request_.pipeline_options.verify_input =
-        verify_ || (!no_verify_ && !request_.pipeline.empty()) ||
+    request_.pipeline_options.verify_input = verify_ || (!no_verify_ && !request_.pipeline.empty());
+    request_.verify_for_features =
+        !request_.pipeline_options.verify_input &&
         std::any_of(request_.features.begin(), request_.features.end(),
                     [](const auto& feature) { return feature->needs_valid_input(); });
     return absl::OkStatus();

@@ -7,8 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "lib/support/console.h"
 #include "lib/support/file.h"
+#include "lib/verify/verifier.h"
 
 namespace hlo {
 namespace {
@@ -93,11 +95,22 @@ class FileProcessor {
       };
     }
 
+    if (request_.verify_for_features) HLO_RETURN_IF_ERROR(VerifyForFeatures(*module));
     HLO_RETURN_IF_ERROR(request_.pipeline.Run(*module, options).status());
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Transform(module));
     log_.Flush();
     HLO_RETURN_IF_ERROR(WriteResult(*module, runs));
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Finish());
+    return absl::OkStatus();
+  }
+
+  // No feature relies on shardings, so each works on the dumps between XLA's passes too.
+  absl::Status VerifyForFeatures(const Module& module) {
+    const absl::Status strict = Verify(module, {.max_errors = 1, .check_structure = false});
+    if (strict.ok()) return absl::OkStatus();
+    HLO_RETURN_IF_ERROR(Verify(module, {.check_structure = false, .check_shardings = false}));
+    const std::string first_line(MessageOf(strict).substr(0, MessageOf(strict).find('\n')));
+    log_ << absl::StrReplaceAll(first_line, {{": error: ", ": warning: "}}) << '\n';
     return absl::OkStatus();
   }
 

@@ -32,6 +32,8 @@ struct Request {
   // Whether a fixed point that is not reached is only a warning.
   bool may_stay_unsettled = false;
   std::vector<std::unique_ptr<Feature>> features;
+  // Whether a feature needs a valid input where the pipeline does not check it.
+  bool verify_for_features = false;
 
   PrintOptions print;
   std::string output = "-";

@@ -1,0 +1,87 @@
+// --emit. A format is one row of kEmitFormats.
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "CLI/App.hpp"
+#include "lib/inspect/dot.h"
+#include "tools/hlo-opt/feature.h"
+
+namespace hlo {
+namespace {
+
+struct EmitFormat {
+  std::string_view name;
+  std::string_view help;
+  std::string_view suffix;  // Of its files.
+  bool needs_valid_input;
+  absl::Status (*emit)(const Module& module, Job& job);
+};
+
+absl::Status EmitDot(const Module& module, Job& job) {
+  PrintDot(module, job.out);
+  return absl::OkStatus();
+}
+
+constexpr EmitFormat kEmitFormats[] = {
+    {"hlo", "HLO text, the default", "", false, nullptr},
+    {"dot", "a graph for Graphviz", ".dot", false, EmitDot},
+};
+
+class EmitRun : public FeatureRun {
+ public:
+  EmitRun(Job& job, const EmitFormat& format) : job_(job), format_(format) {}
+
+  absl::StatusOr<bool> Emit(const Module& module) override {
+    HLO_RETURN_IF_ERROR(format_.emit(module, job_));
+    return true;
+  }
+
+ private:
+  Job& job_;
+  const EmitFormat& format_;
+};
+
+class EmitFeature : public Feature {
+ public:
+  void AddFlags(CLI::App& app) override {
+    std::vector<std::string> choices;
+    for (const EmitFormat& format : kEmitFormats) {
+      names_.push_back(format.name);
+      choices.push_back(StrCat(format.name, " (", format.help, ')'));
+    }
+    app.add_option("--emit", name_, StrCat("What to write: ", StrJoin(choices, ", "), '.'))
+        ->type_name(StrJoin(names_, "|"))
+        ->group("Inspecting")
+        ->take_last();
+  }
+
+  absl::Status CheckFlags() override {
+    for (const EmitFormat& format : kEmitFormats) {
+      if (format.name != name_) continue;
+      format_ = &format;
+      return absl::OkStatus();
+    }
+    return Error("--emit takes one of ", StrJoin(names_, ", "), ", not '", name_, "'");
+  }
+
+  bool needs_valid_input() const override { return format_->needs_valid_input; }
+  std::string_view result_suffix() const override { return format_->suffix; }
+
+  std::unique_ptr<FeatureRun> Start(Job& job) const override {
+    return format_->emit != nullptr ? std::make_unique<EmitRun>(job, *format_) : nullptr;
+  }
+
+ private:
+  std::vector<std::string_view> names_;
+  std::string name_ = "hlo";
+  const EmitFormat* format_ = kEmitFormats;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> MakeEmitFeature() { return std::make_unique<EmitFeature>(); }
+
+}  // namespace hlo
