@@ -8,11 +8,6 @@
 
 namespace hlo::eval {
 
-Dimensions MajorToMinor(Shape shape) {
-  const Dimensions& order = shape.layout().minor_to_major;
-  return Dimensions(order.rbegin(), order.rend());
-}
-
 Literal ReadBox(const Literal& array, IntSpan sizes, IntSpan strides, int64_t origin) {
   Literal part = Literal::Zeros(Shape::Array(TypeOf(array), sizes));
   Box(sizes, strides, origin).Read(AddressOf(array), WidthOf(array), MutableAddressOf(part));

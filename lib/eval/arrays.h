@@ -7,6 +7,7 @@
 
 #include "lib/eval/box.h"
 #include "lib/types/literal.h"
+#include "lib/types/storage.h"
 
 namespace hlo::eval {
 
@@ -26,9 +27,6 @@ inline const std::byte* AddressOf(const Literal& array, int64_t i = 0) {
 inline std::byte* MutableAddressOf(Literal& array, int64_t i = 0) {
   return array.mutable_bytes().data() + i * WidthOf(array);
 }
-
-// The dimensions of `shape` in the order of its layout, the slowest first.
-Dimensions MajorToMinor(Shape shape);
 
 // The elements of a Box, as an array of `sizes`.
 Literal ReadBox(const Literal& array, IntSpan sizes, IntSpan strides, int64_t origin = 0);

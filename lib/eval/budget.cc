@@ -2,23 +2,7 @@
 
 #include "lib/eval/budget.h"
 
-#include "lib/eval/evaluator.h"
-
-namespace hlo {
-
-int64_t ByteSize(Shape shape) {
-  int64_t bytes = 0;
-  if (shape.is_array()) {
-    const int64_t width = ByteWidth(shape.element_type());
-    return __builtin_mul_overflow(shape.element_count(), width, &bytes) ? INT64_MAX : bytes;
-  }
-  for (const Shape element : shape.elements()) {
-    if (__builtin_add_overflow(bytes, ByteSize(element), &bytes)) return INT64_MAX;
-  }
-  return bytes;
-}
-
-namespace eval {
+namespace hlo::eval {
 
 double ElementCount(Shape shape) {
   if (shape.is_array()) return static_cast<double>(shape.element_count());
@@ -64,5 +48,4 @@ void Budget::Count(const Literal& value, int change) {
   }
 }
 
-}  // namespace eval
-}  // namespace hlo
+}  // namespace hlo::eval

@@ -9,11 +9,9 @@
 #include "lib/ir/module.h"
 #include "lib/support/status.h"
 #include "lib/types/literal.h"
+#include "lib/types/storage.h"
 
 namespace hlo {
-
-// The bytes that a value of `shape` takes as a Literal. Saturates at INT64_MAX.
-int64_t ByteSize(Shape shape);
 
 struct EvaluatorOptions {
   // Bytes of values alive at one time, and work in elementary steps, about one for each element
@@ -23,8 +21,9 @@ struct EvaluatorOptions {
   int64_t max_work = int64_t{4} << 30;
   uint64_t rng_seed = 0;
 
-  // Gives a value to what has none on one device: a custom call, an elided constant, infeed, an
-  // opaque instruction. Without it, those are located errors with the code kUnimplemented.
+  // Gives a value to what has none on one device: an unknown custom call, an elided constant,
+  // infeed, an opaque instruction. Without it, those are located errors with the code
+  // kUnimplemented.
   std::function<absl::StatusOr<Literal>(const Instruction&, absl::Span<const Literal> operands)>
       stand_in;
   // Whether `stand_in` also takes over an instruction that does have a value, such as an rng.

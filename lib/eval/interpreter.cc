@@ -237,7 +237,7 @@ Result Interpreter::Step(const Invocation& call) {
 }
 
 Result Interpreter::Compute(const Invocation& call) {
-  const Kernel kernel = KernelFor(call.instruction.opcode());
+  const Kernel kernel = KernelFor(call.instruction);
   if (kernel.evaluate == nullptr || call.instruction.is_opaque()) {
     return NoValue("its opcode or one of its attributes is unknown");
   }

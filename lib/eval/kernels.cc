@@ -10,10 +10,6 @@
 namespace hlo::eval {
 namespace {
 
-Result RefuseCustomCall(const Invocation& call) {
-  return NoValue("only its target ", Quoted{call.Get(attr::kCustomCallTarget)}, " knows its value");
-}
-
 Result RefuseTransfer(const Invocation& /*call*/) {
   return NoValue("it needs the host or another device");
 }
@@ -29,9 +25,9 @@ Literal Invocation::Bundle(std::vector<Literal> values) const {
   return shape.is_tuple() ? Literal::Tuple(std::move(values)) : std::move(values[0]);
 }
 
-Kernel KernelFor(Opcode opcode) {
+Kernel KernelFor(const Instruction& instruction) {
   constexpr Kernel::Kind kStructural = Kernel::Kind::kStructural;
-  switch (opcode) {
+  switch (instruction.opcode()) {
     case Opcode::kBatchNormGrad:
       return {EvaluateBatchNormGrad};
     case Opcode::kBatchNormInference:
@@ -151,7 +147,7 @@ Kernel KernelFor(Opcode opcode) {
     case Opcode::kReduceScatter:
       return {EvaluateCollective, kStructural};
     case Opcode::kCustomCall:
-      return {RefuseCustomCall, kStructural};
+      return CustomCallKernel(instruction);
     case Opcode::kInfeed:
     case Opcode::kOutfeed:
     case Opcode::kRecv:
@@ -160,7 +156,7 @@ Kernel KernelFor(Opcode opcode) {
     case Opcode::kSendDone:
       return {RefuseTransfer, kStructural};
     default:
-      return {IsElementwise(opcode) ? EvaluateElementwise : nullptr};
+      return {IsElementwise(instruction.opcode()) ? EvaluateElementwise : nullptr};
   }
 }
 

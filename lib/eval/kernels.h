@@ -91,7 +91,10 @@ struct Kernel {
   Kind kind = Kind::kArray;
 };
 
-Kernel KernelFor(Opcode opcode);
+Kernel KernelFor(const Instruction& instruction);
+
+// custom_calls.cc
+Kernel CustomCallKernel(const Instruction& call);
 
 // elementwise.cc
 Result EvaluateElementwise(const Invocation& call);
@@ -127,6 +130,7 @@ Result EvaluateSelectAndScatter(const Invocation& call);
 // sort.cc
 Result EvaluateSort(const Invocation& call);
 Result EvaluateTopK(const Invocation& call);
+Result EvaluateTopKCall(const Invocation& call);
 
 // dot.cc
 Result EvaluateDot(const Invocation& call);
@@ -139,6 +143,13 @@ Result EvaluateConvolution(const Invocation& call);
 // linear_algebra.cc
 Result EvaluateCholesky(const Invocation& call);
 Result EvaluateTriangularSolve(const Invocation& call);
+
+// householder.cc
+Result EvaluateQr(const Invocation& call);
+Result EvaluateReflectorProduct(const Invocation& call);
+
+// eigh.cc
+Result EvaluateEigh(const Invocation& call);
 
 // fft.cc
 Result EvaluateFft(const Invocation& call);
@@ -172,8 +183,10 @@ Result EvaluateRaggedAllToAll(const Invocation& call);
 
 // rng.cc
 Result EvaluateRng(const Invocation& call);
-Result EvaluateRngBitGenerator(const Invocation& call);
 Result EvaluateRngGetAndUpdateState(const Invocation& call);
+
+// bit_generator.cc
+Result EvaluateRngBitGenerator(const Invocation& call);
 
 // dynamic_dimensions.cc
 Result EvaluateGetDimensionSize(const Invocation& call);

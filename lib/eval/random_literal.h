@@ -19,7 +19,7 @@ enum class RandomKind : uint8_t {
 };
 
 // The same arguments give the same value on every platform. Dynamic dimensions have their full
-// size. The caller bounds the size: see ByteSize in evaluator.h.
+// size. The caller bounds the size: see ByteSize in lib/types/storage.h.
 Literal RandomLiteral(Shape shape, uint64_t seed, RandomKind kind = RandomKind::kOrdinary);
 
 }  // namespace hlo

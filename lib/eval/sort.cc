@@ -105,41 +105,34 @@ Literal SortKeys(const Literal& array) {
   return keys;
 }
 
-}  // namespace
-
-Result EvaluateSort(const Invocation& call) {
-  const Shape shape = call.first_array();
-  const int64_t dimension = call.dimension();
-  if (dimension < 0) return Error("its dimension is negative");
-  ScalarFunction& comparator = call.interpreter.AsScalarFunction(*call.instruction.callee());
-  const auto elements = static_cast<double>(shape.element_count());
-  const double comparisons = elements * std::log2(shape.dimension(dimension));
-  HLO_RETURN_IF_ERROR(call.Afford(
-      {.work = comparator.Work(comparisons, comparisons) + 8 * comparisons * call.operands.size(),
-       .bytes = 2 * sizeof(int64_t) * elements + ByteSize(call.shape)}));
-
-  const Dimensions order = Concatenated(OtherDimensions(shape.rank(), {dimension}), {dimension});
-  std::vector<Literal> rows;
-  for (const Literal& operand : call.operands) rows.push_back(Transposed(operand, order));
-  HLO_ASSIGN_OR_RETURN(const std::vector<int64_t> positions, SortedPositions(rows, comparator));
-  for (Literal& array : rows) {
-    array = Untransposed(ElementsAt(array, positions, SizesOf(array)), order);
-  }
-  return call.Bundle(std::move(rows));
+absl::Status AffordSort(const Invocation& call, Values arrays, int64_t dimension,
+                        const ScalarFunction& comparator) {
+  const auto elements = static_cast<double>(CountOf(arrays[0]));
+  const double comparisons = elements * std::log2(SizesOf(arrays[0])[dimension]);
+  return call.Afford(
+      {.work = comparator.Work(comparisons, comparisons) + 8 * comparisons * arrays.size(),
+       .bytes = 2 * sizeof(int64_t) * elements + ByteSize(call.shape)});
 }
 
-Result EvaluateTopK(const Invocation& call) {
+// The value of a top-k, from the positions in its operand of the elements that it has chosen.
+Literal ValuesAndIndices(const Invocation& call, IntSpan best) {
+  const IntSpan sizes = call.first_array().dimensions();
+  const int64_t length = SizesOf(call.operand(0)).back();
+  Literal indices = Literal::Zeros(Shape::Array(ElementType::kS32, sizes));
+  for (size_t i = 0; i < best.size(); ++i) indices.SetInt(i, best[i] % length);
+  return Literal::Tuple({ElementsAt(call.operand(0), best, sizes), std::move(indices)});
+}
+
+Result TopKInTotalOrder(const Invocation& call, bool largest) {
   const Literal& operand = call.operand(0);
   if (IsComplex(TypeOf(operand))) return NoValue("complex numbers have no order");
-  const IntSpan sizes = call.first_array().dimensions();
-  const int64_t k = sizes.back();
+  const int64_t k = call.first_array().dimensions().back();
   const int64_t length = SizesOf(operand).back();
   HLO_RETURN_IF_ERROR(call.Afford({.work = 4 * std::log2(k + 1.0) * CountOf(operand),
                                    .bytes = 4 * BytesAs(operand, ElementType::kS64)}));
 
   const Literal key_array = SortKeys(operand);
   const absl::Span<const int64_t> keys = key_array.data<int64_t>();
-  const bool largest = call.Get(attr::kLargest);
   const auto is_better = [&](int64_t a, int64_t b) {
     return keys[a] == keys[b] ? a < b : (keys[a] > keys[b]) == largest;
   };
@@ -150,9 +143,52 @@ Result EvaluateTopK(const Invocation& call) {
     std::partial_sort(row.begin(), row.begin() + k, row.end(), is_better);
     best.insert(best.end(), row.begin(), row.begin() + k);
   }
-  Literal indices = Literal::Zeros(Shape::Array(ElementType::kS32, sizes));
-  for (size_t i = 0; i < best.size(); ++i) indices.SetInt(i, best[i] % length);
-  return Literal::Tuple({ElementsAt(operand, best, sizes), std::move(indices)});
+  return ValuesAndIndices(call, best);
+}
+
+}  // namespace
+
+Result EvaluateSort(const Invocation& call) {
+  const int64_t dimension = call.dimension();
+  if (dimension < 0) return Error("its dimension is negative");
+  ScalarFunction& comparator = call.interpreter.AsScalarFunction(*call.instruction.callee());
+  HLO_RETURN_IF_ERROR(AffordSort(call, call.operands, dimension, comparator));
+
+  const Dimensions order =
+      Concatenated(OtherDimensions(call.first_array().rank(), {dimension}), {dimension});
+  std::vector<Literal> rows;
+  for (const Literal& operand : call.operands) rows.push_back(Transposed(operand, order));
+  HLO_ASSIGN_OR_RETURN(const std::vector<int64_t> positions, SortedPositions(rows, comparator));
+  for (Literal& array : rows) {
+    array = Untransposed(ElementsAt(array, positions, SizesOf(array)), order);
+  }
+  return call.Bundle(std::move(rows));
+}
+
+Result EvaluateTopK(const Invocation& call) {
+  return TopKInTotalOrder(call, call.Get(attr::kLargest));
+}
+
+// The first k of a stable sort by the call's comparator, or the largest if it has none.
+Result EvaluateTopKCall(const Invocation& call) {
+  if (call.instruction.callees().empty()) return TopKInTotalOrder(call, /*largest=*/true);
+  const Literal& operand = call.operand(0);
+  const int64_t length = SizesOf(operand).back();
+  ScalarFunction& comparator = call.interpreter.AsScalarFunction(*call.instruction.callee());
+  HLO_RETURN_IF_ERROR(AffordSort(call, call.operands, operand.shape().rank() - 1, comparator));
+  std::vector<Literal> rows = {operand};
+  if (call.instruction.callee()->parameter_count() > 2) {
+    Literal& indices =
+        rows.emplace_back(Literal::Zeros(Shape::Array(ElementType::kS32, SizesOf(operand))));
+    for (int64_t i = 0; i < CountOf(indices); ++i) indices.SetInt(i, i % length);
+  }
+  HLO_ASSIGN_OR_RETURN(const std::vector<int64_t> positions, SortedPositions(rows, comparator));
+  const int64_t k = call.first_array().dimensions().back();
+  std::vector<int64_t> best;
+  for (auto row = positions.begin(); row != positions.end(); row += length) {
+    best.insert(best.end(), row, row + k);
+  }
+  return ValuesAndIndices(call, best);
 }
 
 }  // namespace hlo::eval

@@ -28,16 +28,6 @@ bool HasValidSplits(Shape array) {
 
 }  // namespace
 
-bool HasValidOrder(Shape array) {
-  const Dimensions& order = array.layout().minor_to_major;
-  DimensionSet seen;
-  for (const int64_t d : order) {
-    if (!InRange(d, array.rank()) || seen.contains(d)) return false;
-    seen.insert(d);
-  }
-  return std::ssize(order) == array.rank();
-}
-
 std::optional<std::string_view> FindLayoutFault(Shape array) {
   if (array == array.Plain()) return std::nullopt;
   if (!HasValidOrder(array)) return "must list each dimension once";

@@ -6,11 +6,9 @@
 #include <string_view>
 
 #include "lib/types/shape.h"
+#include "lib/types/storage.h"
 
 namespace hlo {
-
-// Whether the layout's order names each dimension once. The parser does not insist on that.
-bool HasValidOrder(Shape array);
 
 // What is wrong with an array's layout, as the end of a sentence about that layout. XLA looks only
 // at the arrays in a written tuple, and at the entry's parameters and result.

@@ -7,6 +7,7 @@
 #include "lib/analysis/loop_counter.h"
 #include "lib/inspect/flops.h"
 #include "lib/ir/walk.h"
+#include "lib/types/storage.h"
 
 namespace hlo {
 namespace {
@@ -79,9 +80,9 @@ CostModel::CostModel(const Module& module) : costs_(module.id_bound()), runs_(mo
 
 double CostModel::BytesOf(Shape shape) {
   if (shape.is_array()) {
-    const int64_t packed_bits = shape.layout().element_bits;
-    const double width = packed_bits > 0 ? packed_bits / 8.0 : ByteWidth(shape.element_type());
-    return Capped(std::ceil(ElementsOf(shape) * width));
+    const int64_t bytes = ByteSize(shape, Storage::kPacked);
+    if (bytes < INT64_MAX) return static_cast<double>(bytes);
+    return Capped(ElementsOf(shape) * static_cast<double>(StoredBits(shape)) / 8);
   }
   if (const auto known = tuple_bytes_.find(shape); known != tuple_bytes_.end()) {
     return known->second;
