@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -64,7 +66,7 @@ std::optional<DeviceList> ReadMeshDevices(Scanner& in, int64_t device_count) {
   if (device_count == 0) FailAt(location, "a mesh without axes has no device_ids");
   in.Expect('(');
   if (in.Peek() == '[') {
-    DeviceList iota = ReadDeviceIota(in);
+    DeviceList iota = ReadDeviceIota(in, device_count, "places in the mesh");
     in.Expect(')');
     if (iota.iota_sizes().size() == 1) return std::nullopt;
     return iota;
@@ -103,6 +105,10 @@ bool AxesConflict(const AxisRef& a, const AxisRef& b) {
 
 }  // namespace
 
+int64_t DeviceCountOf(const std::vector<int64_t>& counts) {
+  return std::accumulate(counts.begin(), counts.end(), int64_t{1}, std::multiplies<>());
+}
+
 std::vector<int64_t> ReadDeviceCounts(Scanner& in) {
   const Location location = in.location();
   std::vector<int64_t> counts;
@@ -112,8 +118,13 @@ std::vector<int64_t> ReadDeviceCounts(Scanner& in) {
   return counts;
 }
 
-DeviceList ReadDeviceIota(Scanner& in) {
+DeviceList ReadDeviceIota(Scanner& in, int64_t count, std::string_view what) {
+  const Location start = in.location();
   const std::vector<int64_t> sizes = ReadDeviceCounts(in);
+  if (const int64_t given = DeviceCountOf(sizes); given != count) {
+    FailAt(start, "this iota has ", given, given == 1 ? " device" : " devices",
+           ", but the number of ", what, " is ", count);
+  }
   const Location location = in.location();
   const bool transposed = in.EatWord("T");
   if (sizes.size() == 1) {

@@ -13,9 +13,12 @@ namespace hlo {
 
 // `[2,4]`: positive numbers whose product fits an int64_t.
 std::vector<int64_t> ReadDeviceCounts(Scanner& in);
+// Their product.
+int64_t DeviceCountOf(const std::vector<int64_t>& counts);
 
 // `[8]` or `[2,4]T(1,0)`.
-DeviceList ReadDeviceIota(Scanner& in);
+// It must have `count` devices, one for each of `what`.
+DeviceList ReadDeviceIota(Scanner& in, int64_t count, std::string_view what);
 
 bool AtMesh(Scanner& in);
 Mesh ReadMesh(Scanner& in);

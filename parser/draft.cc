@@ -75,7 +75,7 @@ class DraftRules {
       } else if (field.kind == Field::Kind::kCalleeList) {
         op_.callees = draft_.listed_callees();
       } else if (field.one_dimension) {
-        KeepOneDimension();
+        RequireOneDimension();
       }
     }
   }
@@ -88,16 +88,10 @@ class DraftRules {
     }
   }
 
-  void KeepOneDimension() {
+  void RequireOneDimension() const {
     const IntList& dimensions = Get(attr::kDimensions);
-    if (dimensions.size() == 1) return;
-    const bool drops_others = op_.opcode == Opcode::kGetDimensionSize ||
-                              op_.opcode == Opcode::kSetDimensionSize ||
-                              TakesAttribute(op_.opcode, AttributeId::kUseGlobalDeviceIds);
-    if (dimensions.empty() || !drops_others) {
+    if (dimensions.size() != 1)
       Fail("needs one entry in 'dimensions', but got ", dimensions.size());
-    }
-    op_.attributes = op_.attributes.With(attr::kDimensions, {dimensions[0]});
   }
 
   void ApplyOwnRule() {
@@ -112,14 +106,23 @@ class DraftRules {
         return RequireDimensionsIf(!operand_shape(0).is_scalar());
       case Opcode::kMap:
         return RequireDimensionsIf(!op_.shape);
-      case Opcode::kDynamicReshape:
+      case Opcode::kConvolution:
+        return RequireOperands(2, /*or_more=*/true);
+      case Opcode::kAsyncUpdate:
         return RequireOperands(1, /*or_more=*/true);
+      case Opcode::kReshape:
+        return CheckReshape();
+      case Opcode::kDynamicReshape:
+        RequireOperands(1, /*or_more=*/true);
+        CheckReshape();
+        return RequireOperands(1 + op_.shape.rank());
       case Opcode::kDynamicSlice:
         return CheckStarts(1);
       case Opcode::kDynamicUpdateSlice:
         return CheckStarts(2);
       case Opcode::kReduce:
       case Opcode::kReduceWindow:
+        RequireOperands(2, /*or_more=*/true);
         if (operand_count() % 2 != 0) Fail("needs an initial value for each array that it reduces");
         return;
       case Opcode::kScatter:
@@ -137,7 +140,7 @@ class DraftRules {
         return CheckGlobalDeviceIds();
       case Opcode::kAllToAll:
       case Opcode::kRaggedAllToAll:
-        if (draft_.WroteField("dimensions")) KeepOneDimension();
+        if (draft_.WroteField("dimensions")) RequireOneDimension();
         return;
       case Opcode::kCollectivePermute:
       case Opcode::kCollectivePermuteStart:
@@ -170,6 +173,17 @@ class DraftRules {
   void CheckTupleSize() const {
     if (op_.shape && (!op_.shape.is_tuple() || op_.shape.tuple_size() != operand_count())) {
       Fail("needs a tuple shape with an element for each of its ", operand_count(), " operands");
+    }
+  }
+
+  void CheckReshape() const {
+    const Shape from = operand_shape(0);
+    if (from.is_tuple() || op_.shape.is_tuple()) Fail("takes and gives an array, not a tuple");
+    if (op_.opcode == Opcode::kReshape && from.is_unbounded()) return;
+    if (from.is_array() && op_.shape.is_array() &&
+        from.element_count() != op_.shape.element_count()) {
+      Fail("must keep the element count, but ", WithoutLayout{from}, " has ", from.element_count(),
+           " and ", WithoutLayout{op_.shape}, " has ", op_.shape.element_count());
     }
   }
 

@@ -19,6 +19,12 @@ void SortAndKeepFirst(std::vector<T>& items, Key key) {
               items.end());
 }
 
+template <typename T, typename Key>
+void SortAndKeepLast(std::vector<T>& items, Key key) {
+  std::reverse(items.begin(), items.end());
+  SortAndKeepFirst(items, key);
+}
+
 // `(0, {1}`, which aliases and donors both start with.
 BufferDonor ReadParameterPart(Scanner& in) {
   in.Expect('(');
@@ -80,16 +86,44 @@ std::vector<OriginRecovery> ReadRecoveryTable(Scanner& in, ReprintModule reprint
     entry.new_value = ReadOriginLeaf(in);
     if (!in.Eat(',')) continue;
     const Location location = in.location();
-    absl::StatusOr<std::string> text = reprint(in.ReadString());
-    if (!text.ok()) {
-      FailAt(location, "the module in this string does not parse:\n", MessageOf(text.status()));
+    if (const absl::Status status = reprint(in.ReadString(), entry); !status.ok()) {
+      FailAt(location, "the module in this string does not parse:\n", MessageOf(status));
     }
-    entry.module_text = *std::move(text);
   }
-  // Here the last entry for a value wins.
-  std::reverse(table.begin(), table.end());
-  SortAndKeepFirst(
+  SortAndKeepLast(
       table, [](const OriginRecovery& e) { return std::tie(e.old_value.name, e.old_value.index); });
+  return table;
+}
+
+DebugAttributes::Record ReadDebugRecord(Scanner& in) {
+  enum Key : size_t { kLogMode, kCallbackId, kPartitioned, kOpId };
+  constexpr std::string_view kKeys[] = {"log_mode", "callback_id", "partitioned", "op_id"};
+  DebugAttributes::Record record;
+  uint32_t seen = 0;
+  in.Expect('{');
+  do {
+    const size_t key = in.ReadKeyOf(kKeys, "a record of debug_attributes", seen);
+    if (key == kLogMode) record.log_mode = ReadLogMode(in);
+    if (key == kCallbackId) record.callback_id = in.ReadInt();
+    if (key == kPartitioned) record.partitioned = in.ReadBool();
+    if (key == kOpId) record.op_id = in.ReadInt();
+  } while (in.Eat(','));
+  in.Expect('}');
+  return record;
+}
+
+std::vector<DebugAttributes> ReadDebugAttributes(Scanner& in) {
+  std::vector<DebugAttributes> table;
+  in.ReadListWithTrailingComma('{', '}', [&] {
+    DebugAttributes& entry = table.emplace_back();
+    entry.value = ReadOriginLeaf(in);
+    in.Expect(':');
+    const auto read_record = [&] { entry.records.push_back(ReadDebugRecord(in)); };
+    in.Peek() == '(' ? in.ReadList('(', ')', read_record) : read_record();
+  });
+  SortAndKeepLast(table,
+                  [](const DebugAttributes& e) { return std::tie(e.value.name, e.value.index); });
+  std::erase_if(table, [](const DebugAttributes& e) { return e.records.empty(); });
   return table;
 }
 
@@ -137,6 +171,8 @@ ModuleConfig ReadHeaderAttributes(Scanner& in, ShapeReader& shapes, ReprintModul
       config.frontend_attributes = ReadFrontendAttributes(in);
     } else if (is("origin_recovery_table")) {
       config.origin_recovery_table = ReadRecoveryTable(in, reprint);
+    } else if (is("debug_attributes")) {
+      config.debug_attributes = ReadDebugAttributes(in);
     } else {
       config.unknown_attributes +=
           StrCat(", ", key, '=', in.ReadUnknownValue(key, "a module's header", known));

@@ -12,8 +12,8 @@
 
 namespace hlo {
 
-// Gives the printed form of a module that stands in a string, in an `origin_recovery_table`.
-using ReprintModule = absl::FunctionRef<absl::StatusOr<std::string>(std::string_view)>;
+// Gives `entry` the printed forms of the module `text`, which stands in an `origin_recovery_table`.
+using ReprintModule = absl::Status (*)(std::string_view text, OriginRecovery& entry);
 
 // The attributes after `HloModule name`.
 ModuleConfig ReadHeaderAttributes(Scanner& in, ShapeReader& shapes, ReprintModule reprint);

@@ -24,13 +24,12 @@ void StoreElement(ElementBits bits, int64_t i, Literal& array) {
 
 // For an array of which the text gives only some elements, so that the text does not bound its
 // size.
-Literal ZerosToPad(Scanner& in, Shape shape) {
+void CheckPaddedSize(Scanner& in, Shape shape) {
   if (shape.element_count() > kMaxZeroPaddedBytes / ByteWidth(shape.element_type())) {
     FailAt(in.location(), "filling the rest of ", shape.ToStringWithoutLayout(),
            " with zeros would take more than the limit of ", kMaxZeroPaddedBytes,
            " bytes; write every element, or broadcast a scalar");
   }
-  return Literal::Zeros(shape);
 }
 
 // Reads the nested lists of an array of rank 1 or more, which have the lengths `sizes`.
@@ -95,9 +94,14 @@ bool EatElision(Scanner& in) {
 // A scalar; or, by a quirk of XLA, the first element of an array whose others are zero.
 Literal ReadBareElement(Scanner& in, Shape shape) {
   if (shape.element_count() == 0) in.Expected("'{' to open an array without elements");
-  Literal array = ZerosToPad(in, shape);
-  StoreElement(ReadElement(in, shape.element_type()), 0, array);
-  return array;
+  if (shape.rank() > 0 && IsComplex(shape.element_type())) {
+    in.Expected("'{' to open an array of complex numbers");
+  }
+  CheckPaddedSize(in, shape);
+  Literal first = Literal::Zeros(shape.rank() == 0 ? shape : Shape::Scalar(shape.element_type()));
+  StoreElement(ReadElement(in, shape.element_type()), 0, first);
+  if (shape.rank() == 0) return first;
+  return Literal::ZeroPadded(first, shape);
 }
 
 Literal ReadArrayLiteral(Scanner& in, Shape shape) {
@@ -119,7 +123,7 @@ Literal ReadTupleLiteral(Scanner& in, Shape shape) {
   const Location start = in.location();
   if (EatElision(in)) {
     FailAt(start, "the data of this tuple constant was left out as '{...}'; print the module ",
-           "again with --print-large-constants (in XLA, --xla_dump_large_constants)");
+           "again with --xla_dump_large_constants");
   }
   if (!in.Eat('(')) in.Expected("'(' to open a tuple literal");
   std::vector<Literal> elements;
@@ -148,7 +152,8 @@ Literal ReadDynamicArray(Scanner& in, Shape shape) {
                   within)) {
     FailAt(start, "the run-time sizes ", sizes, " do not fit ", shape.ToStringWithoutLayout());
   }
-  Literal array = ZerosToPad(in, shape);
+  CheckPaddedSize(in, shape);
+  Literal array = Literal::Zeros(shape);
   array.set_dynamic_sizes(sizes);
   NestedListReader(in, shape, sizes, &array).ReadList(0, 0);
   return array;
@@ -170,6 +175,19 @@ Shape ReadShapeBeforeValue(Scanner& in) {
   return has_layout ? ReadShape(in) : bare;
 }
 
+Literal ReadWithShapes(Scanner& in, Shape (*read_shape)(Scanner&)) {
+  if (in.Peek() == '(') {
+    const Scanner::Nested nested(in);
+    std::vector<Literal> elements;
+    in.ReadList('(', ')', [&] { elements.push_back(ReadWithShapes(in, read_shape)); });
+    return Literal::Tuple(std::move(elements));
+  }
+  if (in.EatWord("token")) return Literal::Zeros(Shape::Token());
+  const Shape shape = read_shape(in);
+  if (shape.is_dynamic() && in.Peek() == '(') return ReadDynamicArray(in, shape);
+  return ReadLiteral(in, shape);
+}
+
 }  // namespace
 
 Literal ReadLiteral(Scanner& in, Shape shape) {
@@ -181,17 +199,8 @@ Literal ReadLiteral(Scanner& in, Shape shape) {
   return ReadArrayLiteral(in, ShapeOfLiteral(shape));
 }
 
-Literal ReadShapedLiteral(Scanner& in) {
-  if (in.Peek() == '(') {
-    const Scanner::Nested nested(in);
-    std::vector<Literal> elements;
-    in.ReadList('(', ')', [&] { elements.push_back(ReadShapedLiteral(in)); });
-    return Literal::Tuple(std::move(elements));
-  }
-  if (in.EatWord("token")) return Literal::Zeros(Shape::Token());
-  const Shape shape = ReadShapeBeforeValue(in);
-  if (shape.is_dynamic() && in.Peek() == '(') return ReadDynamicArray(in, shape);
-  return ReadLiteral(in, shape);
-}
+Literal ReadShapedLiteral(Scanner& in) { return ReadWithShapes(in, ReadShapeBeforeValue); }
+
+Literal ReadAttachedLiteral(Scanner& in) { return ReadWithShapes(in, ReadShape); }
 
 }  // namespace hlo

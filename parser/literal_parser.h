@@ -17,5 +17,8 @@ Literal ReadLiteral(Scanner& in, Shape shape);
 // A shape and its value, or a parenthesised list of such: a custom call's `literal=`, or a
 // printed result.
 Literal ReadShapedLiteral(Scanner& in);
+// A custom call's `literal=`. It is the same, but as in XLA, integers in braces after a shape are
+// always its layout.
+Literal ReadAttachedLiteral(Scanner& in);
 
 }  // namespace hlo

@@ -75,7 +75,7 @@ TEST(LiteralParserTest, ElidedDataIsUnknownUnlessThereIsNone) {
   EXPECT_EQ(ReprintConstant("s32[3] = {...}"), "{...}");
   EXPECT_EQ(ReprintConstant("(s32[3], s32[]) = ({...}, 1)"), "( {...}, 1 )");
   EXPECT_EQ(ReprintConstant("s32[2,0] = {...}"), "{ {}, {} }");
-  EXPECT_THAT(ReprintConstant("(s32[], s32[]) = {...}"), HasSubstr("--print-large-constants"));
+  EXPECT_THAT(ReprintConstant("(s32[], s32[]) = {...}"), HasSubstr("--xla_dump_large_constants"));
 }
 
 TEST(LiteralParserTest, PointsAtTheElementAtFault) {

@@ -15,17 +15,20 @@ namespace {
 
 constexpr std::string_view kSplitMarker = "// -----";
 
-absl::StatusOr<std::string> RefuseInnerModule(std::string_view) {
+absl::Status RefuseInnerModule(std::string_view, OriginRecovery&) {
   return Error("such a module cannot have an origin_recovery_table with modules of its own");
 }
 
-absl::StatusOr<std::string> ReprintInnerModule(std::string_view text) {
+absl::Status ReprintInnerModule(std::string_view text, OriginRecovery& entry) {
   HLO_ASSIGN_OR_RETURN(const auto source, Source::FromText(std::string(text)));
   try {
     Scanner in(*source, 0, source->text().size());
     const std::unique_ptr<Module> module = ReadModule(in, source, RefuseInnerModule);
     if (!in.AtEnd()) in.Expected("the end of the string");
-    return ToString(*module, {.async_sugar = true});
+    entry.module_text = ToString(*module, {.async_sugar = true});
+    std::string lossy = ToString(*module, {.large_constants = false, .async_sugar = true});
+    if (lossy != entry.module_text) entry.lossy_module_text = std::move(lossy);
+    return absl::OkStatus();
   } catch (const SyntaxError& error) {
     return ToStatus(source.get(), {error.diagnostic});
   }

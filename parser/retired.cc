@@ -26,7 +26,6 @@ constexpr RetiredSpelling kRetiredSpellings[] = {
     {RetiredKind::kAttribute, "async_group_id", "delete it"},
     {RetiredKind::kAttribute, "sparsity", "XLA has no sparse dot any more, so write a dense one"},
     {RetiredKind::kValue, "packed_nibble", "use s4 or u4 operands"},
-    {RetiredKind::kValue, "API_VERSION_UNSPECIFIED", "leave api_version out"},
 };
 
 }  // namespace

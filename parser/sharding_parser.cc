@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <functional>
 #include <iterator>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +24,25 @@ std::optional<Sharding::Kind> EatShardingKind(Scanner& in, absl::Span<const Shar
     if (in.EatWord(NameOf(kind))) return kind;
   }
   return std::nullopt;
+}
+
+std::optional<Sharding::Reduction> EatReduction(Scanner& in) {
+  using enum Sharding::Reduction;
+  for (const Sharding::Reduction reduction : {kSum, kMax, kMin}) {
+    if (in.EatWord(NameOf(reduction))) return reduction;
+  }
+  return std::nullopt;
+}
+
+// As EatShardingKind, but `unreduced` may also be `unreduced=max` or the like.
+std::optional<Sharding::Kind> EatKindWithReduction(Scanner& in,
+                                                   absl::Span<const Sharding::Kind> kinds,
+                                                   Sharding::Reduction& reduction) {
+  if (!in.EatKey("unreduced")) return EatShardingKind(in, kinds);
+  const std::optional<Sharding::Reduction> written = EatReduction(in);
+  if (!written) in.Expected("'sum', 'max' or 'min'");
+  reduction = *written;
+  return Sharding::Kind::kUnreduced;
 }
 
 // `{fields}` or `{{fields}, {fields}}`.
@@ -58,6 +75,7 @@ class UnnamedShardingReader {
     Sharding simple = {.kind = kind_,
                        .shard_group = written_.shard_group,
                        .metadata = std::move(written_.metadata)};
+    if (kind_ == Kind::kUnreduced) simple.reduction = reduction_;
     if (kind_ == Kind::kMaximal) {
       if (listed_.size() != 1) FailAt(start_, "a maximal sharding needs exactly one device");
       simple.device = listed_[0];
@@ -75,7 +93,8 @@ class UnnamedShardingReader {
                                       Kind::kUnknown, Kind::kUnreduced};
     if (in_.EatKey("devices")) {
       ReadDevices();
-    } else if (const std::optional<Kind> kind = EatShardingKind(in_, kKeywordKinds)) {
+    } else if (const std::optional<Kind> kind =
+                   EatKindWithReduction(in_, kKeywordKinds, reduction_)) {
       kind_ = std::min(kind_, *kind);  // The enumerators are in XLA's order of precedence.
     } else if (in_.EatWord("last_tile_dim_replicate")) {
       last_dimension_replicates_ = true;
@@ -119,7 +138,7 @@ class UnnamedShardingReader {
   void ReadDevices() {
     written_.tiles = ReadDeviceCounts(in_);
     if (in_.Eat("<=")) {
-      written_.devices = ReadDeviceIota(in_);
+      written_.devices = ReadDeviceIota(in_, DeviceCountOf(written_.tiles), "tiles");
       return;
     }
     if (!in_.AtInteger()) in_.Expected("a list of devices, or '<=' and an iota");
@@ -135,16 +154,12 @@ class UnnamedShardingReader {
     return *kind;
   }
 
-  // As in XLA, the list is cut or padded with zeros to one device for each tile.
   DeviceList FinishListedDevices() {
     if (listed_.size() < 2) FailAt(start_, "a tiled sharding must list more than one device");
-    const int64_t tile_count = std::accumulate(written_.tiles.begin(), written_.tiles.end(),
-                                               int64_t{1}, std::multiplies<>());
-    if (tile_count > kMaxListedDevices) {
-      FailAt(start_, "this sharding has ", tile_count, " tiles and lists ", listed_.size(),
-             " devices; the limit for a list is ", kMaxListedDevices);
+    if (const int64_t tiles = DeviceCountOf(written_.tiles); tiles != std::ssize(listed_)) {
+      FailAt(start_, "this sharding lists ", listed_.size(),
+             " devices, but the number of tiles is ", tiles);
     }
-    listed_.resize(tile_count);
     return DeviceList::Listed(std::move(listed_));
   }
 
@@ -179,6 +194,7 @@ class UnnamedShardingReader {
   Scanner& in_;
   Location start_;
   Kind kind_ = Kind::kTiled;
+  Sharding::Reduction reduction_ = Sharding::Reduction::kSum;
   Sharding written_ = {.kind = Kind::kTiled};
   std::vector<int64_t> listed_;
   bool last_dimension_replicates_ = false;
@@ -196,11 +212,12 @@ Sharding::NamedDimension ReadNamedDimension(Scanner& in, AxisReader& axes) {
 }
 
 // `replicated`, `unreduced` or `manual` in place of the dimensions.
-bool EatNamedShortForm(Scanner& in, Sharding::Named& named) {
+bool EatNamedShortForm(Scanner& in, Sharding& sharding) {
   using Kind = Sharding::Kind;
+  Sharding::Named& named = sharding.named;
   const Location location = in.location();
-  const std::optional<Kind> kind =
-      EatShardingKind(in, {Kind::kReplicated, Kind::kUnreduced, Kind::kManual});
+  const std::optional<Kind> kind = EatKindWithReduction(
+      in, {Kind::kReplicated, Kind::kUnreduced, Kind::kManual}, sharding.reduction);
   if (!kind || kind == Kind::kReplicated) return kind.has_value();
   if (named.mesh.axes.empty()) FailAt(location, "'", NameOf(*kind), "' needs a mesh with axes");
   std::vector<AxisRef>& list = kind == Kind::kManual ? named.manual : named.unreduced;
@@ -229,7 +246,9 @@ void ReadNamedLongForm(Scanner& in, Sharding& sharding) {
     if (key == "replicated") {
       named.replicated = axes.ReadSortedList();
     } else if (key == "unreduced") {
+      const std::optional<Sharding::Reduction> reduction = EatReduction(in);
       named.unreduced = axes.ReadSortedList();
+      if (reduction && !named.unreduced.empty()) sharding.reduction = *reduction;
     } else if (key == "manual") {
       named.manual = axes.ReadSortedList();
     } else if (key == "metadata") {
@@ -245,7 +264,7 @@ Sharding ReadNamedSharding(Scanner& in) {
   Sharding sharding = {.kind = Sharding::Kind::kNamed, .named = {.mesh = ReadMesh(in)}};
   if (!sharding.named.mesh.maximal_device) {
     in.Eat(',');
-    if (!EatNamedShortForm(in, sharding.named)) ReadNamedLongForm(in, sharding);
+    if (!EatNamedShortForm(in, sharding)) ReadNamedLongForm(in, sharding);
   }
   if (in.Eat(',')) {
     in.ExpectKey("metadata");
@@ -274,7 +293,7 @@ ReplicaGroups ReadIotaGroups(Scanner& in) {
   return {.form = ReplicaGroups::Form::kIota,
           .iota_group_count = counts[0],
           .iota_group_size = counts[1],
-          .iota = ReadDeviceIota(in)};
+          .iota = ReadDeviceIota(in, DeviceCountOf(counts), "places in the groups")};
 }
 
 ReplicaGroups ReadMeshGroups(Scanner& in) {
@@ -282,9 +301,7 @@ ReplicaGroups ReadMeshGroups(Scanner& in) {
   in.Eat(',');
   const Location location = in.location();
   groups.axes = AxisReader(in, groups.mesh).ReadList();
-  if (groups.group_size(0) == 1) {
-    FailAt(location, "the axes of a replica group must span more than one device");
-  }
+  if (groups.axes.empty()) FailAt(location, "a replica group needs at least one axis of the mesh");
   return groups;
 }
 

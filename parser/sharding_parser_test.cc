@@ -28,7 +28,6 @@ TEST(ShardingParserTest, BillionsOfDevicesCostNoMemory) {
             "last_tile_dims={manual, replicated}}");
   constexpr std::string_view kMesh = "mesh['x'=1000000,'y'=1000000] {'y'}";
   EXPECT_EQ(ReprintGroups(kMesh), kMesh);
-  EXPECT_THAT(ReprintSharding("{devices=[1000000,1000000]0,1}"), HasSubstr("limit"));
   EXPECT_THAT(
       ReprintSharding("{devices=[666666666,3]<=[2,999999999]T(1,0) last_tile_dim_replicate}"),
       HasSubstr("limit"));
@@ -59,6 +58,10 @@ TEST(ShardingParserTest, RefusesBadShardings) {
       {"{manual device=1}", "cannot name devices"},
       {"{shard_as 1}", "needs 'devices=[...]'"},
       {"{devices=[1]0}", "more than one device"},
+      {"{devices=[3,2]<=[4]}", "this iota has 4 devices, but the number of tiles is 6"},
+      {"{devices=[2]0,1,2}", "lists 3 devices, but the number of tiles is 2"},
+      {"{devices=[1000000,1000000]0,1}", "the number of tiles is 1000000000000"},
+      {"{unreduced=mean}", "'sum', 'max' or 'min'"},
       {"{devices=[0,2]0,1}", "must be positive"},
       {"{devices=[4294967296,4294967296]<=[4]}", "64 bits"},
       {"{devices=[4]<=[2,2]}", "expected 'T(...)'"},
@@ -90,7 +93,9 @@ TEST(ShardingParserTest, RefusesBadReplicaGroups) {
       {"{0,1}", "expected '{'"},
       {"[2,2,2]<=[8]", "found 3 numbers"},
       {"[2,1]0,1", "expected '<='"},
-      {"mesh['x'=1,'y'=2] {'x'}", "more than one device"},
+      {"mesh['x'=2] {}", "at least one axis"},
+      {"[2,2]<=[2]", "this iota has 2 devices, but the number of places in the groups is 4"},
+      {"mesh['x'=2,'y'=2], device_ids=([3,2]T(1,0)) {'x'}", "places in the mesh is 4"},
       {"mesh['x'=2] {'x','x'}", "overlaps"},
       {"maximal_mesh[device_id=0] {'x'}", "which has none"},
   };

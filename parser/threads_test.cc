@@ -42,7 +42,8 @@ std::string Reprinted(std::string_view text, int threads) {
   const auto module = ParseModule(text, {.threads = threads});
   if (!module.ok()) return std::string(module.status().message());
   Output out;
-  const PrintSummary summary = PrintModule(**module, {.threads = threads}, out);
+  const PrintSummary summary =
+      PrintModule(**module, {.large_constants = false, .threads = threads}, out);
   out << summary.elided_constants << " elided";
   return out.Take();
 }

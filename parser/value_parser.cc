@@ -5,7 +5,6 @@
 
 #include "absl/strings/match.h"
 #include "lib/support/spelling.h"
-#include "lib/types/literal_text.h"
 #include "parser/annotation_parser.h"
 #include "parser/literal_parser.h"
 #include "parser/retired.h"
@@ -152,11 +151,7 @@ ShardingDomain ReadValue(Scanner& in, As<ShardingDomain>) {
   return domain;
 }
 
-LiteralText ReadValue(Scanner& in, As<LiteralText>) {
-  Output text;
-  PrintWithLayouts(ReadShapedLiteral(in), text);
-  return {text.Take()};
-}
+AttachedLiteral ReadValue(Scanner& in, As<AttachedLiteral>) { return {ReadAttachedLiteral(in)}; }
 
 template <typename T>
 uint64_t ReadEncoded(Scanner& in) {
@@ -172,6 +167,8 @@ Attributes::Entry ReadAttributeValue(Scanner& in, AttributeId id) {
   };
   return {id, kReaders[static_cast<size_t>(id)](in)};
 }
+
+LogMode ReadLogMode(Scanner& in) { return ReadValue(in, As<LogMode>()); }
 
 std::vector<bool> ReadBools(Scanner& in) { return ReadValue(in, As<std::vector<bool>>()); }
 

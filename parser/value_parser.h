@@ -11,5 +11,6 @@ Attributes::Entry ReadAttributeValue(Scanner& in, AttributeId id);
 
 // `{true,false}`.
 std::vector<bool> ReadBools(Scanner& in);
+LogMode ReadLogMode(Scanner& in);
 
 }  // namespace hlo

@@ -55,12 +55,16 @@ void ReadLabelPart(Scanner& in, std::string_view part, std::string_view letters,
 }
 
 SparsityConfig::Side ReadSparsitySide(Scanner& in) {
-  constexpr std::string_view kKeys[] = {"sparsity", "dimension", "stride"};
+  constexpr std::string_view kKeys[] = {"sparsity", "dimension", "stride", "idx"};
   SparsityConfig::Side side;
   uint32_t seen = 0;
   in.Expect('{');
   while (!in.Eat('}')) {
     const size_t key = in.ReadKeyOf(kKeys, "a sparsity", seen);
+    if (key == 3) {
+      side.positions_operand = in.ReadInt();
+      continue;
+    }
     if (key != 0) {
       (key == 1 ? side.dimension : side.stride) = in.ReadInt();
       continue;
@@ -91,8 +95,6 @@ Window ReadWindow(Scanner& in) {
   }
 
   Window window(fields[kSize].size());
-  // XLA drops the entries of rhs_reversal that are too many.
-  if (fields[kRhsReversal].size() > window.size()) fields[kRhsReversal].resize(window.size());
   for (size_t key = 0; key < kKeyCount; ++key) {
     if (!fields[key].empty() && fields[key].size() != window.size()) {
       FailAt(start, "the window's size has ", window.size(), " entries, but its ", kKeys[key],

@@ -15,7 +15,7 @@ absl::StatusOr<std::string> Rewrite(const std::string& path) {
   HLO_ASSIGN_OR_RETURN(hlo::Pipeline pipeline, hlo::Pipeline::Parse("call-inliner,dce"));
   pipeline.Add({"rsqrt-expander", RunRsqrtExpander});
   HLO_RETURN_IF_ERROR(pipeline.Run(*module, {.verify_each = true}).status());
-  return hlo::ToString(*module, {.large_constants = true});
+  return hlo::ToString(*module);
 }
 
 }  // namespace

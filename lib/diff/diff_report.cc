@@ -24,7 +24,8 @@ void PrintChangedLine(char mark, const Instruction* instruction, Output& out) {
     out << source->name() << ':' << source->Resolve(instruction->location()).line << ": ";
   }
   if (instruction->is_root()) out << "ROOT ";
-  PrintInstruction(*instruction, {.metadata = false}, out);
+  const bool may_be_long = instruction->Is(Opcode::kConstant);
+  PrintInstruction(*instruction, {.large_constants = !may_be_long, .metadata = false}, out);
   out << '\n';
 }
 

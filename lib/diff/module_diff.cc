@@ -42,6 +42,7 @@ HeaderFields FieldsOf(const ModuleConfig& config) {
       {"num_partitions", ToString(config.num_partitions)},
       {"frontend_attributes",
        config.frontend_attributes ? ToString(config.frontend_attributes) : "{}"},
+      {"debug_attributes", StrCat('{', StrJoin(config.debug_attributes, ", "), '}')},
       {"unknown attributes", config.unknown_attributes},
   };
 }

@@ -155,17 +155,20 @@ Result ConvolveArrays(const Invocation& call) {
   return Untransposed(ConvertTo(sums, type), order);
 }
 
-// Sparse weights are a pair of arrays. For each block of input features, they hold the one weight
-// that is not zero, and its position in the block.
+// Sparse weights are two arrays, as a pair or as two operands. For each block of input features,
+// they hold the one weight that is not zero, and its position in the block.
 Result DenseWeights(const Invocation& call) {
   const Literal& given = call.operand(1);
-  const Values parts = given.shape().is_tuple() ? given.elements() : Values(&given, 1);
-  const Literal& values = parts[0];
-  const std::optional<SparsityConfig::Side>& sparsity = call.Get(attr::kSparsityConfig).rhs;
+  const Literal& values = given.shape().is_tuple() ? given.elements()[0] : given;
+  const auto& [sparse_input, sparsity] = call.Get(attr::kSparsityConfig);
+  if (sparse_input && sparse_input->positions_operand) return NoValue("its input is sparse");
   if (!sparsity) return values;
+  const Literal* positions = given.shape().is_tuple() ? &given.elements()[1] : nullptr;
+  if (sparsity->positions_operand) positions = &call.operand(*sparsity->positions_operand);
   const int64_t features = call.Get(attr::kDimLabels).kernel_input_feature;
-  if (parts.size() != 2 || !parts[1].shape().is_array() || SizesOf(parts[1]) != SizesOf(values) ||
-      sparsity->dimension != features || sparsity->stride != 1) {
+  if (positions == nullptr || !positions->shape().is_array() ||
+      SizesOf(*positions) != SizesOf(values) || sparsity->dimension != features ||
+      sparsity->stride != 1) {
     return NoValue("its weights have no positions within blocks of adjacent input features");
   }
   const int64_t block = sparsity->block_size;
@@ -176,7 +179,7 @@ Result DenseWeights(const Invocation& call) {
   Literal dense = Literal::Zeros(Shape::Array(TypeOf(values), sizes));
   const int64_t run = RowMajorStrides(sizes)[features];
   for (int64_t i = 0; i < CountOf(values); ++i) {
-    const int64_t position = parts[1].GetInt(i);
+    const int64_t position = positions->GetInt(i);
     if (position < 0 || position >= block) return Error("a weight lies outside its block");
     std::memcpy(MutableAddressOf(dense, (i / run * block + position) * run + i % run),
                 AddressOf(values, i), WidthOf(values));

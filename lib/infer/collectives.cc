@@ -144,7 +144,9 @@ ShapeOr RaggedAllToAll(Inference& op) {
     if (const int64_t rank = list->shape().rank(); rank != 1 && rank != 2) {
       return op.Reject("needs offsets and sizes of rank 1 or 2, but got {}", list);
     }
-    if (list->shape() != op.shape(2)) return RejectDifferentShapes(op, op.operand(2), list);
+    if (InDefaultMemory(list->shape()) != InDefaultMemory(op.shape(2))) {
+      return RejectDifferentShapes(op, op.operand(2), list);
+    }
   }
   return op.shape(1);
 }
@@ -152,7 +154,17 @@ ShapeOr RaggedAllToAll(Inference& op) {
 ShapeOr CollectiveBroadcast(Inference& op) {
   HLO_RETURN_IF_ERROR(op.RequireSomeOperand());
   HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands().first(1)));
-  return op.shape(0);
+  if (!op.Get(attr::kHasDynamicRoot)) return op.shape(0);
+
+  HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands()));
+  const InstructionSpan data = op.operands().first(op.operand_count() - 1);
+  if (data.empty()) return op.Reject("needs data before the operand that gives the roots");
+  const Shape roots = Shape::Array(ElementType::kS32, {std::ssize(data)});
+  if (!Compatible(op.operands().back()->shape(), roots)) {
+    return op.Reject("needs {} as its last operand, with a root for each of the others, but got {}",
+                     roots, op.operands().back());
+  }
+  return op.OneOrTuple(ShapesOf(data));
 }
 
 ShapeOr CollectivePermute(Inference& op) {

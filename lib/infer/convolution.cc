@@ -9,7 +9,7 @@
 namespace hlo::shape_rule {
 namespace {
 
-// A sparse kernel comes as a pair of its values and their positions.
+// Without `idx`, a sparse kernel comes as a pair of its values and their positions.
 Shape KernelOf(const Inference& op) {
   const Shape kernel = op.shape(1);
   return kernel.is_tuple() && kernel.tuple_size() == 2 ? kernel.element(0) : kernel;
@@ -24,6 +24,28 @@ bool LabelsEveryDimension(int64_t first, int64_t second, const IntList& spatial,
     seen.insert(d);
   }
   return true;
+}
+
+absl::Status CheckPositionOperands(Inference& op) {
+  const SparsityConfig& config = op.Get(attr::kSparsityConfig);
+  const auto names_operand = [](const auto& side) { return side && side->positions_operand; };
+  if (op.operand_count() <= 2 && !names_operand(config.lhs) && !names_operand(config.rhs)) {
+    return op.RequireOperands(2);
+  }
+  HLO_RETURN_IF_ERROR(op.RequireArrays(op.operands()));
+  for (const std::optional<SparsityConfig::Side>& side : {config.lhs, config.rhs}) {
+    if (!side) continue;
+    const int64_t number = side->positions_operand.value_or(0);
+    if (number < 2 || number >= op.operand_count()) {
+      return op.Reject(
+          "needs an idx that names an operand after the first two, but has idx={} and {}", number,
+          Counted(op.operand_count(), "operand"));
+    }
+  }
+  if (config.lhs && config.rhs && config.lhs->positions_operand == config.rhs->positions_operand) {
+    return op.Reject("needs an idx of its own for each sparse side");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckLabels(Inference& op, const ConvolutionDimensions& labels) {
@@ -114,6 +136,7 @@ absl::StatusOr<int64_t> WindowCount(Inference& op, const WindowDimension& window
 
 ShapeOr Convolution(Inference& op) {
   const ConvolutionDimensions& labels = op.Get(attr::kDimLabels);
+  HLO_RETURN_IF_ERROR(CheckPositionOperands(op));
   HLO_RETURN_IF_ERROR(CheckLabels(op, labels));
   HLO_RETURN_IF_ERROR(CheckFeatures(op, labels));
   const Shape input = op.shape(0);

@@ -108,9 +108,11 @@ void Print(const FrontendAttributes& attributes, Output& out) {
   out << '}';
 }
 
-void Print(const Statistics& statistics, Output& out) {
+void Print(const Statistics& statistics, Output& out, Fidelity fidelity) {
   out << "{visualizing_index=" << statistics.visualizing_index;
-  for (const auto& [name, value] : statistics.values) out << ',' << name << '=' << value;
+  for (const auto& [name, value] : statistics.values) {
+    out << ',' << name << '=' << Real<double>{value, fidelity};
+  }
   out << '}';
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "lib/support/interned.h"
+#include "lib/types/float_text.h"
 #include "lib/types/shape.h"
 #include "lib/types/sharding.h"
 
@@ -96,7 +97,7 @@ size_t RawDictionaryLength(std::string_view text);
 // The fields alone, without braces.
 void Print(const Metadata& metadata, Output& out);
 void Print(const FrontendAttributes& attributes, Output& out);
-void Print(const Statistics& statistics, Output& out);
+void Print(const Statistics& statistics, Output& out, Fidelity fidelity = Fidelity::kExact);
 void Print(const Origin& origin, Output& out);
 // `{"name" {index}}`.
 void PrintOriginLeaf(const Origin& leaf, Output& out);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/types/literal_text.h"
+
 namespace hlo {
 namespace {
 
@@ -33,7 +35,9 @@ void PrintLabels(std::string_view letters, int64_t first, int64_t second, const 
 
 void PrintSparsitySide(std::string_view key, const SparsityConfig::Side& side, Output& out) {
   out << key << "={sparsity=" << side.non_zeros << 'x' << side.block_size
-      << " dimension=" << side.dimension << " stride=" << side.stride << '}';
+      << " dimension=" << side.dimension << " stride=" << side.stride;
+  if (side.positions_operand) out << " idx=" << *side.positions_operand;
+  out << '}';
 }
 
 template <typename Range>
@@ -69,7 +73,9 @@ HLO_SPELLINGS(RngAlgorithm, "rng_default", "rng_three_fry", "rng_philox")
 HLO_SPELLINGS(Distribution, "rng_invalid", "rng_uniform", "rng_normal")
 HLO_SPELLINGS(CustomCallSchedule, "SCHEDULE_NONE", "SCHEDULE_LATEST", "SCHEDULE_EARLIEST")
 HLO_SPELLINGS(ApiVersion, "API_VERSION_ORIGINAL", "API_VERSION_STATUS_RETURNING",
-              "API_VERSION_STATUS_RETURNING_UNIFIED", "API_VERSION_TYPED_FFI")
+              "API_VERSION_STATUS_RETURNING_UNIFIED", "API_VERSION_TYPED_FFI",
+              "API_VERSION_UNSPECIFIED")
+HLO_SPELLINGS(LogMode, "default", "fusion_debugger")
 
 #undef HLO_SPELLINGS
 
@@ -151,10 +157,11 @@ void Print(const OperandAliases& aliases, Output& out) {
   out << '}';
 }
 
-void Print(const ResultAccuracy& accuracy, Output& out) {
+void Print(const ResultAccuracy& accuracy, Output& out, Fidelity fidelity) {
   if (const auto& tolerance = accuracy.tolerance) {
-    out << "{tolerance={atol=" << tolerance->absolute << ",rtol=" << tolerance->relative
-        << ",ulps=" << tolerance->ulps << "}}";
+    out << "{tolerance={atol=" << Real<double>{tolerance->absolute, fidelity}
+        << ",rtol=" << Real<double>{tolerance->relative, fidelity} << ",ulps=" << tolerance->ulps
+        << "}}";
   } else {
     out << (accuracy.highest ? "{mode=highest}" : "{mode=default}");
   }
@@ -168,6 +175,8 @@ void Print(const ShardingDomain& domain, Output& out) {
       << '}';
 }
 
-void Print(const LiteralText& literal, Output& out) { out << literal.text; }
+void Print(const AttachedLiteral& literal, Output& out) {
+  if (literal.value.shape()) PrintWithLayouts(literal.value, Fidelity::kExact, out);
+}
 
 }  // namespace hlo

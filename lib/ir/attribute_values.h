@@ -11,6 +11,8 @@
 #include "absl/types/span.h"
 #include "lib/support/interned.h"
 #include "lib/types/devices.h"
+#include "lib/types/float_text.h"
+#include "lib/types/literal.h"
 #include "lib/types/shape.h"
 #include "lib/types/sharding.h"
 
@@ -52,7 +54,14 @@ enum class DotAlgorithm : uint8_t {
 enum class RngAlgorithm : uint8_t { kDefault, kThreeFry, kPhilox };
 enum class Distribution : uint8_t { kInvalid, kUniform, kNormal };
 enum class CustomCallSchedule : uint8_t { kNone, kLatest, kEarliest };
-enum class ApiVersion : uint8_t { kOriginal, kStatusReturning, kStatusReturningUnified, kTypedFfi };
+enum class ApiVersion : uint8_t {
+  kOriginal,
+  kStatusReturning,
+  kStatusReturningUnified,
+  kTypedFfi,
+  kUnspecified,
+};
+enum class LogMode : uint8_t { kDefault, kFusionDebugger };
 
 using SpellingList = absl::Span<const std::string_view>;
 SpellingList Spellings(Direction);
@@ -69,6 +78,7 @@ SpellingList Spellings(RngAlgorithm);
 SpellingList Spellings(Distribution);
 SpellingList Spellings(CustomCallSchedule);
 SpellingList Spellings(ApiVersion);
+SpellingList Spellings(LogMode);
 
 template <typename Enum>
 requires requires(Enum value) { Spellings(value); }
@@ -136,6 +146,9 @@ struct SparsityConfig {
     int64_t block_size = 0;
     int64_t dimension = 0;
     int64_t stride = 0;
+    // `idx`: the operand with the positions of the non-zeros. Without it, a sparse kernel is a pair
+    // of its values and their positions.
+    std::optional<int64_t> positions_operand;
   };
   std::optional<Side> lhs;
   std::optional<Side> rhs;
@@ -164,9 +177,9 @@ struct ShardingDomain {
   Interned<Sharding> exit;
 };
 
-// A custom call's `literal=`, in its printed form. Only the call's target reads it.
-struct LiteralText {
-  std::string text;
+// A custom call's `literal=`. Only the call's target reads it.
+struct AttachedLiteral {
+  Literal value;
 };
 
 void Print(const IntLists& lists, Output& out);
@@ -179,8 +192,8 @@ void Print(const SliceRanges& ranges, Output& out);
 void Print(const ConvolutionDimensions& dimensions, Output& out);
 void Print(const SparsityConfig& config, Output& out);
 void Print(const OperandAliases& aliases, Output& out);
-void Print(const ResultAccuracy& accuracy, Output& out);
+void Print(const ResultAccuracy& accuracy, Output& out, Fidelity fidelity = Fidelity::kExact);
 void Print(const ShardingDomain& domain, Output& out);
-void Print(const LiteralText& literal, Output& out);
+void Print(const AttachedLiteral& literal, Output& out);
 
 }  // namespace hlo

@@ -19,6 +19,7 @@ struct Absence {
 constexpr Absence kEmpty;
 constexpr Absence kDistinct = {.is_distinct = true};
 constexpr Absence Default(int64_t value) { return {.word = value}; }
+constexpr Absence Assumed(int64_t value) { return {.is_distinct = true, .word = value}; }
 
 // Kept, since interning takes a lock.
 template <typename T>
@@ -43,7 +44,9 @@ bool IsEmptyValue(uint64_t word) {
 
 template <typename T>
 void PrintWord(uint64_t word, Output& out) {
-  if constexpr (AttributeCodec<T>::kInline) {
+  if constexpr (std::is_same_v<T, float>) {
+    out << Real<float>{AttributeCodec<T>::Decode(word)};
+  } else if constexpr (AttributeCodec<T>::kInline) {
     out << AttributeCodec<T>::Decode(word);
   } else {
     out << std::bit_cast<const InternedText*>(word != 0 ? word : EmptyWord<T>())->text;

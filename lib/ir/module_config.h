@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "lib/ir/annotations.h"
+#include "lib/ir/attribute_values.h"
 #include "lib/types/shape.h"
 
 namespace hlo {
@@ -33,8 +35,25 @@ struct BufferDonor {
 struct OriginRecovery {
   Origin old_value;
   Origin new_value;
-  std::string module_text;  // Printed; empty if the two are the same.
+  std::string module_text;        // Printed; empty if the two are the same.
+  std::string lossy_module_text;  // As XLA prints it by default; empty if that is the same text.
 };
+
+// How a value of the unoptimized program is to be logged at run time.
+struct DebugAttributes {
+  struct Record {
+    std::optional<LogMode> log_mode;
+    int64_t callback_id = 0;
+    bool partitioned = false;
+    int64_t op_id = 0;
+  };
+
+  Origin value;
+  std::vector<Record> records;
+};
+
+// One entry of the header's `debug_attributes`.
+void Print(const DebugAttributes& attributes, Output& out);
 
 struct ModuleConfig {
   bool is_scheduled = false;
@@ -49,7 +68,8 @@ struct ModuleConfig {
   int64_t num_partitions = 1;
   Interned<FrontendAttributes> frontend_attributes;
   std::vector<OriginRecovery> origin_recovery_table;
-  std::string unknown_attributes;  // `, key=value` for each, as written.
+  std::vector<DebugAttributes> debug_attributes;  // Sorted by value; each has a record.
+  std::string unknown_attributes;                 // `, key=value` for each, as written.
 };
 
 }  // namespace hlo

@@ -47,7 +47,7 @@ struct Field {
   Kind kind = Kind::kAttribute;
   Printed printed = Printed::kIfPresent;
   bool required = false;
-  bool one_dimension = false;  // A list of which only the first entry counts.
+  bool one_dimension = false;  // A list that must have one entry.
   AttributeId id = {};         // kAttribute.
   uint8_t slot = 0;            // kCallee: the position among the instruction's callees.
 };

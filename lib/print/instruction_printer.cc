@@ -1,7 +1,6 @@
 #include "lib/print/instruction_printer.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "lib/ir/keywords.h"
 #include "lib/ir/stack_frames.h"
@@ -13,11 +12,16 @@ namespace {
 
 constexpr int64_t kMostElementsPrinted = 10;
 
-bool SixDigitsSuffice(float value) {
-  const std::string text = ToString(value);
-  float read = 0;
-  std::from_chars(text.data(), text.data() + text.size(), read);
-  return read == value;
+// Whether `%tuple#index` reads back as all that other instructions need of it.
+bool FitsCompactForm(const Instruction& instruction) {
+  if (!instruction.Is(Opcode::kGetTupleElement) || instruction.has_control_edges() ||
+      instruction.is_opaque()) {
+    return false;
+  }
+  const Shape tuple = instruction.operand(0)->shape();
+  const int64_t index = instruction.Get(attr::kIndex);
+  return tuple.is_tuple() && index >= 0 && index < tuple.tuple_size() &&
+         tuple.element(index).depth() == instruction.shape().depth();
 }
 
 // Whether the short form reads back as the same wrapper.
@@ -80,6 +84,7 @@ void InstructionPrinter::PrintOpening(const Computation& computation) {
 
 void InstructionPrinter::PrintLines(InstructionSpan instructions) {
   for (const Instruction* instruction : instructions) {
+    if (options_.compact_gte && !instruction->is_root() && FitsCompactForm(*instruction)) continue;
     out_.Append("  ");
     if (instruction->is_root()) out_ << "ROOT ";
     PrintInstruction(*instruction);
@@ -147,10 +152,21 @@ inline void InstructionPrinter::PrintOperands(const Instruction& instruction) {
   size_t index = 0;
   for (const Instruction* operand : instruction.operands()) {
     if (index != 0) PrintIndexedSeparator(options_.long_text ? index : 1, out_);
-    PrintNameBetween("", operand->name(), "");
+    if (options_.compact_gte) [[unlikely]] {
+      PrintElementPath(*operand);
+    } else {
+      PrintNameBetween("", operand->name(), "");
+    }
     ++index;
   }
   out_ << ')';
+}
+
+// Each step back leads to a deeper tuple, which bounds the recursion.
+void InstructionPrinter::PrintElementPath(const Instruction& value) {
+  if (!FitsCompactForm(value)) return PrintName(value.name());
+  PrintElementPath(*value.operand(0));
+  out_ << '#' << value.Get(attr::kIndex);
 }
 
 void InstructionPrinter::PrintConstantValue(const Instruction& constant) {
@@ -181,9 +197,10 @@ void InstructionPrinter::PrintAttribute(const Instruction& instruction, const Fi
   Key(field.name);
   if (field.id == AttributeId::kAsyncExecutionThread) {
     out_ << PlainQuoted{instruction.Get(attr::kAsyncExecutionThread)};
-  } else if (field.id == AttributeId::kEpsilon && options_.large_constants &&
-             !SixDigitsSuffice(instruction.Get(attr::kEpsilon))) {
-    out_.AppendDouble(instruction.Get(attr::kEpsilon), 9);
+  } else if (field.id == AttributeId::kEpsilon) {
+    out_ << Real<float>{instruction.Get(attr::kEpsilon), fidelity()};
+  } else if (field.id == AttributeId::kCustomCallLiteral) {
+    PrintWithLayouts(instruction.Get(attr::kCustomCallLiteral).value, fidelity(), out_);
   } else {
     instruction.attributes().PrintValue(field.id, out_);
   }
@@ -220,7 +237,7 @@ void InstructionPrinter::PrintShorthandStart(const Instruction& start, const Ins
   if (inner.frontend_attributes && !start.annotations().frontend_attributes) {
     Key("frontend_attributes") << inner.frontend_attributes;
   }
-  if (inner.statistics && !start.annotations().statistics) Key("statistics") << inner.statistics;
+  if (!start.annotations().statistics) PrintStatistics(inner.statistics);
   PrintAccuracy(wrapped);
   if (start.Has(attr::kOutputToOperandAliasing)) {
     Key("output_to_operand_aliasing") << start.Get(attr::kOutputToOperandAliasing);
@@ -241,7 +258,7 @@ void InstructionPrinter::PrintAnnotations(const Instruction& instruction) {
                 [&](const Instruction* predecessor) { PrintName(predecessor->name()); });
     out_ << '}';
   }
-  if (annotations.statistics) Key("statistics") << annotations.statistics;
+  PrintStatistics(annotations.statistics);
   PrintAccuracy(instruction);
   if (annotations.origin) Key("origin") << annotations.origin;
   if (options_.metadata && instruction.metadata() != nullptr) PrintMetadata(instruction);
@@ -252,8 +269,12 @@ void InstructionPrinter::PrintAnnotations(const Instruction& instruction) {
 
 void InstructionPrinter::PrintAccuracy(const Instruction& instruction) {
   if (instruction.Has(attr::kResultAccuracy)) {
-    Key("result_accuracy") << instruction.Get(attr::kResultAccuracy);
+    Print(instruction.Get(attr::kResultAccuracy), Key("result_accuracy"), fidelity());
   }
+}
+
+void InstructionPrinter::PrintStatistics(Interned<Statistics> statistics) {
+  if (statistics) Print(*statistics, Key("statistics"), fidelity());
 }
 
 void InstructionPrinter::PrintSharding(Interned<Sharding> sharding) {

@@ -48,6 +48,7 @@ class InstructionPrinter {
   void PrintSignature(const Computation& computation);
   void PrintOpcode(const Instruction& instruction, const Instruction* wrapped);
   void PrintOperands(const Instruction& instruction);
+  void PrintElementPath(const Instruction& value);
   void PrintConstantValue(const Instruction& constant);
   void PrintFields(const Instruction& instruction);
   void PrintAttribute(const Instruction& instruction, const Field& field);
@@ -55,8 +56,12 @@ class InstructionPrinter {
   void PrintShorthandStart(const Instruction& start, const Instruction& wrapped);
   void PrintAnnotations(const Instruction& instruction);
   void PrintAccuracy(const Instruction& instruction);
+  void PrintStatistics(Interned<Statistics> statistics);
   void PrintSharding(Interned<Sharding> sharding);
   void PrintMetadata(const Instruction& instruction);
+  Fidelity fidelity() const {
+    return options_.large_constants ? Fidelity::kExact : Fidelity::kAsXla;
+  }
   Output& Key(std::string_view key) {
     out_.Append(", ", key, "=");
     return out_;

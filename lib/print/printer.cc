@@ -42,7 +42,7 @@ void PrintPropagation(std::string_view target, const std::vector<bool>& allowed,
   out << ", allow_spmd_sharding_propagation_to_" << target << '=' << BoolList{allowed};
 }
 
-void PrintRecoveryTable(const std::vector<OriginRecovery>& table, Output& out) {
+void PrintRecoveryTable(const std::vector<OriginRecovery>& table, bool exact, Output& out) {
   if (table.empty()) return;
   out << ", origin_recovery_table={\n";
   for (const OriginRecovery& entry : table) {
@@ -53,9 +53,9 @@ void PrintRecoveryTable(const std::vector<OriginRecovery>& table, Output& out) {
     if (!entry.module_text.empty()) {
       out << ",\n  \"\n";
       char previous = '\n';
-      for (const char c : entry.module_text) {
+      const bool differs = !exact && !entry.lossy_module_text.empty();
+      for (const char c : differs ? entry.lossy_module_text : entry.module_text) {
         if (previous == '\n' && c != '\n') out << "    ";
-        // XLA escapes nothing here, and cannot read such a table back.
         if (c == '"' || c == '\\') out << '\\';
         out << c;
         previous = c;
@@ -67,7 +67,14 @@ void PrintRecoveryTable(const std::vector<OriginRecovery>& table, Output& out) {
   out << "}\n";
 }
 
-void PrintHeader(const Module& module, Output& out) {
+void PrintDebugAttributes(const std::vector<DebugAttributes>& table, Output& out) {
+  if (table.empty()) return;
+  out << ",\ndebug_attributes={\n  ";
+  PrintJoined(table, ",\n  ", out);
+  out << "\n}";
+}
+
+void PrintHeader(const Module& module, const PrintOptions& options, Output& out) {
   const ModuleConfig& config = module.config();
   out << "HloModule " << module.name();
   if (config.is_scheduled) out << ", is_scheduled=true";
@@ -83,7 +90,8 @@ void PrintHeader(const Module& module, Output& out) {
   if (config.num_partitions != 1) out << ", num_partitions=" << config.num_partitions;
   if (config.frontend_attributes) out << ", frontend_attributes=" << config.frontend_attributes;
   out << config.unknown_attributes;
-  PrintRecoveryTable(config.origin_recovery_table, out);
+  PrintRecoveryTable(config.origin_recovery_table, options.large_constants, out);
+  PrintDebugAttributes(config.debug_attributes, out);
   out << "\n\n";
 }
 
@@ -121,7 +129,7 @@ void PrintStackFrames(const StackFrames& tables, Output& out) {
 
 PrintSummary PrintModule(const Module& module, const PrintOptions& options, Output& out) {
   return PrintBodies(module, options, out, [&] {
-    PrintHeader(module, out);
+    PrintHeader(module, options, out);
     if (options.metadata) PrintStackFrames(module.stack_frames(), out);
   });
 }

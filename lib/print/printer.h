@@ -1,4 +1,4 @@
-// Writes HLO text, byte for byte as XLA does.
+// Writes HLO text.
 
 #pragma once
 
@@ -9,10 +9,11 @@
 
 namespace hlo {
 
-// The defaults are those of XLA's hlo-opt.
+// By default the text reads back as the same module, here and in the XLA that the input came from.
 struct PrintOptions {
-  // Otherwise a tuple, or an array of over 10 elements, is `{...}` and does not read back.
-  bool large_constants = false;
+  // Otherwise the text is byte for byte XLA's default, which loses values: a tuple, or an array of
+  // over 10 elements, is `{...}`, negative zero is `-0`, and an epsilon has six digits.
+  bool large_constants = true;
   bool metadata = true;
   // Otherwise XLA's short form: no `%`, signatures or operand index comments.
   bool long_text = true;
@@ -20,6 +21,8 @@ struct PrintOptions {
   bool async_sugar = false;
   // A stack frame's file, line and column in place of its id.
   bool inline_stack_frames = false;
+  // `%tuple#1` for an operand that is a get-tuple-element, which then has no line of its own.
+  bool compact_gte = false;
   // The most threads to use on a long module, or 0 for one on each core. The text is the same.
   int threads = 1;
 };

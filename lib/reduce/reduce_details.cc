@@ -64,6 +64,7 @@ void DropHeaderAttributes(ModuleEditor& editor, Chunk& chunk) {
       [](ModuleConfig& c) { c.num_partitions = 1; },
       [](ModuleConfig& c) { c.frontend_attributes = {}; },
       [](ModuleConfig& c) { c.origin_recovery_table.clear(); },
+      [](ModuleConfig& c) { c.debug_attributes.clear(); },
       [](ModuleConfig& c) { c.unknown_attributes.clear(); },
   };
   for (const Reset reset : chunk.Of(resets)) reset(editor.module().mutable_config());

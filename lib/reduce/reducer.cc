@@ -72,13 +72,11 @@ ModuleSize SizeWithoutText(const Module& module) {
           instructions};
 }
 
-std::string FullText(const Module& module) { return ToString(module, {.large_constants = true}); }
-
 class Reducer {
  public:
   Reducer(const Module& module, ReductionJudge& judge)
       : judge_(judge), best_(module.Clone()), best_size_(SizeWithoutText(module)) {
-    best_size_.text_bytes = FullText(module).size();
+    best_size_.text_bytes = ToString(module).size();
   }
 
   absl::StatusOr<std::unique_ptr<Module>> Run() && {
@@ -117,7 +115,7 @@ class Reducer {
   absl::StatusOr<bool> Offer(std::unique_ptr<Module> candidate, std::string_view step) {
     ModuleSize size = SizeWithoutText(*candidate);
     if (size > best_size_ || !Verify(*candidate, {.max_errors = 1}).ok()) return false;
-    const std::string text = FullText(*candidate);
+    const std::string text = ToString(*candidate);
     size.text_bytes = text.size();
     if (size >= best_size_ || !offered_.insert(absl::HashOf(text)).second) return false;
     HLO_ASSIGN_OR_RETURN(const bool interesting, judge_.IsInteresting({*candidate, text, step}));

@@ -124,7 +124,32 @@ int DistinguishingDigits(const FloatFormat& format) {
   return 2 + (format.fraction_bits + 1) * 301 / 1000;
 }
 
+// A reader takes the text for a double, checks that against the range of T, and then rounds it.
+template <typename T>
+bool ReadsBack(T value, int digits) {
+  std::array<char, kMaxFloatBytes> text;
+  const char* end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits).ptr;
+  double read = 0;
+  std::from_chars(text.begin(), end, read);
+  return std::abs(read) <= std::numeric_limits<T>::max() && static_cast<T>(read) == value;
+}
+
+template <typename T>
+void PrintReal(Real<T> number, Output& out) {
+  int digits = 6;
+  const bool exact = number.fidelity == Fidelity::kExact && std::isfinite(number.value);
+  while (exact && digits < std::numeric_limits<double>::max_digits10 &&
+         !ReadsBack(number.value, digits))
+    ++digits;
+  out.AppendDouble(number.value, digits);
+  if (exact && number.value == 0 && std::signbit(number.value)) out << ".0";
+}
+
 }  // namespace
+
+void Print(Real<float> number, Output& out) { PrintReal(number, out); }
+void Print(Real<double> number, Output& out) { PrintReal(number, out); }
 
 void PrintFloat(ElementType type, uint64_t bits, Output& out) {
   const double value = DecodeFloat(type, bits);

@@ -1,4 +1,4 @@
-// The spelling of a floating-point element.
+// The spelling of floating-point numbers.
 
 #pragma once
 
@@ -9,8 +9,21 @@
 
 namespace hlo {
 
+// XLA's own spelling of some values reads back as another value, in XLA too.
+enum class Fidelity : uint8_t { kExact, kAsXla };
+
 // Prints the bit pattern `bits` of the float type `type` as XLA does: C's %.Ng with enough digits
 // for the type, which is not the shortest text that reads back, and NaNs with sign and payload.
 void PrintFloat(ElementType type, uint64_t bits, Output& out);
+
+// A float or double that is not an element of a literal, such as an epsilon. XLA gives it six
+// digits; the exact text has as many more as it takes.
+template <typename T>
+struct Real {
+  T value;
+  Fidelity fidelity = Fidelity::kExact;
+};
+void Print(Real<float> number, Output& out);
+void Print(Real<double> number, Output& out);
 
 }  // namespace hlo

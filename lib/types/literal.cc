@@ -78,6 +78,13 @@ Literal Literal::Unknown(Shape shape) {
   return unknown;
 }
 
+Literal Literal::ZeroPadded(const Literal& scalar, Shape shape) {
+  Literal array = Zeros(shape);
+  std::copy(scalar.bytes().begin(), scalar.bytes().end(), array.mutable_bytes().begin());
+  array.zero_padded_ = true;
+  return array;
+}
+
 Literal Literal::Tuple(std::vector<Literal> elements) {
   Literal tuple;
   std::vector<Shape> shapes;
@@ -129,6 +136,7 @@ absl::Span<const Literal> Literal::elements() const {
 Literal Literal::WithShape(Shape shape) const {
   Literal reshaped = *this;
   reshaped.shape_ = shape;
+  reshaped.zero_padded_ = zero_padded_ && shape.element_type() == shape_.element_type();
   HLO_CHECK(reshaped.byte_count() == byte_count());
   const bool sizes_still_apply = shape.is_dynamic() && SameDimensions(shape, shape_);
   if (payload_ != nullptr && payload_->dynamic_sizes && !sizes_still_apply) {
@@ -143,6 +151,7 @@ absl::Span<const std::byte> Literal::bytes() const {
 }
 
 absl::Span<std::byte> Literal::mutable_bytes() {
+  zero_padded_ = false;
   const size_t size = byte_count();
   return {size <= inline_data_.size() ? inline_data_.data() : OwnPayload().bytes.get(), size};
 }

@@ -29,6 +29,8 @@ class Literal {
   static Literal Zeros(Shape shape);
   // An array that was written `{...}`. It has no data, and takes no memory.
   static Literal Unknown(Shape shape);
+  // An array that was written as its first element alone, which is `scalar`. The rest are zero.
+  static Literal ZeroPadded(const Literal& scalar, Shape shape);
   static Literal Tuple(std::vector<Literal> elements);
   // As SetDouble and SetInt.
   static Literal Scalar(ElementType type, double value);
@@ -37,6 +39,8 @@ class Literal {
   Shape shape() const { return shape_; }
   // False if any array in it is unknown. The data of an unknown array must not be read.
   bool is_known() const { return known_; }
+  // Whether it comes from ZeroPadded, and has not been written to since.
+  bool is_zero_padded() const { return zero_padded_; }
 
   absl::Span<const Literal> elements() const;
 
@@ -96,6 +100,7 @@ class Literal {
 
   Shape shape_;
   bool known_ = true;
+  bool zero_padded_ = false;
   // An array that fits here has a payload only for run-time sizes.
   alignas(8) std::array<std::byte, 16> inline_data_ = {};
   std::shared_ptr<Payload> payload_;

@@ -100,5 +100,38 @@ TEST(LiteralTest, AResultShowsOnlyLiveElements) {
   EXPECT_EQ(ToString(array), "s32[2,<=3](2,2) {\n  { 1, 2 },\n  { 4, 5 }\n}");
 }
 
+TEST(LiteralTest, PaddedArrayIsShortOnlyUntilItChanges) {
+  const Shape shape = Shape::Array(ElementType::kS32, {3});
+  Literal array = Literal::ZeroPadded(Literal::IntScalar(ElementType::kS32, 5), shape);
+  const auto text = [](const Literal& literal) {
+    Output out;
+    PrintConstantExactly(literal, out);
+    return out.Take();
+  };
+  EXPECT_EQ(text(array), "5");
+  EXPECT_EQ(text(array.WithShape(Shape::Array(ElementType::kS16, {6}))), "{5, 0, 0, 0, 0, 0}");
+  array.SetInt(2, 7);
+  EXPECT_EQ(text(array), "{5, 0, 7}");
+}
+
+TEST(LiteralTest, KnowsWhatTextCanHold) {
+  const auto c64 = [](uint32_t real, uint32_t imaginary) {
+    Literal scalar = Literal::Zeros(Shape::Scalar(ElementType::kC64));
+    scalar.SetBits(0, real);
+    scalar.SetBits(1, imaginary);
+    return scalar;
+  };
+  constexpr uint32_t kQuietNan = 0x7fc00005;
+  constexpr uint32_t kSignalingNan = 0x7f800005;
+  EXPECT_TRUE(TextCanHold(Literal::Scalar(ElementType::kF32, -0.0)));
+  EXPECT_TRUE(TextCanHold(c64(0, kQuietNan)));
+  EXPECT_TRUE(TextCanHold(c64(kSignalingNan, kSignalingNan)));
+  EXPECT_FALSE(TextCanHold(c64(0, kSignalingNan)));
+  EXPECT_FALSE(TextCanHold(Literal::Tuple({c64(0, 0), c64(kQuietNan, 0)})));
+  EXPECT_FALSE(TextCanHold(Literal::Zeros(Shape::Token())));
+  EXPECT_FALSE(TextCanHold(Literal::Zeros(Shape::Array(ElementType::kS32, {3}, 1))));
+  EXPECT_FALSE(TextCanHold(Literal::Unknown(Shape::Array(ElementType::kS32, {3}))));
+}
+
 }  // namespace
 }  // namespace hlo

@@ -1,8 +1,11 @@
 #include "lib/types/literal_text.h"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <string_view>
 
-#include "lib/types/float_text.h"
+#include "lib/types/float_format.h"
 
 namespace hlo {
 namespace {
@@ -16,11 +19,54 @@ struct LiteralStyle {
   bool exact = false;
 };
 
+bool IsNanPattern(ElementType type, uint64_t bits) { return std::isnan(DecodeFloat(type, bits)); }
+
+void PrintFloatExactly(ElementType type, uint64_t bits, Output& out) {
+  const FloatFormat& format = FormatOf(type);
+  if (bits == format.sign_bit() && DecodeFloat(type, bits) == 0) {
+    out << "-0.0";  // XLA reads -0 as an integer, which has no sign.
+  } else if (bits == 0 && type == ElementType::kF8E8M0FNU) {
+    out << "5.8e-39";  // XLA's 5.9e-39 rounds up to the next value.
+  } else {
+    PrintFloat(type, bits, out);
+  }
+}
+
+// XLA reads both parts as f64, and for a c64 refuses the usual text of the largest f32, which is
+// slightly too high. It takes the payload of a NaN for that of an f64 only in the imaginary part.
+void PrintComplexExactly(const Literal& array, int64_t i, Output& out) {
+  const ElementType type = ComponentType(array.shape().element_type());
+  const auto print_part = [&](uint64_t bits, bool widens_nan) {
+    const double value = DecodeFloat(type, bits);
+    if (std::abs(value) == LargestFinite(type) || (widens_nan && std::isnan(value))) {
+      PrintFloat(ElementType::kF64, std::bit_cast<uint64_t>(value), out);
+    } else {
+      PrintFloatExactly(type, bits, out);
+    }
+  };
+  out << '(';
+  print_part(array.GetBits(2 * i), /*widens_nan=*/false);
+  out << ", ";
+  print_part(array.GetBits(2 * i + 1), /*widens_nan=*/!IsNanPattern(type, array.GetBits(2 * i)));
+  out << ')';
+}
+
+// XLA copies a real part that is NaN over the other one, and makes the latter quiet in a c64.
+bool TextCanHoldComplex(const Literal& array, int64_t i) {
+  const ElementType type = ComponentType(array.shape().element_type());
+  const uint64_t real = array.GetBits(2 * i);
+  const uint64_t imaginary = array.GetBits(2 * i + 1);
+  if (IsNanPattern(type, real)) return imaginary == real;
+  return type == ElementType::kF64 || !IsNanPattern(type, imaginary) ||
+         (imaginary & FormatOf(type).quiet_bit()) != 0;
+}
+
 void PrintElementInStyle(const Literal& array, int64_t i, const LiteralStyle& style, Output& out) {
-  // XLA prints the smallest f8e8m0fnu as 5.9e-39, which it reads as the next larger one.
-  if (style.exact && array.shape().element_type() == ElementType::kF8E8M0FNU &&
-      array.GetBits(i) == 0) {
-    out << "5.8e-39";
+  const ElementType type = array.shape().element_type();
+  if (style.exact && IsFloat(type)) {
+    PrintFloatExactly(type, array.GetBits(i), out);
+  } else if (style.exact && IsComplex(type)) {
+    PrintComplexExactly(array, i, out);
   } else {
     PrintElement(array, i, out);
   }
@@ -115,7 +161,7 @@ void PrintInStyle(const Literal& literal, const LiteralStyle& style, Output& out
   PrintShapeOfArray(literal, style, out);
   if (!literal.is_known() || HasTooManyEmptyLists(literal)) {
     out << "{...}";
-  } else if (shape.rank() == 0) {
+  } else if (shape.rank() == 0 || (style.exact && literal.is_zero_padded())) {
     PrintElementInStyle(literal, 0, style, out);
   } else {
     NestedListPrinter(literal, style, out).PrintList(0, 0, 0);
@@ -149,8 +195,21 @@ void PrintConstantExactly(const Literal& literal, Output& out) {
   PrintInStyle(literal, {.exact = true}, out);
 }
 
-void PrintWithLayouts(const Literal& literal, Output& out) {
-  PrintInStyle(literal, {.shapes = LiteralStyle::Shapes::kWithLayout}, out);
+bool TextCanHold(const Literal& literal) {
+  const Shape shape = literal.shape();
+  if (shape.is_tuple()) return std::ranges::all_of(literal.elements(), TextCanHold);
+  if (!shape.is_array() || shape.is_dynamic() || !literal.is_known()) return false;
+  if (!IsComplex(shape.element_type())) return true;
+  for (int64_t i = 0; i < shape.element_count(); ++i) {
+    if (!TextCanHoldComplex(literal, i)) return false;
+  }
+  return true;
+}
+
+void PrintWithLayouts(const Literal& literal, Fidelity fidelity, Output& out) {
+  PrintInStyle(literal,
+               {.shapes = LiteralStyle::Shapes::kWithLayout, .exact = fidelity == Fidelity::kExact},
+               out);
 }
 
 void Print(const Literal& literal, Output& out) {

@@ -1,8 +1,9 @@
-// The text forms of a Literal, each as XLA writes it.
+// The text forms of a Literal.
 
 #pragma once
 
 #include "lib/support/output.h"
+#include "lib/types/float_text.h"
 #include "lib/types/literal.h"
 
 namespace hlo {
@@ -16,11 +17,15 @@ void PrintElement(const Literal& array, int64_t i, Output& out);
 
 // What stands inside `constant(...)`: one line, no shapes. An unknown array is `{...}`.
 void PrintConstant(const Literal& literal, Output& out);
-// The same, but for the one value whose usual text reads back as another.
+// The same, in a spelling that XLA reads back as this very value, if TextCanHold says there is one.
 void PrintConstantExactly(const Literal& literal, Output& out);
 
+// Whether a `constant` in HLO text can have exactly this value. It cannot have unknown data, a
+// token, run-time sizes, or a complex number whose real part alone is NaN, among a few other NaNs.
+bool TextCanHold(const Literal& literal);
+
 // A custom call's `literal=`: one line, with shapes and layouts.
-void PrintWithLayouts(const Literal& literal, Output& out);
+void PrintWithLayouts(const Literal& literal, Fidelity fidelity, Output& out);
 
 // A result: shapes without layouts, and one line for each row.
 void Print(const Literal& literal, Output& out);

@@ -11,6 +11,14 @@ bool HasShardingMetadata(Interned<Sharding> sharding) {
          std::any_of(sharding->leaves.begin(), sharding->leaves.end(), HasShardingMetadata);
 }
 
+// Where there is no mesh, newer versions of XLA keep the reduction in an entry of the metadata.
+std::string_view ReductionInMetadata(const Sharding& sharding) {
+  for (const std::string& entry : sharding.metadata) {
+    if (entry.starts_with(R"(op_type="sdy::reduction_op" op_name="M)")) return entry;
+  }
+  return {};
+}
+
 int64_t LeavesBefore(Shape tuple, int64_t index) {
   const bool flat =
       tuple.leaf_count() == tuple.tuple_size() && tuple.node_count() == tuple.tuple_size() + 1;
@@ -56,14 +64,15 @@ Interned<Sharding> WithoutMetadata(Interned<Sharding> sharding) {
 
 bool SameSharding(Interned<Sharding> a, Interned<Sharding> b) {
   if (a == b) return true;
-  if (!a || !b || a->kind != b->kind) return false;
+  if (!a || !b || a->kind != b->kind || a->reduction != b->reduction) return false;
   if (a->is_tuple()) {
     return std::equal(a->leaves.begin(), a->leaves.end(), b->leaves.begin(), b->leaves.end(),
                       SameSharding);
   }
   if (a->kind == Sharding::Kind::kNamed) return WithoutMetadata(a) == WithoutMetadata(b);
   return a->device == b->device && a->tiles == b->tiles && a->subgroups == b->subgroups &&
-         a->devices == b->devices && a->shard_group == b->shard_group;
+         a->devices == b->devices && a->shard_group == b->shard_group &&
+         ReductionInMetadata(*a) == ReductionInMetadata(*b);
 }
 
 Interned<Sharding> RepeatForLeaves(Interned<Sharding> sharding, Shape shape) {

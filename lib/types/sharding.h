@@ -27,6 +27,9 @@ struct Sharding {
     kTuple,
   };
 
+  // How the partial results of an unreduced value are to be combined.
+  enum class Reduction : uint8_t { kSum, kMax, kMin };
+
   struct ShardGroup {
     bool like = false;  // `shard_like`, not `shard_as`.
     int64_t id = 0;
@@ -55,6 +58,7 @@ struct Sharding {
   std::optional<int64_t> UniqueDevice() const;
 
   Kind kind = Kind::kReplicated;
+  Reduction reduction = Reduction::kSum;   // kUnreduced and kNamed.
   int64_t device = 0;                      // kMaximal.
   std::vector<int64_t> tiles;              // kTiled: the counts, subgroup dimensions last.
   std::vector<Kind> subgroups;             // kTiled: `last_tile_dim_replicate` is {kReplicated}.
@@ -67,6 +71,7 @@ struct Sharding {
 
 // The keyword of a kind that has one, such as `manual`.
 std::string_view NameOf(Sharding::Kind kind);
+std::string_view NameOf(Sharding::Reduction reduction);
 
 void Print(const Sharding& sharding, Output& out);
 

@@ -29,11 +29,21 @@ void PrintTiling(const Sharding& sharding, Output& out) {
   }
 }
 
+// A sum goes without saying.
+std::string_view WordFor(Sharding::Reduction reduction) {
+  return reduction == Sharding::Reduction::kSum ? "" : NameOf(reduction);
+}
+
+void PrintReduction(Sharding::Reduction reduction, Output& out) {
+  if (reduction != Sharding::Reduction::kSum) out << '=' << NameOf(reduction);
+}
+
 void PrintUnnamedSharding(const Sharding& sharding, Output& out) {
   if (sharding.kind == Sharding::Kind::kTiled) {
     PrintTiling(sharding, out);
   } else {
     out << NameOf(sharding.kind);
+    PrintReduction(sharding.reduction, out);
     if (sharding.kind == Sharding::Kind::kMaximal) out << " device=" << sharding.device;
   }
   if (sharding.shard_group) {
@@ -54,7 +64,7 @@ void PrintAxisList(const std::vector<AxisRef>& axes, const Mesh& mesh, Output& o
 void PrintKeyedAxes(std::string_view key, const std::vector<AxisRef>& axes, const Mesh& mesh,
                     Output& out) {
   if (axes.empty()) return;
-  out << ", " << key << "={";
+  out << ", " << key << '{';
   PrintAxisList(axes, mesh, out);
   out << '}';
 }
@@ -73,9 +83,10 @@ std::string_view ShortFormOf(const Sharding::Named& named) {
                                                                                      : "";
 }
 
-void PrintNamedParts(const Sharding::Named& named, Output& out) {
+void PrintNamedParts(const Sharding::Named& named, Sharding::Reduction reduction, Output& out) {
   if (const std::string_view word = ShortFormOf(named); !word.empty()) {
     out << ", " << word;
+    PrintReduction(reduction, out);
     return;
   }
   out << ", [";
@@ -86,14 +97,14 @@ void PrintNamedParts(const Sharding::Named& named, Output& out) {
     out << '}';
   });
   out << ']';
-  PrintKeyedAxes("replicated", named.replicated, named.mesh, out);
-  PrintKeyedAxes("unreduced", named.unreduced, named.mesh, out);
-  PrintKeyedAxes("manual", named.manual, named.mesh, out);
+  PrintKeyedAxes("replicated=", named.replicated, named.mesh, out);
+  PrintKeyedAxes(StrCat("unreduced=", WordFor(reduction)), named.unreduced, named.mesh, out);
+  PrintKeyedAxes("manual=", named.manual, named.mesh, out);
 }
 
 void PrintNamedSharding(const Sharding& sharding, Output& out) {
   out << sharding.named.mesh;
-  if (!sharding.named.mesh.maximal_device) PrintNamedParts(sharding.named, out);
+  if (!sharding.named.mesh.maximal_device) PrintNamedParts(sharding.named, sharding.reduction, out);
   if (sharding.metadata.empty()) return;
   out << ", metadata=";
   PrintMetadataList(sharding.metadata, out);
@@ -105,6 +116,11 @@ std::string_view NameOf(Sharding::Kind kind) {
   constexpr std::string_view kNames[] = {"replicated", "maximal", "manual", "unknown",
                                          "unreduced",  "tiled",   "named",  "tuple"};
   return kNames[static_cast<int>(kind)];
+}
+
+std::string_view NameOf(Sharding::Reduction reduction) {
+  constexpr std::string_view kNames[] = {"sum", "max", "min"};
+  return kNames[static_cast<int>(reduction)];
 }
 
 void Print(const Sharding& sharding, Output& out) {

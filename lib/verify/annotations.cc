@@ -35,7 +35,6 @@ Misfit FindCountMisfit(int64_t devices, int64_t partitions) {
 Misfit FindTilingMisfit(const Sharding& sharding, Shape array, int64_t partitions) {
   const int64_t rank = std::ssize(sharding.tiles) - std::ssize(sharding.subgroups);
   if (Misfit misfit = FindRankMisfit(rank, array)) return misfit;
-  // XLA does not compare this with the length of an iota.
   int64_t tiles = 1;
   for (const int64_t count : sharding.tiles) tiles = SaturatedProduct(tiles, count);
   if (tiles <= 1) return "has just one tile; write it as maximal or replicated";

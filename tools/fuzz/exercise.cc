@@ -20,8 +20,7 @@ namespace {
 // Without metadata, since reading renumbers stack frames; and sorted, since it can also change the
 // order of computations.
 std::vector<std::string> ProgramLines(const Module& module, bool with_shardings) {
-  std::vector<std::string> lines =
-      absl::StrSplit(ToString(module, {.large_constants = true, .metadata = false}), '\n');
+  std::vector<std::string> lines = absl::StrSplit(ToString(module, {.metadata = false}), '\n');
   for (std::string& line : lines) {
     if (!with_shardings) line.resize(std::min(line.find("sharding="), line.size()));
   }
@@ -36,7 +35,7 @@ bool IsAboutMalformedLayout(const absl::Status& status) {
 }
 
 std::string CheckReadsBack(const Module& module, const ParseOptions& options) {
-  const std::string text = ToString(module, {.large_constants = true});
+  const std::string text = ToString(module);
   const absl::StatusOr<std::unique_ptr<Module>> again = ParseModule(text, options);
   if (IsAboutMalformedLayout(again.status())) return "";
   if (!again.ok()) return StrCat("the output does not parse: ", MessageOf(again.status()));
@@ -89,8 +88,7 @@ std::string FindBrokenPromise(std::string_view text) {
   BreakageWatcher watcher;
   const PipelineOptions run = {.verify_input = false, .observers = {&watcher}};
   if (!ChoosePipeline(choice).Run(module, run).ok()) return watcher.breakage();
-  const absl::StatusOr<std::unique_ptr<Module>> rewritten =
-      ParseModule(ToString(module, {.large_constants = true}), options);
+  const absl::StatusOr<std::unique_ptr<Module>> rewritten = ParseModule(ToString(module), options);
   if (IsAboutMalformedLayout(rewritten.status())) return "";
   const absl::Status status = rewritten.ok() ? Verify(**rewritten) : rewritten.status();
   return status.ok() ? "" : StrCat("the rewritten text is not valid: ", MessageOf(status));

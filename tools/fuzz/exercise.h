@@ -9,7 +9,7 @@ namespace hlo {
 
 // Parses, prints, verifies and rewrites `text`. Says which promise that broke, or gives "":
 //   - An error has a position.
-//   - With large constants on, the printed text reads back as the same module.
+//   - The printed text reads back as the same module.
 //   - No pass leaves a valid module invalid.
 std::string FindBrokenPromise(std::string_view text);
 

@@ -105,7 +105,9 @@ class FlagParser {
     AddValue("-j,--jobs", "N", request_.threads,
              "Use up to N threads, which gives the same output. Default: one for each core.");
     AddSwitch("--print-large-constants,--xla_dump_large_constants", print.large_constants,
-              "Print the values of all constants. By default large ones are {...}, as in XLA.");
+              "On by default. With =false, print XLA's default text, which loses values.");
+    AddSwitch("--xla_dump_compact_gte", print.compact_gte,
+              "Print an operand that is a get-tuple-element as %tuple#index, as newer XLA does.");
     AddSwitch("--xla_dump_disable_metadata", disable_metadata_,
               "Leave out metadata and the stack frame tables.");
     AddSwitch("--xla_dump_hlo_as_long_text", print.long_text,

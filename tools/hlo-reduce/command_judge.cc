@@ -26,7 +26,7 @@ CommandJudge::CommandJudge(JudgeOptions options, const TemporaryFolder& folder)
 
 absl::Status CommandJudge::Start(const Module& module) {
   if (options_.command.empty()) return Error("--test needs a command");
-  const std::string text = ToString(module, {.large_constants = true});
+  const std::string text = ToString(module);
   HLO_ASSIGN_OR_RETURN(const SubprocessResult result, RunOn(text));
   if (!result.succeeded()) {
     return Error("the test must exit with status 0 on the module as it is, but it ", result,
