@@ -1,7 +1,5 @@
 // Shape rules of the operations that work element by element.
 
-#include <bit>
-
 #include "lib/infer/element_domain.h"
 #include "lib/infer/layouts.h"
 #include "lib/infer/rules.h"
@@ -53,11 +51,6 @@ absl::Status CheckScalarOrSameDimensions(Inference& op, std::string_view role, i
   if (op.shape(i).is_scalar() || SameDimensions(op.shape(i), op.shape(1))) return absl::OkStatus();
   return op.Reject("needs a {} that is a scalar or has the dimensions of {}, but got {}", role,
                    op.operand(1), op.operand(i));
-}
-
-// pred and the 6-bit floats take a whole byte.
-int StoredBits(ElementType type) {
-  return type == ElementType::kPred ? 8 : std::bit_ceil<unsigned>(BitWidth(type));
 }
 
 }  // namespace

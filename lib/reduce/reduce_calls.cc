@@ -29,7 +29,7 @@ bool CanStandForCaller(const Computation& callee) {
 }
 
 // The copies keep their names, as the callee goes.
-void MoveIntoCaller(ModuleEditor& editor, const Computation& callee) {
+void MoveIntoCaller(ModuleEditor& shrinker, const Computation& callee) {
   const auto [caller, slot] = callee.call_sites()[0];
   const int64_t first_argument = caller->Is(Opcode::kConditional) ? slot + 1 : 0;
   std::vector<Instruction*> values(callee.id_bound());
@@ -49,42 +49,42 @@ void MoveIntoCaller(ModuleEditor& editor, const Computation& callee) {
     value->set_name(original->name());
     caller->parent()->ScheduleBefore(value, caller);
   }
-  editor.Replace(caller, values[callee.root()->id()]);
-  editor.Sweep();
+  shrinker.Replace(caller, values[callee.root()->id()]);
+  shrinker.Sweep();
 }
 
 }  // namespace
 
-void RemoveUncalledComputations(ModuleEditor& editor, Chunk& chunk) {
+void RemoveUncalledComputations(ModuleEditor& shrinker, Chunk& chunk) {
   const auto is_uncalled = [](const Computation& c) { return c.call_sites().empty(); };
-  for (Computation* computation : chunk.Of(ComputationsWhere(editor.module(), is_uncalled))) {
-    editor.Release(computation);
+  for (Computation* computation : chunk.Of(ComputationsWhere(shrinker.module(), is_uncalled))) {
+    shrinker.Release(computation);
   }
 }
 
-void InlineCallees(ModuleEditor& editor, Chunk& chunk) {
+void InlineCallees(ModuleEditor& shrinker, Chunk& chunk) {
   for (const Computation* callee :
-       chunk.Of(ComputationsWhere(editor.module(), CanStandForCaller))) {
+       chunk.Of(ComputationsWhere(shrinker.module(), CanStandForCaller))) {
     // Inlining one branch removes the others.
-    if (CanStandForCaller(*callee)) MoveIntoCaller(editor, *callee);
+    if (CanStandForCaller(*callee)) MoveIntoCaller(shrinker, *callee);
   }
 }
 
 // Makes the largest computation of the chunk the entry.
-void PromoteCallee(ModuleEditor& editor, Chunk& chunk) {
-  Module& module = editor.module();
+void PromoteCallee(ModuleEditor& shrinker, Chunk& chunk) {
+  Module& module = shrinker.module();
   const std::vector<Computation*> callees =
       chunk.Of(ComputationsWhere(module, [](const Computation&) { return true; }));
   if (callees.empty()) return;
   module.set_entry(*std::max_element(callees.begin(), callees.end(), [](auto* a, auto* b) {
     return a->instruction_count() < b->instruction_count();
   }));
-  for (Computation* computation : module.computations()) editor.Release(computation);
+  for (Computation* computation : module.computations()) shrinker.Release(computation);
 }
 
 // If the entry returns a call or a fusion, makes that return one of its inner values instead.
-void ReturnEarly(ModuleEditor& editor, Chunk& chunk) {
-  Instruction& caller = *editor.module().entry()->root();
+void ReturnEarly(ModuleEditor& shrinker, Chunk& chunk) {
+  Instruction& caller = *shrinker.module().entry()->root();
   const bool can_change_shape = (caller.Is(Opcode::kCall) || caller.Is(Opcode::kFusion)) &&
                                 caller.user_count() == 0 &&
                                 caller.callee()->call_sites().size() == 1;
@@ -93,7 +93,7 @@ void ReturnEarly(ModuleEditor& editor, Chunk& chunk) {
   std::erase_if(values, [](const Instruction* i) { return i->is_root() || i->operands().empty(); });
   values = chunk.Of(values);
   if (values.empty()) return;
-  editor.SetRoot(values.front());
+  shrinker.SetRoot(values.front());
   ChangeShape(caller, values.front()->shape());
 }
 

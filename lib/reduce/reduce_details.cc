@@ -6,11 +6,11 @@
 
 namespace hlo {
 
-void DropMetadata(ModuleEditor& editor, Chunk& chunk) {
+void DropMetadata(ModuleEditor& shrinker, Chunk& chunk) {
   const auto has_any = [](const Instruction& i) {
     return i.metadata() != nullptr || i.annotations().origin || i.annotations().statistics;
   };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), has_any))) {
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), has_any))) {
     Annotations annotations = instruction->annotations();
     annotations.origin = {};
     annotations.statistics = {};
@@ -19,39 +19,39 @@ void DropMetadata(ModuleEditor& editor, Chunk& chunk) {
   }
 }
 
-void DropShardings(ModuleEditor& editor, Chunk& chunk) {
+void DropShardings(ModuleEditor& shrinker, Chunk& chunk) {
   const auto has_any = [](const Instruction& i) { return static_cast<bool>(i.sharding()); };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), has_any))) {
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), has_any))) {
     instruction->set_sharding({});
   }
 }
 
-void DropFrontendAttributes(ModuleEditor& editor, Chunk& chunk) {
+void DropFrontendAttributes(ModuleEditor& shrinker, Chunk& chunk) {
   const auto has_any = [](const Instruction& i) {
     return static_cast<bool>(i.annotations().frontend_attributes);
   };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), has_any))) {
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), has_any))) {
     instruction->mutable_annotations().frontend_attributes = {};
     // A composite is named by its frontend attributes.
     instruction->set_attributes(instruction->attributes().Without(attr::kIsComposite));
   }
 }
 
-void DropBackendConfigs(ModuleEditor& editor, Chunk& chunk) {
+void DropBackendConfigs(ModuleEditor& shrinker, Chunk& chunk) {
   const auto has_any = [](const Instruction& i) { return !i.backend_config().empty(); };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), has_any))) {
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), has_any))) {
     instruction->mutable_annotations().backend_config = {};
   }
 }
 
-void DropControlDependencies(ModuleEditor& editor, Chunk& chunk) {
+void DropControlDependencies(ModuleEditor& shrinker, Chunk& chunk) {
   const auto has_any = [](const Instruction& i) { return i.has_control_edges(); };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), has_any))) {
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), has_any))) {
     instruction->DropControlEdges();
   }
 }
 
-void DropHeaderAttributes(ModuleEditor& editor, Chunk& chunk) {
+void DropHeaderAttributes(ModuleEditor& shrinker, Chunk& chunk) {
   using Reset = void (*)(ModuleConfig&);
   const std::vector<Reset> resets = {
       [](ModuleConfig& c) { c.is_scheduled = false; },
@@ -67,7 +67,7 @@ void DropHeaderAttributes(ModuleEditor& editor, Chunk& chunk) {
       [](ModuleConfig& c) { c.debug_attributes.clear(); },
       [](ModuleConfig& c) { c.unknown_attributes.clear(); },
   };
-  for (const Reset reset : chunk.Of(resets)) reset(editor.module().mutable_config());
+  for (const Reset reset : chunk.Of(resets)) reset(shrinker.module().mutable_config());
 }
 
 }  // namespace hlo

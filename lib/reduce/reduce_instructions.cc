@@ -45,29 +45,29 @@ bool IsMinimal(const Instruction& instruction) {
 }
 
 // A branch or a loop's body cannot lose its parameter, but may as well return it.
-Instruction* StandInFor(ModuleEditor& editor, const Instruction& instruction) {
+Instruction* StandInFor(ModuleEditor& shrinker, const Instruction& instruction) {
   Computation& computation = *instruction.parent();
   const bool can_return_parameter = instruction.is_root() && !computation.is_entry() &&
                                     computation.parameter_count() == 1 &&
                                     computation.parameter(0)->shape() == instruction.shape();
   return can_return_parameter ? computation.parameter(0)
-                              : editor.StandIn(computation, instruction.shape());
+                              : shrinker.StandIn(computation, instruction.shape());
 }
 
-void RemoveAll(ModuleEditor& editor, const DoomedSet& doomed) {
+void RemoveAll(ModuleEditor& shrinker, const DoomedSet& doomed) {
   for (Instruction* instruction : doomed.list()) {
-    editor.Release(instruction);
+    shrinker.Release(instruction);
     if (IsMinimal(*instruction)) continue;
     if (instruction->is_root() || !doomed.ContainsAllUsersOf(*instruction)) {
-      editor.Replace(instruction, StandInFor(editor, *instruction));
+      shrinker.Replace(instruction, StandInFor(shrinker, *instruction));
     }
   }
 }
 
 // The entry may return anything. So it returns all that only doomed instructions use, and any part
 // of it can go without taking the rest along.
-void ReturnSurvivors(ModuleEditor& editor, DoomedSet& doomed) {
-  Instruction* root = editor.module().entry()->root();
+void ReturnSurvivors(ModuleEditor& shrinker, DoomedSet& doomed) {
+  Instruction* root = shrinker.module().entry()->root();
   const bool root_is_list = root->Is(Opcode::kTuple) && root->user_count() == 0;
   const InstructionSpan old_results = root_is_list ? root->operands() : InstructionSpan(&root, 1);
   std::vector<Instruction*> results;
@@ -90,8 +90,8 @@ void ReturnSurvivors(ModuleEditor& editor, DoomedSet& doomed) {
   const bool stays_tuple = root_is_list && !doomed.Contains(root);
   if (stays_tuple && InstructionSpan(results) == old_results) return;
   if (root_is_list) doomed.Add(root);
-  editor.SetRoot(results.size() == 1 && !stays_tuple ? results[0]
-                                                     : Builder(*root->parent()).Tuple(results));
+  shrinker.SetRoot(results.size() == 1 && !stays_tuple ? results[0]
+                                                       : Builder(*root->parent()).Tuple(results));
 }
 
 // An async wrapper must stay one operation on its parameters.
@@ -125,32 +125,32 @@ std::vector<Instruction*> InstructionsWhere(const Module& module,
   return found;
 }
 
-void RemoveFromEntry(ModuleEditor& editor, Chunk& chunk) {
-  DoomedSet doomed(chunk.Of(editor.module().entry()->instructions().ToVector()));
-  ReturnSurvivors(editor, doomed);
-  RemoveAll(editor, doomed);
+void RemoveFromEntry(ModuleEditor& shrinker, Chunk& chunk) {
+  DoomedSet doomed(chunk.Of(shrinker.module().entry()->instructions().ToVector()));
+  ReturnSurvivors(shrinker, doomed);
+  RemoveAll(shrinker, doomed);
 }
 
-void RemoveFromCallees(ModuleEditor& editor, Chunk& chunk) {
+void RemoveFromCallees(ModuleEditor& shrinker, Chunk& chunk) {
   const auto is_removable = [](const Instruction& instruction) {
     return !instruction.parent()->is_entry() && IsEditable(instruction) &&
            (instruction.is_dead() || !IsMinimal(instruction));
   };
-  RemoveAll(editor, DoomedSet(chunk.Of(InstructionsWhere(editor.module(), is_removable))));
+  RemoveAll(shrinker, DoomedSet(chunk.Of(InstructionsWhere(shrinker.module(), is_removable))));
 }
 
-void BypassInstructions(ModuleEditor& editor, Chunk& chunk) {
+void BypassInstructions(ModuleEditor& shrinker, Chunk& chunk) {
   const auto can_bypass = [](const Instruction& instruction) {
     return OperandOfSameShape(instruction) != nullptr;
   };
-  for (Instruction* instruction : chunk.Of(InstructionsWhere(editor.module(), can_bypass))) {
-    editor.Replace(instruction, OperandOfSameShape(*instruction));
+  for (Instruction* instruction : chunk.Of(InstructionsWhere(shrinker.module(), can_bypass))) {
+    shrinker.Replace(instruction, OperandOfSameShape(*instruction));
   }
 }
 
-void BypassTuples(ModuleEditor& editor, Chunk& chunk) {
-  for (Instruction* read : chunk.Of(InstructionsWhere(editor.module(), ReadsFromTuple))) {
-    editor.Replace(read, read->operand(0)->operand(read->Get(attr::kIndex)));
+void BypassTuples(ModuleEditor& shrinker, Chunk& chunk) {
+  for (Instruction* read : chunk.Of(InstructionsWhere(shrinker.module(), ReadsFromTuple))) {
+    shrinker.Replace(read, read->operand(0)->operand(read->Get(attr::kIndex)));
   }
 }
 

@@ -50,7 +50,7 @@ void AddFlows(Instruction* caller, std::vector<TupleFlow>& flows) {
 
 class TupleNarrower {
  public:
-  TupleNarrower(ModuleEditor& editor, const std::vector<bool>& dropped) : editor_(editor) {
+  TupleNarrower(ModuleEditor& shrinker, const std::vector<bool>& dropped) : shrinker_(shrinker) {
     for (size_t i = 0; i < dropped.size(); ++i) {
       new_indices_.push_back(dropped[i] ? kDropped : static_cast<int64_t>(kept_.size()));
       if (!dropped[i]) kept_.push_back(static_cast<int64_t>(i));
@@ -59,11 +59,12 @@ class TupleNarrower {
 
   void Narrow(const TupleFlow& flow) {
     if (flow.operand >= 0) {
-      editor_.SetOperand(*flow.caller, flow.operand, KeptPart(flow.caller->operand(flow.operand)));
+      shrinker_.SetOperand(*flow.caller, flow.operand,
+                           KeptPart(flow.caller->operand(flow.operand)));
       flow.caller->set_attributes(
           flow.caller->attributes().Without(attr::kOutputToOperandAliasing));
     }
-    for (const Computation* callee : flow.returned_by) editor_.SetRoot(KeptPart(callee->root()));
+    for (const Computation* callee : flow.returned_by) shrinker_.SetRoot(KeptPart(callee->root()));
     for (Instruction* receiver : flow.receivers) NarrowReceiver(receiver);
   }
 
@@ -89,13 +90,13 @@ class TupleNarrower {
 
     const std::vector<Instruction*> users(receiver->users().begin(), receiver->users().end());
     Instruction* widened = Widen(receiver, wide);
-    editor_.Release(widened);
-    if (receiver->is_root() && !computation.is_entry()) editor_.SetRoot(widened);
+    shrinker_.Release(widened);
+    if (receiver->is_root() && !computation.is_entry()) shrinker_.SetRoot(widened);
     for (Instruction* user : users) {
       if (!user->Is(Opcode::kGetTupleElement)) {
         user->ReplaceOperand(receiver, widened);
       } else if (const int64_t i = user->Get(attr::kIndex); new_indices_[i] == kDropped) {
-        editor_.Replace(user, widened->operand(i));
+        shrinker_.Replace(user, widened->operand(i));
       } else {
         user->Set(attr::kIndex, new_indices_[i]);
       }
@@ -107,22 +108,22 @@ class TupleNarrower {
     std::vector<Instruction*> elements;
     for (int64_t i = 0; i < wide.tuple_size(); ++i) {
       elements.push_back(new_indices_[i] == kDropped
-                             ? editor_.StandIn(*narrow->parent(), wide.element(i))
+                             ? shrinker_.StandIn(*narrow->parent(), wide.element(i))
                              : builder.GetTupleElement(narrow, new_indices_[i]));
     }
     return builder.Tuple(elements);
   }
 
-  ModuleEditor& editor_;
+  ModuleEditor& shrinker_;
   std::vector<int64_t> kept_;         // The old index of each new element.
   std::vector<int64_t> new_indices_;  // By old index.
 };
 
 }  // namespace
 
-void NarrowTuples(ModuleEditor& editor, Chunk& chunk) {
+void NarrowTuples(ModuleEditor& shrinker, Chunk& chunk) {
   std::vector<TupleFlow> flows;
-  for (Instruction* caller : InstructionsWhere(editor.module(), OwnsItsCallees)) {
+  for (Instruction* caller : InstructionsWhere(shrinker.module(), OwnsItsCallees)) {
     AddFlows(caller, flows);
   }
   std::erase_if(flows, [](const TupleFlow& f) { return !f.receivers[0]->shape().is_tuple(); });
@@ -138,7 +139,7 @@ void NarrowTuples(ModuleEditor& editor, Chunk& chunk) {
     dropped[flow][index] = true;
   }
   for (size_t flow = 0; flow < flows.size(); ++flow) {
-    if (!dropped[flow].empty()) TupleNarrower(editor, dropped[flow]).Narrow(flows[flow]);
+    if (!dropped[flow].empty()) TupleNarrower(shrinker, dropped[flow]).Narrow(flows[flow]);
   }
 }
 

@@ -99,10 +99,10 @@ class Reducer {
   absl::Status TryEachChunk(const Reduction& reduction, Chunk& chunk) {
     while (!judge_.ShouldStop()) {
       std::unique_ptr<Module> candidate = best_->Clone();
-      ModuleEditor editor(*candidate);
-      reduction.apply(editor, chunk);
+      ModuleEditor shrinker(*candidate);
+      reduction.apply(shrinker, chunk);
       if (chunk.is_past_end()) break;
-      editor.Finish();
+      shrinker.Finish();
       HLO_ASSIGN_OR_RETURN(const bool accepted, Offer(std::move(candidate), reduction.name));
       // After a success, the places that follow have moved up into the chunk.
       if (accepted) continue;

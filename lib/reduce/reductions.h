@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "lib/reduce/editor.h"
+#include "lib/reduce/shrinker.h"
 
 namespace hlo {
 
@@ -41,26 +41,26 @@ std::vector<Instruction*> InstructionsWhere(const Module& module,
                                             bool (*wanted)(const Instruction&));
 
 // reduce_instructions.cc
-void RemoveFromEntry(ModuleEditor& editor, Chunk& chunk);
-void RemoveFromCallees(ModuleEditor& editor, Chunk& chunk);
-void BypassInstructions(ModuleEditor& editor, Chunk& chunk);
-void BypassTuples(ModuleEditor& editor, Chunk& chunk);
+void RemoveFromEntry(ModuleEditor& shrinker, Chunk& chunk);
+void RemoveFromCallees(ModuleEditor& shrinker, Chunk& chunk);
+void BypassInstructions(ModuleEditor& shrinker, Chunk& chunk);
+void BypassTuples(ModuleEditor& shrinker, Chunk& chunk);
 
 // reduce_calls.cc
-void RemoveUncalledComputations(ModuleEditor& editor, Chunk& chunk);
-void InlineCallees(ModuleEditor& editor, Chunk& chunk);
-void PromoteCallee(ModuleEditor& editor, Chunk& chunk);
-void ReturnEarly(ModuleEditor& editor, Chunk& chunk);
+void RemoveUncalledComputations(ModuleEditor& shrinker, Chunk& chunk);
+void InlineCallees(ModuleEditor& shrinker, Chunk& chunk);
+void PromoteCallee(ModuleEditor& shrinker, Chunk& chunk);
+void ReturnEarly(ModuleEditor& shrinker, Chunk& chunk);
 
 // reduce_tuples.cc
-void NarrowTuples(ModuleEditor& editor, Chunk& chunk);
+void NarrowTuples(ModuleEditor& shrinker, Chunk& chunk);
 
 // reduce_details.cc
-void DropMetadata(ModuleEditor& editor, Chunk& chunk);
-void DropShardings(ModuleEditor& editor, Chunk& chunk);
-void DropFrontendAttributes(ModuleEditor& editor, Chunk& chunk);
-void DropBackendConfigs(ModuleEditor& editor, Chunk& chunk);
-void DropControlDependencies(ModuleEditor& editor, Chunk& chunk);
-void DropHeaderAttributes(ModuleEditor& editor, Chunk& chunk);
+void DropMetadata(ModuleEditor& shrinker, Chunk& chunk);
+void DropShardings(ModuleEditor& shrinker, Chunk& chunk);
+void DropFrontendAttributes(ModuleEditor& shrinker, Chunk& chunk);
+void DropBackendConfigs(ModuleEditor& shrinker, Chunk& chunk);
+void DropControlDependencies(ModuleEditor& shrinker, Chunk& chunk);
+void DropHeaderAttributes(ModuleEditor& shrinker, Chunk& chunk);
 
 }  // namespace hlo

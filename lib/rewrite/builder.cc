@@ -4,17 +4,11 @@
 
 #include <utility>
 
+#include "lib/build/arrays.h"
+#include "lib/build/materialize.h"
 #include "lib/infer/infer.h"
 
 namespace hlo {
-namespace {
-
-Attributes WithDimensions(IntList dimensions) {
-  if (dimensions.empty()) return {};
-  return Attributes().With(attr::kDimensions, std::move(dimensions));
-}
-
-}  // namespace
 
 Instruction* Builder::Add(const Operation& operation, std::string_view name) {
   if (!operation.shape) {
@@ -33,6 +27,25 @@ Instruction* Builder::Add(const Operation& operation, std::string_view name) {
       computation_->Add(operation, name.empty() ? name : module().Save(name));
   Record(instruction);
   return instruction;
+}
+
+Instruction* Builder::Build(const Value& value) {
+  const absl::StatusOr<Instruction*> result =
+      Materialize(value, *computation_, [this](Instruction& added) {
+        if (added.parent() == computation_) Record(&added);
+        if (source_ == nullptr) return;
+        added.set_location(source_->location());
+        added.set_metadata(source_->metadata());
+        const Interned<FrontendAttributes> attributes = source_->annotations().frontend_attributes;
+        if (attributes && added.parent() == computation_ && added.operand_count() != 0) {
+          added.mutable_annotations().frontend_attributes = attributes;
+        }
+      });
+  if (result.ok()) return *result;
+  Fail(source_ == nullptr ? result.status()
+                          : ErrorAt(*source_, "cannot rewrite '", source_->name(),
+                                    "': ", MessageOf(result.status())));
+  return Scalar(ElementType::kF32, 0);
 }
 
 void Builder::Record(Instruction* instruction) {
@@ -87,16 +100,16 @@ Instruction* Builder::Convert(Instruction* x, ElementType type) {
   return Add({Opcode::kConvert, x->shape().WithElementType(type), {x}});
 }
 
-Instruction* Builder::Broadcast(Instruction* x, Shape shape, IntList dimensions) {
-  return Add({Opcode::kBroadcast, shape, {x}, WithDimensions(std::move(dimensions))});
+Instruction* Builder::Broadcast(Instruction* x, Shape shape, IntSpan dimensions) {
+  return Add({Opcode::kBroadcast, shape, {x}, WithDimensions(dimensions)});
 }
 
 Instruction* Builder::Reshape(Instruction* x, Shape shape) {
   return Add({Opcode::kReshape, shape, {x}});
 }
 
-Instruction* Builder::Transpose(Instruction* x, IntList permutation) {
-  Instruction* result = Add({Opcode::kTranspose, {}, {x}, WithDimensions(std::move(permutation))});
+Instruction* Builder::Transpose(Instruction* x, IntSpan permutation) {
+  Instruction* result = Add({Opcode::kTranspose, {}, {x}, WithDimensions(permutation)});
   if (const Shape shape = result->shape(); shape.is_array()) {
     result->set_shape(Shape::Array(shape.element_type(), shape.dimensions(), shape.dynamic_mask()));
   }
@@ -115,9 +128,9 @@ Instruction* Builder::Pad(Instruction* x, Instruction* fill, Padding padding) {
   return Add({Opcode::kPad, {}, {x, fill}, Attributes().With(attr::kPadding, std::move(padding))});
 }
 
-Instruction* Builder::Reduce(Instruction* x, Instruction* init, IntList dimensions,
+Instruction* Builder::Reduce(Instruction* x, Instruction* init, IntSpan dimensions,
                              Computation* reducer) {
-  return Add({Opcode::kReduce, {}, {x, init}, WithDimensions(std::move(dimensions)), {reducer}});
+  return Add({Opcode::kReduce, {}, {x, init}, WithDimensions(dimensions), {reducer}});
 }
 
 Instruction* Builder::Tuple(InstructionSpan elements) {

@@ -9,9 +9,15 @@
 #include "absl/container/inlined_vector.h"
 #include "lib/ir/module.h"
 #include "lib/support/status.h"
+#include "lib/types/dimensions.h"
 
 namespace hlo {
 
+class Value;
+
+// Values (lib/build/value.h) are the easier way to write an expression. This is what they are built
+// with, and is for passes that must choose each name and annotation themselves.
+//
 // Creation order decides the printed names, and compilers evaluate arguments in different orders.
 // So let at most one argument of a call create instructions.
 //
@@ -23,7 +29,11 @@ class Builder {
 
   Computation& computation() const { return *computation_; }
   Module& module() const { return computation_->module(); }
-  const absl::Status& status() const { return status_; }
+  const absl::Status& status() const {
+    return shared_status_ != nullptr ? *shared_status_ : status_;
+  }
+  // Keeps errors in `status` from now on, which other builders may share.
+  void ReportTo(absl::Status& status) { shared_status_ = &status; }
 
   // What is added from now on is made for `source`: it gets its source location, and its place in
   // the schedule. Null ends that.
@@ -37,6 +47,10 @@ class Builder {
 
   // Any operation. A shape that is given is used as it is; a null one is inferred.
   Instruction* Add(const Operation& operation, std::string_view name = {});
+
+  // Adds what `value` needs. All of it gets the metadata of the source, and the operations also get
+  // its frontend attributes.
+  Instruction* Build(const Value& value);
 
   Instruction* Parameter(int64_t number, Shape shape, std::string_view name = {});
   Instruction* Constant(Literal literal);
@@ -52,19 +66,21 @@ class Builder {
   // Gives `x` itself if it has that type.
   Instruction* Convert(Instruction* x, ElementType type);
 
-  Instruction* Broadcast(Instruction* x, Shape shape, IntList dimensions);
+  Instruction* Broadcast(Instruction* x, Shape shape, IntSpan dimensions);
   Instruction* Reshape(Instruction* x, Shape shape);
   // The result is row-major.
-  Instruction* Transpose(Instruction* x, IntList permutation);
+  Instruction* Transpose(Instruction* x, IntSpan permutation);
   Instruction* Slice(Instruction* x, SliceRanges ranges);
   Instruction* Concatenate(InstructionSpan pieces, int64_t dimension);
   Instruction* Pad(Instruction* x, Instruction* fill, Padding padding);
-  Instruction* Reduce(Instruction* x, Instruction* init, IntList dimensions, Computation* reducer);
+  Instruction* Reduce(Instruction* x, Instruction* init, IntSpan dimensions, Computation* reducer);
   Instruction* Tuple(InstructionSpan elements);
   Instruction* GetTupleElement(Instruction* tuple, int64_t index);
 
  protected:
-  void Fail(absl::Status status) { status_.Update(std::move(status)); }
+  void Fail(absl::Status status) {
+    (shared_status_ != nullptr ? *shared_status_ : status_).Update(std::move(status));
+  }
   // Notes that the new `instruction` was made for the current source.
   void Record(Instruction* instruction);
 
@@ -73,6 +89,7 @@ class Builder {
   const Instruction* source_ = nullptr;
   absl::InlinedVector<Instruction*, 8> built_;
   absl::Status status_;
+  absl::Status* shared_status_ = nullptr;
 };
 
 }  // namespace hlo

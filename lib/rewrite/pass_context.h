@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -46,6 +47,9 @@ struct PassContext {
 
   std::vector<std::string> execution_threads;  // Empty for all.
   RuleLog* rules = nullptr;
+  // Hears of each instruction that a pass should have rewritten and could not. The reason completes
+  // "it stays, because".
+  std::function<void(const Instruction&, std::string_view reason)> on_declined = nullptr;
 };
 
 }  // namespace hlo

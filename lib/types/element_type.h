@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -39,6 +40,10 @@ constexpr TypeClass ClassOf(ElementType type) { return Info(type).type_class; }
 constexpr int BitWidth(ElementType type) { return Info(type).bits; }
 // In a Literal, where a type narrower than a byte takes a whole one.
 constexpr int ByteWidth(ElementType type) { return (BitWidth(type) + 7) / 8; }
+// To a bitcast-convert, for which pred and the 6-bit floats take a whole byte.
+constexpr int StoredBits(ElementType type) {
+  return type == ElementType::kPred ? 8 : std::bit_ceil<unsigned>(BitWidth(type));
+}
 
 constexpr bool IsSigned(ElementType type) { return ClassOf(type) == TypeClass::kSigned; }
 constexpr bool IsUnsigned(ElementType type) { return ClassOf(type) == TypeClass::kUnsigned; }

@@ -3,43 +3,21 @@
 #include "passes/expand/expander.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
-
-#include "lib/ir/walk.h"
 
 namespace hlo {
 namespace {
 
-bool MayHaveMatches(const Expander& expander, const Computation& computation) {
-  const auto may_have = [&](Opcode opcode) { return computation.MayHave(opcode); };
-  return !computation.is_fused() &&
-         (expander.opcodes.empty() || std::ranges::any_of(expander.opcodes, may_have));
-}
-
-bool IsToBeExpanded(const Expander& expander, const Instruction& instruction) {
-  return expander.matches(instruction) && !instruction.is_opaque() &&
-         (!expander.filter || expander.filter(instruction));
-}
-
-// Puts `matches`, which are in creation order, into the expander's order.
-void SortMatches(Expander::Order order, std::vector<Instruction*>& matches) {
-  if (order == Expander::Order::kCreation || matches.size() < 2) return;
-  const Computation& computation = *matches.front()->parent();
-  std::vector<bool> is_match(computation.id_bound());
-  for (const Instruction* match : matches) is_match[match->id()] = true;
-  matches = order == Expander::Order::kPost ? PostOrder(computation) : WalkOrder(computation);
-  std::erase_if(matches, [&](const Instruction* i) { return !is_match[i->id()]; });
-}
-
 // Moves `instruction` into a new computation behind a `caller`, which is a call or a fusion.
 // Returns its copy there, or null if it cannot be replaced.
-Instruction* Outline(Instruction& instruction, Opcode caller, Rewriter& rewriter) {
-  Module& module = rewriter.module();
+Instruction* Outline(Instruction& instruction, Opcode caller, Editor& editor) {
+  Module& module = editor.module();
   Computation* callee =
       module.NewComputation(caller == Opcode::kFusion ? "fused_computation" : "expansion");
-  callee->set_execution_thread(rewriter.computation().execution_thread());
+  callee->set_execution_thread(instruction.parent()->execution_thread());
   callee->set_location(instruction.location());
-  Rewriter inner(*callee, rewriter.effects());
+  Rewriter& inner = editor.In(*callee);
   inner.BuildFor(&instruction);
   std::vector<Instruction*> parameters;
   for (const Instruction* operand : instruction.operands()) {
@@ -50,72 +28,73 @@ Instruction* Outline(Instruction& instruction, Opcode caller, Rewriter& rewriter
   callee->set_root(copy);
   module.AddComputation(callee);
 
-  rewriter.BuildFor(&instruction);
+  Rewriter& rewriter = editor.At(instruction);
   Instruction* outlined =
       rewriter.Add({caller, instruction.shape(), instruction.operands(), {}, {callee}});
-  if (rewriter.Replace(&instruction, outlined)) return copy;
+  if (editor.NoteChange(rewriter.Replace(&instruction, outlined))) return copy;
   rewriter.DiscardUnused();
   module.RemoveComputation(callee);
   return nullptr;
 }
 
-PassResult ExpandInPlace(const Expander& expander, Instruction& instruction, Rewriter& rewriter) {
-  rewriter.BuildFor(&instruction);
+void BuildExpansion(const Expander& expander, Instruction& instruction, ReplaceOptions options,
+                    Editor& editor) {
+  Rewriter& rewriter = editor.At(instruction);
   Instruction* expansion = expander.expand(instruction, rewriter);
-  HLO_RETURN_IF_ERROR(rewriter.status());
-  if (expansion != nullptr) {
-    if (!Compatible(instruction.shape(), expansion->shape())) {
-      return ErrorAt(instruction, "the expansion of '", instruction.name(), "' is ",
-                     expansion->shape(), ", but must be ", instruction.shape());
-    }
-    const ReplaceOptions options =
-        expander.replace_options ? expander.replace_options(instruction) : ReplaceOptions();
-    if (rewriter.Replace(&instruction, expansion, options)) return true;
+  if (expansion != nullptr && !Compatible(instruction.shape(), expansion->shape())) {
+    editor.Check(ErrorAt(instruction, "the expansion of '", instruction.name(), "' is ",
+                         expansion->shape(), ", but must be ", instruction.shape()));
   }
-  rewriter.DiscardUnused();
-  return false;
+  const bool replaced =
+      expansion != nullptr && editor.ok() && rewriter.Replace(&instruction, expansion, options);
+  if (!editor.NoteChange(replaced)) rewriter.DiscardUnused();
 }
 
-PassResult ExpandMatch(const Expander& expander, Instruction& instruction, Rewriter& rewriter) {
-  const bool is_wrapped = rewriter.computation().async_start() != nullptr;
-  if (!expander.use_fusion && !is_wrapped) return ExpandInPlace(expander, instruction, rewriter);
+// A value is written for the bounds of its operands, which only elementwise work can ignore.
+Value LowerIfStatic(const Expander& expander, Instruction& instruction, Editor& editor) {
+  if (IsElementwise(instruction.opcode()) || !editor.HasRunTimeSize(instruction)) {
+    return expander.lower(instruction);
+  }
+  const auto is_unbounded = [](const Instruction* x) { return x->shape().is_unbounded(); };
+  const bool may_ask =
+      !is_unbounded(&instruction) && std::ranges::none_of(instruction.operands(), is_unbounded);
+  if (may_ask && expander.lower(instruction).is_null()) return {};
+  return Unsupported("it has a size that is only known at run time");
+}
 
-  Instruction* copy =
-      Outline(instruction, expander.use_fusion ? Opcode::kFusion : Opcode::kCall, rewriter);
-  if (copy == nullptr) return false;
-  Rewriter inner(*copy->parent(), rewriter.effects());
-  HLO_RETURN_IF_ERROR(ExpandInPlace(expander, *copy, inner).status());
-  return true;
+void ExpandMatch(const Expander& expander, Instruction& match, Editor& editor) {
+  Value value = expander.lower ? LowerIfStatic(expander, match, editor) : Value();
+  if (expander.lower && value.is_null()) return;
+  Instruction* instruction = &match;
+  if (value.ok() && (expander.use_fusion || match.parent()->async_start() != nullptr)) {
+    instruction = Outline(match, expander.use_fusion ? Opcode::kFusion : Opcode::kCall, editor);
+    if (instruction == nullptr) return;
+    if (expander.lower) value = expander.lower(*instruction);
+  }
+  const ReplaceOptions options =
+      expander.replace_options ? expander.replace_options(*instruction) : ReplaceOptions();
+  if (expander.lower) {
+    editor.Replace(*instruction, value, options);
+  } else {
+    BuildExpansion(expander, *instruction, options, editor);
+  }
 }
 
 }  // namespace
 
 PassResult Expander::Run(Module& module, const PassContext& context) const {
-  std::vector<std::vector<Instruction*>> found;  // By computation id; empty until the first match.
-  for (const Computation* computation : module.computations()) {
-    if (!MayHaveMatches(*this, *computation) || !context.Includes(*computation)) continue;
-    for (Instruction* instruction : computation->instructions()) {
-      if (!IsToBeExpanded(*this, *instruction)) continue;
-      found.resize(module.id_bound());
-      found[computation->id()].push_back(instruction);
-    }
-  }
-  if (found.empty()) return false;
+  const Walk walk = {opcodes, order, enter_fusions, /*async_wrappers=*/true};
+  Editor editor(module, context);
+  editor.ForEach(
+      walk,
+      [&](const Instruction& i) { return (!matches || matches(i)) && (!filter || filter(i)); },
+      [&](Instruction& match) { ExpandMatch(*this, match, editor); });
+  return editor.Finish();
+}
 
-  bool changed = false;
-  SideEffects effects;
-  for (Computation* computation : CalleesFirstOrder(module)) {
-    std::vector<Instruction*>& instructions = found[computation->id()];
-    if (instructions.empty()) continue;
-    SortMatches(order, instructions);
-    Rewriter rewriter(*computation, effects);
-    for (Instruction* instruction : instructions) {
-      if (instruction->is_removed()) continue;
-      HLO_ASSIGN_OR_RETURN(const bool expanded, ExpandMatch(*this, *instruction, rewriter));
-      changed |= expanded;
-    }
-  }
-  return changed;
+PassResult Lower(Module& module, const PassContext& context, std::vector<Opcode> opcodes,
+                 std::function<Value(Instruction&)> lower) {
+  return Expander{.opcodes = std::move(opcodes), .lower = std::move(lower)}.Run(module, context);
 }
 
 }  // namespace hlo

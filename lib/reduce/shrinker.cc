@@ -1,4 +1,4 @@
-#include "lib/reduce/editor.h"
+#include "lib/reduce/shrinker.h"
 
 #include <algorithm>
 

@@ -1,0 +1,136 @@
+#include "lib/rewrite/editor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
+#include "lib/build/materialize.h"
+#include "lib/ir/walk.h"
+
+namespace hlo {
+namespace {
+
+// `found` is in creation order.
+void PutInOrder(Walk::Order order, std::vector<Instruction*>& found) {
+  if (order == Walk::Order::kCreation || found.size() < 2) return;
+  const Computation& computation = *found.front()->parent();
+  std::vector<bool> is_found(computation.id_bound());
+  for (const Instruction* instruction : found) is_found[instruction->id()] = true;
+  found = order == Walk::Order::kPost ? PostOrder(computation) : WalkOrder(computation);
+  std::erase_if(found, [&](const Instruction* i) { return !is_found[i->id()]; });
+}
+
+}  // namespace
+
+Editor::Editor(Module& module, PassContext context)
+    : module_(module), context_(std::move(context)) {}
+
+Editor::~Editor() { Finish().IgnoreError(); }
+
+bool Editor::after_backend() {
+  if (!after_backend_) after_backend_ = IsAfterBackend(module_);
+  return *after_backend_;
+}
+
+bool Editor::HasRunTimeSize(const Instruction& instruction) {
+  if (run_time_sizes_ == nullptr) run_time_sizes_ = std::make_unique<RunTimeSizes>(module_);
+  return run_time_sizes_->Affect(instruction);
+}
+
+bool Editor::Includes(const Computation& computation, const Walk& walk) const {
+  const auto may_have = [&](Opcode opcode) { return computation.MayHave(opcode); };
+  return (walk.fusions || !computation.is_fused()) &&
+         (walk.opcodes.empty() || std::ranges::any_of(walk.opcodes, may_have)) &&
+         (walk.async_wrappers || computation.async_start() == nullptr) &&
+         context_.Includes(computation);
+}
+
+void Editor::ForEachComputation(const Walk& walk, absl::FunctionRef<void(Computation&)> visit) {
+  const auto is_included = [&](const Computation* c) { return Includes(*c, walk); };
+  if (std::ranges::none_of(module_.computations(), is_included)) return;
+  for (Computation* computation : CalleesFirstOrder(module_)) {
+    if (ok() && computation->is_in_module() && is_included(computation)) visit(*computation);
+  }
+}
+
+void Editor::ForEach(const Walk& walk, absl::FunctionRef<void(Instruction&)> visit) {
+  ForEach(
+      walk, [](const Instruction& /*instruction*/) { return true; }, visit);
+}
+
+void Editor::ForEach(const Walk& walk, absl::FunctionRef<bool(const Instruction&)> wanted,
+                     absl::FunctionRef<void(Instruction&)> visit) {
+  std::bitset<kOpcodeCount> opcodes;
+  if (walk.opcodes.empty()) opcodes.set();
+  for (const Opcode opcode : walk.opcodes) opcodes.set(static_cast<size_t>(opcode));
+  std::vector<Instruction*> found;
+  ForEachComputation(walk, [&](Computation& computation) {
+    found.clear();
+    for (Instruction* i : computation.instructions()) {
+      if (opcodes[static_cast<size_t>(i->opcode())] && !i->is_opaque() && wanted(*i)) {
+        found.push_back(i);
+      }
+    }
+    PutInOrder(walk.order, found);
+    for (Instruction* instruction : found) {
+      if (ok() && !instruction->is_removed()) visit(*instruction);
+    }
+  });
+}
+
+void Editor::ReplaceEach(const Walk& walk, absl::FunctionRef<Value(Instruction&)> replacement) {
+  ForEach(walk, [&](Instruction& instruction) { Replace(instruction, replacement(instruction)); });
+}
+
+bool Editor::Replace(Instruction& old_value, const Value& value, ReplaceOptions options) {
+  if (value.is_null() || value.instruction() == &old_value || !ok()) return false;
+  if (absl::IsUnimplemented(value.status())) {
+    Decline(old_value, MessageOf(value.status()));
+    return false;
+  }
+  Rewriter& rewriter = At(old_value);
+  const bool had_effect = effects_.Has(old_value);
+  Instruction* replacement =
+      rewriter.Build(options.any_shape ? value : Conform(value, old_value.shape()));
+  const auto has_effect = [this](const Instruction* built) { return effects_.Has(*built); };
+  if (!had_effect && std::ranges::any_of(rewriter.built(), has_effect)) effects_ = SideEffects();
+  if (ok() && rewriter.Replace(&old_value, replacement, options)) return NoteChange();
+  rewriter.DiscardUnused();
+  return false;
+}
+
+Rewriter& Editor::In(Computation& computation) {
+  std::unique_ptr<Rewriter>& rewriter = rewriters_[&computation];
+  if (rewriter == nullptr) {
+    rewriter = std::make_unique<Rewriter>(computation, effects_);
+    rewriter->ReportTo(status_);
+  }
+  rewriter->BuildFor(nullptr);
+  return *rewriter;
+}
+
+Rewriter& Editor::At(Instruction& source) {
+  Rewriter& rewriter = In(*source.parent());
+  rewriter.BuildFor(&source);
+  return rewriter;
+}
+
+void Editor::Decline(const Instruction& instruction, std::string_view reason) const {
+  if (context_.on_declined) context_.on_declined(instruction, reason);
+}
+
+bool Editor::Check(absl::Status status) {
+  const bool fine = status.ok();
+  status_.Update(std::move(status));
+  return fine;
+}
+
+PassResult Editor::Finish() {
+  const bool changed = std::exchange(changed_, false);
+  if (changed || !rewriters_.empty()) module_.Compact();
+  rewriters_.clear();
+  return ok() ? PassResult(changed) : status_;
+}
+
+}  // namespace hlo

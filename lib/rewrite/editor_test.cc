@@ -1,0 +1,72 @@
+#include "lib/rewrite/editor.h"
+
+#include "lib/build/build.h"
+#include "lib/rewrite/rewrite_test.h"
+
+namespace hlo {
+namespace {
+
+using testing::HasSubstr;
+
+class EditorTest : public RewriteTest {
+ protected:
+  void SetUp() override {
+    Load(R"(HloModule m, is_scheduled=true
+inner {
+  p = f32[2,2] parameter(0)
+  ROOT fused = f32[2,2] negate(p)
+}
+ENTRY e {
+  x = f32[2,2] parameter(0)
+  first = f32[2,2]{0,1} negate(x), metadata={op_name="flip"}
+  ROOT second = f32[2,2] fusion(first), kind=kLoop, calls=inner
+})");
+  }
+
+  PassResult ReplaceNegates(absl::FunctionRef<Value(Value)> replacement, bool fusions = false) {
+    Editor editor(module(), {.on_declined = [this](const Instruction& i, std::string_view why) {
+                    declined_ = StrCat(i.name(), ": ", why);
+                  }});
+    editor.ReplaceEach({.opcodes = {Opcode::kNegate}, .fusions = fusions},
+                       [&](Instruction& negate) { return replacement(negate.operand(0)); });
+    return editor.Finish();
+  }
+
+  std::string declined_;
+};
+
+TEST_F(EditorTest, TheReplacementHasTheLayoutAndMetadataOfTheOriginal) {
+  EXPECT_EQ(ReplaceNegates([](Value x) { return 0 - x; }), PassResult(true));
+  EXPECT_EQ(TextOf("subtract"),
+            R"(%subtract = f32[2,2]{0,1} subtract(%broadcast, %x), metadata={op_name="flip"})");
+  EXPECT_NE(Find("fused"), nullptr);
+  EXPECT_EQ(Verify(module()), absl::OkStatus());
+}
+
+TEST_F(EditorTest, EntersFusionsOnRequest) {
+  EXPECT_EQ(ReplaceNegates([](Value x) { return 0 - x; }, /*fusions=*/true), PassResult(true));
+  EXPECT_EQ(Find("fused"), nullptr);
+}
+
+TEST_F(EditorTest, NewLoopsAreScheduled) {
+  const auto thrice = [](Value x) { return For(3, x, [](Value, Value y) { return -y; }); };
+  EXPECT_EQ(ReplaceNegates(thrice), PassResult(true));
+  EXPECT_EQ(Verify(module()), absl::OkStatus());
+  EXPECT_EQ(Find("while")->while_body()->root()->op_name(), "flip");
+}
+
+TEST_F(EditorTest, AnErrorInALoopFailsThePassAndChangesNothing) {
+  const std::string before = ToString(module());
+  const auto wrong = [](Value x) { return For(3, x, [](Value i, Value y) { return y * i; }); };
+  EXPECT_THAT(ReplaceNegates(wrong).status().ToString(),
+              HasSubstr(":8:3: error: cannot rewrite 'first': multiply needs"));
+  EXPECT_EQ(ToString(module()), before);
+}
+
+TEST_F(EditorTest, WhatIsUnsupportedIsReportedAndStays) {
+  EXPECT_EQ(ReplaceNegates([](Value) { return Exp(Unsupported("it is odd")); }), PassResult(false));
+  EXPECT_EQ(declined_, "first: it is odd");
+}
+
+}  // namespace
+}  // namespace hlo
