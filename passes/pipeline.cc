@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -60,6 +61,25 @@ bool IsListed(const std::vector<Value>& list, const Value& value) {
   return std::find(list.begin(), list.end(), value) != list.end();
 }
 
+// A name that the module lacks is harmless only if it cannot have been meant for another thread.
+absl::Status CheckThreadNames(const Module& module, const std::vector<std::string>& names) {
+  if (names.empty()) return absl::OkStatus();
+  std::set<std::string_view> threads;
+  for (const Computation* computation : module.computations()) {
+    threads.insert(computation->execution_thread());
+  }
+  const auto is_named = [&](std::string_view thread) {
+    return IsListed(names, std::string(thread));
+  };
+  if (std::ranges::all_of(threads, is_named)) return absl::OkStatus();
+  for (const std::string& name : names) {
+    if (threads.contains(name)) continue;
+    return Error("the module '", module.name(), "' has no execution thread '", name,
+                 "'; its threads are ", StrJoin(threads, ", "));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 // One run of a pipeline on one module.
@@ -69,6 +89,7 @@ class Pipeline::Runner {
 
   PassResult Run(const std::vector<Step>& steps) {
     if (options_.verify_input) HLO_RETURN_IF_ERROR(VerifyInput());
+    HLO_RETURN_IF_ERROR(CheckThreadNames(module_, options_.context.execution_threads));
     // A pass is not to blame for a fault that was there before it.
     verify_each_ =
         options_.verify_each && !steps.empty() && (options_.verify_input || VerifyInput().ok());
@@ -79,7 +100,11 @@ class Pipeline::Runner {
   }
 
  private:
-  absl::Status VerifyInput() const { return Verify(module_, {.check_structure = false}); }
+  absl::Status VerifyInput() const {
+    absl::Status valid = Verify(module_, {.check_structure = false});
+    if (valid.ok() || options_.invalid_input_note.empty()) return valid;
+    return WithLine(valid, options_.invalid_input_note);
+  }
 
   absl::Status RunStep(const Step& step) {
     return step.repeated.empty() ? RunPass(step.pass) : RunToFixedPoint(step.repeated);

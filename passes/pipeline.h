@@ -37,6 +37,8 @@ struct PipelineOptions {
   PassContext context;
   // Passes assume a valid module, so turn this off only for one that is known to be.
   bool verify_input = true;
+  // A line to add to the error if that check fails.
+  std::string invalid_input_note = {};
   // Verifies after each pass, and names the pass that broke the module.
   bool verify_each = false;
   std::vector<PassObserver*> observers;

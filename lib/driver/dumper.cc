@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <mutex>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "lib/support/file.h"
@@ -21,6 +23,13 @@ std::string FileNamePart(std::string_view name, size_t max_size) {
 constexpr size_t kMaxModuleNameInFile = 90;
 constexpr size_t kMaxPassNameInFile = 40;
 
+// Between the lines that XLA puts around a dump. Those of different threads do not mix.
+absl::Status DumpToStandardOutput(std::string_view name, std::string_view text) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return WriteFile("-", StrCat("*** Begin ", name, " ***\n", text, "\n*** End ", name, " ***\n"));
+}
+
 }  // namespace
 
 absl::StatusOr<PassPattern> PassPattern::Compile(const std::string& pattern) {
@@ -39,7 +48,7 @@ bool PassPattern::wants_only_changes() const {
 }
 
 absl::Status Dumper::BeforePipeline(const Module& module) {
-  HLO_RETURN_IF_ERROR(MakeFolders(options_.folder));
+  if (options_.folder != "-") HLO_RETURN_IF_ERROR(MakeFolders(options_.folder));
   return Dump("before_optimization", module);
 }
 
@@ -74,10 +83,12 @@ absl::Status Dumper::DumpBefore(std::string_view next_pass, const Module& module
 }
 
 absl::Status Dumper::Dump(std::string_view suffix, const Module& module) const {
-  const std::string path =
-      StrCat(options_.folder, absl::StrFormat("/module_%04d.", options_.module_number),
+  const std::string name =
+      StrCat(absl::StrFormat("module_%04d.", options_.module_number),
              FileNamePart(module.name(), kMaxModuleNameInFile), '.', suffix, ".txt");
-  HLO_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Open(path));
+  if (options_.folder == "-") return DumpToStandardOutput(name, ToString(module, options_.print));
+  HLO_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file,
+                       OutputFile::Open(StrCat(options_.folder, '/', name)));
   PrintModule(module, options_.print, file->out());
   return file->Commit();
 }

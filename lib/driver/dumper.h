@@ -37,7 +37,7 @@ class PassPattern {
 };
 
 struct DumpOptions {
-  std::string folder;  // Made if it is missing.
+  std::string folder;  // Made if it is missing. "-" is standard output.
   PassPattern passes = {};
   int64_t module_number = 0;
   PrintOptions print = {};

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -16,17 +17,24 @@
 namespace hlo {
 namespace {
 
-// Renaming over one of these would cut the file off from the descriptor that it stands for.
-bool NamesDescriptor(std::string_view path) {
-  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/");
+// The descriptor of this process that `path` stands for, or -1.
+int DescriptorNamed(std::string_view path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder)) continue;
+    int descriptor = -1;
+    const char* end = path.data() + path.size();
+    if (std::from_chars(path.data() + folder.size(), end, descriptor).ptr == end) return descriptor;
+  }
+  return -1;
 }
 
-// Unlike realpath, this follows a link whose target does not exist yet.
+// Unlike realpath, this follows a link whose target does not exist yet, and stops at a descriptor.
 std::string FollowLinks(std::filesystem::path path) {
   constexpr int kMaxLinks = 40;
   std::error_code not_a_link;
-  for (int i = 0; i < kMaxLinks; ++i) {
+  for (int i = 0; i < kMaxLinks && DescriptorNamed(path.native()) < 0; ++i) {
     const std::filesystem::path next = std::filesystem::read_symlink(path, not_a_link);
     if (not_a_link) break;
     path = path.parent_path() / next;
@@ -46,7 +54,7 @@ std::string PathOfDescriptor(int descriptor) { return StrCat("/proc/self/fd/", d
 // behind. Returns -1 where the system has no such files.
 int OpenNameless([[maybe_unused]] const std::string& folder, [[maybe_unused]] unsigned mode) {
 #ifdef O_TMPFILE
-  const int descriptor = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+  const int descriptor = open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
   if (descriptor < 0 || access(PathOfDescriptor(descriptor).c_str(), F_OK) == 0) return descriptor;
   close(descriptor);
 #endif
@@ -67,6 +75,24 @@ int WriteAll(int descriptor, std::string_view text) {
     }
   }
   return 0;
+}
+
+// Puts the contents of `source` in the place of those of `target`. Returns an errno value, or 0.
+int CopyContents(int source, int target) {
+  const off_t size = lseek(source, 0, SEEK_END);
+  const off_t old_size = lseek(target, 0, SEEK_END);
+  // A full disk shows here, while the old contents are still whole.
+  if (size > old_size) {
+    const int error = posix_fallocate(target, old_size, size - old_size);
+    if (error != 0) return ftruncate(target, old_size) == 0 ? error : errno;
+  }
+  if (lseek(source, 0, SEEK_SET) < 0 || lseek(target, 0, SEEK_SET) < 0) return errno;
+  char block[1 << 16];
+  while (const ssize_t count = read(source, block, sizeof(block))) {
+    if (count < 0) return errno;
+    if (const int error = WriteAll(target, {block, static_cast<size_t>(count)})) return error;
+  }
+  return ftruncate(target, size) == 0 ? 0 : errno;
 }
 
 }  // namespace
@@ -92,19 +118,26 @@ void OutputFile::Prepare() {
     descriptor_ = STDOUT_FILENO;
     return;
   }
+  std::string target = FollowLinks(path_);
+  // Opening it anew would give it a position of its own, and others would write over the text.
+  if (const int inherited = DescriptorNamed(target); inherited >= 0) {
+    descriptor_ = fcntl(inherited, F_DUPFD_CLOEXEC, 0);
+    if (descriptor_ < 0) error_ = errno;
+    return;
+  }
   struct stat existing = {};
   if (stat(path_.c_str(), &existing) == 0) {
-    if (!S_ISREG(existing.st_mode) || NamesDescriptor(path_)) {
+    if (!S_ISREG(existing.st_mode) || path_.starts_with("/proc/")) {
       descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
       if (descriptor_ < 0) error_ = errno;
       return;
     }
-    mode_ = existing.st_mode & 07777;
+    rights_ = {existing.st_uid, existing.st_gid, existing.st_mode & 07777};
     if (access(path_.c_str(), W_OK) != 0) error_ = errno;
   } else if (errno != ENOENT) {
     error_ = errno;
   }
-  target_ = FollowLinks(path_);
+  target_ = std::move(target);
   if (!failed() && access(FolderOf(target_).c_str(), W_OK) != 0) error_ = errno;
 }
 
@@ -120,15 +153,23 @@ void OutputFile::NameAside(Create create) {
 }
 
 void OutputFile::CreateAside() {
-  const unsigned mode = mode_.value_or(0666);
+  const unsigned mode = rights_ ? rights_->mode : 0666;
   descriptor_ = OpenNameless(FolderOf(target_), mode);
   if (descriptor_ < 0) {
     NameAside([&](const char* name) {
-      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      return descriptor_ = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     });
   }
+  if (failed() || !rights_) return;
+  can_stand_in_ = fchown(descriptor_, rights_->owner, rights_->group) == 0;
   // Undoes the umask. Some file systems have no modes to set.
-  if (!failed() && mode_) fchmod(descriptor_, mode);
+  fchmod(descriptor_, can_stand_in_ ? mode : 0600);
+}
+
+void OutputFile::CopyOverTarget() {
+  const int target = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+  error_ = target < 0 ? errno : CopyContents(descriptor_, target);
+  if (target >= 0 && close(target) != 0 && !failed()) error_ = errno;
 }
 
 void OutputFile::Write(std::string_view text) {
@@ -139,6 +180,10 @@ void OutputFile::Write(std::string_view text) {
 absl::Status OutputFile::Commit() {
   Write(out_.text());
   out_.Clear();
+  if (!failed() && !can_stand_in_) {
+    CopyOverTarget();
+    return status();
+  }
   if (!failed() && !target_.empty() && aside_.empty()) {
     NameAside([path = PathOfDescriptor(descriptor_)](const char* name) {
       return linkat(AT_FDCWD, path.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
@@ -165,6 +210,12 @@ absl::Status WriteFile(const std::string& path, std::string_view text) {
   HLO_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Open(path));
   file->out() << text;
   return file->Commit();
+}
+
+std::optional<FileIdentity> IdentifyFile(const std::string& path) {
+  struct stat file = {};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
+  return FileIdentity(file.st_dev, file.st_ino);
 }
 
 absl::Status MakeFolders(const std::string& path) {

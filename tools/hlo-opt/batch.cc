@@ -101,6 +101,7 @@ void RunOnThreads(size_t count, const Work& work) {
 
 absl::Status ProcessBatch(const Request& request) {
   HLO_ASSIGN_OR_RETURN(const std::vector<FilePaths> files, PlanOutputs(request));
+  HLO_RETURN_IF_ERROR(CheckInputsSurvive(request, files));
   HLO_RETURN_IF_ERROR(MakeFolders(request.output_folder));
 
   BatchReporter reporter(files.size());

@@ -16,22 +16,24 @@
 namespace hlo {
 namespace {
 
+bool Succeeded(const absl::Status& status) {
+  if (!status.ok()) PrintError(kProgramName, status);
+  return status.ok();
+}
+
 bool ProcessOnlyFile(const Request& request) {
   const std::string& input = request.inputs.front();
+  const FilePaths paths = {input, request.output};
+  if (!Succeeded(CheckInputsSurvive(request, {paths}))) return false;
   TuneAllocatorFor(input);
   if (input == "-" && StandardErrorIsTerminal() && isatty(STDIN_FILENO) != 0) {
     PrintMessages(StrCat(kProgramName, ": note: reading standard input; see --help for usage\n"));
   }
   Output log(PrintMessages);
-  const FileOutcome outcome = ProcessFile(request, {input, request.output}, log);
+  const FileOutcome outcome = ProcessFile(request, paths, log);
   log << outcome.elision_warning;
   log.Flush();
   return outcome.ok;
-}
-
-bool Succeeded(const absl::Status& status) {
-  if (!status.ok()) PrintError(kProgramName, status);
-  return status.ok();
 }
 
 bool Serve(const Request& request) {

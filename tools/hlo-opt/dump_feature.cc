@@ -15,7 +15,8 @@ class DumpFeature : public Feature {
  public:
   void AddFlags(CLI::App& app) override {
     app.add_option("--xla_dump_to", folder_,
-                   "Write the module before and after the passes into DIR, under XLA's file names.")
+                   "Write the module before and after the passes into DIR, under XLA's file names. "
+                   "- is standard output.")
         ->type_name("DIR")
         ->group("Inspecting")
         ->take_last();
@@ -28,7 +29,6 @@ class DumpFeature : public Feature {
   }
 
   absl::Status CheckFlags() override {
-    if (folder_ == "-") return Error("--xla_dump_to needs a folder; try --print-changed");
     if (pattern_.empty()) return absl::OkStatus();
     if (folder_.empty()) return Error("--xla_dump_hlo_pass_re needs --xla_dump_to=DIR");
     absl::StatusOr<PassPattern> passes = PassPattern::Compile(pattern_);
@@ -41,7 +41,7 @@ class DumpFeature : public Feature {
     if (folder_.empty()) return nullptr;
     std::string folder = folder_;
     // Each input numbers its modules from 0.
-    if (job.many_inputs) {
+    if (job.many_inputs && folder != "-") {
       folder += StrCat('/', job.input_name.substr(job.input_name.rfind('/') + 1));
     }
     return std::make_unique<ObserverRun<Dumper>>(

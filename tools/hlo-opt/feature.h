@@ -54,6 +54,8 @@ class Feature {
                                     std::optional<std::string>& /*answer*/) const {
     return absl::OkStatus();
   }
+  // The files that its flags name as data, which no output may replace.
+  virtual std::vector<std::string> data_files() const { return {}; }
   // Whether the flags given need the input verified, even if no pass runs.
   virtual bool needs_valid_input() const { return false; }
   // If the flags ask for a result that is not a module: the end of its file's name, such as `.dot`.

@@ -51,7 +51,8 @@ class FlagParser {
 
   absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
     // The last use of a flag wins, and so the command line does.
-    const std::vector<std::string> inherited = FlagsFromEnvironment(app_, arguments);
+    HLO_ASSIGN_OR_RETURN(const std::vector<std::string> inherited,
+                         FlagsFromEnvironment(app_, arguments));
     arguments.insert(arguments.begin(), inherited.begin(), inherited.end());
     const absl::Status status = Read(arguments);
     if (status.ok()) return std::move(request_);
@@ -71,6 +72,7 @@ class FlagParser {
 
   void AddInputFlags() {
     group_ = "Input";
+    AddValue("--format", "hlo", format_, "The form of the input.")->check(CLI::IsMember({"hlo"}));
     AddSwitch("--split-input-file", request_.split_input,
               "Cut the input at each '// -----' line, and work on each piece.");
     AddSwitch("--allow-unknown", request_.parse.allow_unknown,
@@ -89,8 +91,9 @@ class FlagParser {
               "Verify after each pass, and name the one that broke the module.");
     AddValue("--execution-threads", "a,b", execution_threads_,
              "Change only the computations of these threads.");
-    AddValue("--xla_disable_hlo_passes", "a,b", disabled_passes_, "Skip these passes.");
-    AddValue("--xla_enable_hlo_passes_only", "a,b", only_passes_, "Skip all passes but these.");
+    AddValue("--xla_disable_hlo_passes", "a,b", disabled_passes_, "Skip these passes.")->join(',');
+    AddValue("--xla_enable_hlo_passes_only", "a,b", only_passes_, "Skip all passes but these.")
+        ->join(',');
     AddValue("--platform", "NAME", platform_, "Accepted with --passes, and has no effect.");
     AddValue("--stage", "NAME", stage_, "")->group("");
   }
@@ -209,9 +212,14 @@ class FlagParser {
     return absl::OkStatus();
   }
 
-  // Unknown names are no error: XLA_FLAGS may be meant for the real compiler.
+  // Unknown names are no error: XLA_FLAGS may be meant for the real compiler. XLA's name for the
+  // whole pipeline stands for every pass.
   std::vector<std::string> FullPassNames(std::string_view list) const {
     std::vector<std::string> names = SplitAtCommas(list);
+    if (std::ranges::count(names, "transforms_pipeline") > 0) {
+      const std::vector<std::string_view> all = internal::PassNames(passes_);
+      return {all.begin(), all.end()};
+    }
     for (std::string& name : names) {
       if (const PassInfo* pass = internal::FindPass(passes_, name)) {
         name = pass->name;
@@ -234,11 +242,15 @@ class FlagParser {
 
   absl::Status ChooseVerification() {
     if (verify_ && no_verify_) return Error("--verify and --no-verify exclude each other");
-    request_.pipeline_options.verify_input = verify_ || (!no_verify_ && !request_.pipeline.empty());
-    request_.verify_for_features =
-        !request_.pipeline_options.verify_input &&
-        std::any_of(request_.features.begin(), request_.features.end(),
-                    [](const auto& feature) { return feature->needs_valid_input(); });
+    const bool features_need_it = std::ranges::any_of(
+        request_.features, [](const auto& feature) { return feature->needs_valid_input(); });
+    PipelineOptions& options = request_.pipeline_options;
+    options.verify_input = verify_ || (!no_verify_ && !request_.pipeline.empty());
+    request_.verify_for_features = features_need_it && !options.verify_input;
+    if (!verify_ && !features_need_it) {
+      options.invalid_input_note =
+          "note: passes need a valid module; --no-verify skips this check, at your own risk";
+    }
     return absl::OkStatus();
   }
 
@@ -251,6 +263,7 @@ class FlagParser {
 
   // The flags that do not map straight to a field of the request.
   std::string help_topic_;
+  std::string format_;
   std::string pass_list_;
   std::string execution_threads_;
   std::string disabled_passes_;

@@ -1,9 +1,12 @@
 #include "tools/hlo-opt/process_file.h"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <memory>
 #include <new>
+#include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -157,6 +160,25 @@ class FileProcessor {
 };
 
 }  // namespace
+
+absl::Status CheckInputsSurvive(const Request& request, absl::Span<const FilePaths> files) {
+  std::set<FileIdentity> kept;
+  const auto keep = [&](const std::string& path) {
+    if (const auto identity = IdentifyFile(path == "-" ? "/dev/stdin" : path))
+      kept.insert(*identity);
+  };
+  for (const auto& feature : request.features) std::ranges::for_each(feature->data_files(), keep);
+  if (!request.output_suffix.empty()) std::ranges::for_each(files, keep, &FilePaths::input);
+  for (const FilePaths& file : files) {
+    if (kept.empty() || file.output == "-") continue;
+    const std::optional<FileIdentity> output = IdentifyFile(file.output);
+    if (output && kept.contains(*output)) {
+      return Error("'", file.output,
+                   "' is an input, and the result is no module to take its place");
+    }
+  }
+  return absl::OkStatus();
+}
 
 FileOutcome ProcessFile(const Request& request, const FilePaths& paths, Output& log) {
   return FileProcessor(request, paths, log).Run();

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "absl/types/span.h"
 #include "lib/support/output.h"
 #include "tools/hlo-opt/request.h"
 
@@ -19,6 +20,9 @@ struct FileOutcome {
   // Set if the values of constants were left out. A run shows only one such warning.
   std::string elision_warning;
 };
+
+// Refuses to write over an input, other than with a module.
+absl::Status CheckInputsSurvive(const Request& request, absl::Span<const FilePaths> files);
 
 // Errors go to `log`. A bad module does not stop the ones after it, but an output file is written
 // only if all are good.

@@ -29,6 +29,10 @@ std::string VariableStem(std::string_view name) {
   return stem.empty() || absl::ascii_isdigit(stem[0]) ? '_' + stem : stem;
 }
 
+// lit acts on these, and a colon, anywhere in a test. DEFINE also covers REDEFINE.
+constexpr std::string_view kLitKeywords[] = {
+    "ALLOW_RETRIES", "DEFINE", "REQUIRES", "REQUIRES-ANY", "RUN", "UNSUPPORTED", "XFAIL"};
+
 // A FileCheck pattern, in which `{{` and `[[` have a meaning.
 class Pattern {
  public:
@@ -54,8 +58,8 @@ class Pattern {
     if (c == '{' || c == '[') return next == c;
     if (c == '.') return before.ends_with("END");
     if (c == ':') {
-      return before.ends_with("RUN") || before.ends_with("XFAIL") || before.ends_with("REQUIRES") ||
-             before.ends_with("UNSUPPORTED");
+      return std::ranges::any_of(kLitKeywords,
+                                 [&](std::string_view word) { return before.ends_with(word); });
     }
     return c == '/' && std::string_view(pending_).substr(i).starts_with("// ---");
   }

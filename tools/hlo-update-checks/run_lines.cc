@@ -102,6 +102,7 @@ RunLine ParseRunLine(Location location, std::string_view command) {
     if (!words.empty() && words[0] == "FileCheck" &&
         std::count(words.begin(), words.end(), "%s") != 0) {
       ReadFileCheckFlags(words, run);
+      run.checker = Substitute(command.substr(pipe + 1));
       command = command.substr(0, pipe);
     }
   }

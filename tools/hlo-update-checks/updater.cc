@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lib/support/diagnostic.h"
+#include "lib/support/file.h"
 #include "lib/support/source.h"
 #include "lib/support/subprocess.h"
 #include "tools/hlo-update-checks/check_writer.h"
@@ -58,7 +59,9 @@ class Updater {
       HLO_ASSIGN_OR_RETURN(checks[piece], ChecksFor(piece));
     }
     HLO_RETURN_IF_ERROR(CheckAllPrefixesUsed());
-    return file.With(checks);
+    std::string text = file.With(checks);
+    if (text == test_.text()) HLO_RETURN_IF_ERROR(RunFileCheck());
+    return text;
   }
 
  private:
@@ -66,20 +69,37 @@ class Updater {
     return ToStatus(&test_, {{line.location, std::move(message)}});
   }
 
-  absl::Status Execute(const RunLine& line) {
+  // The output of `command`, which belongs to `line`. `subject` names it if it fails.
+  absl::StatusOr<std::string> RunShell(const RunLine& line, std::string_view command,
+                                       std::string_view subject) const {
     HLO_ASSIGN_OR_RETURN(SubprocessResult result,
-                         RunSubprocess({"bash", "-c", StrCat(kShellPrelude, line.command), "bash",
-                                        path_, path_.parent_path(), TemporaryPath(), programs_}));
-    if (!result.succeeded()) {
-      if (result.err.ends_with('\n')) result.err.pop_back();
-      const absl::Status error = ErrorOn(line, StrCat("this command ", result));
-      return result.err.empty() ? error : WithLine(error, result.err);
-    }
+                         RunSubprocess({"bash", "-c", StrCat(kShellPrelude, command), "bash", path_,
+                                        path_.parent_path(), TemporaryPath(), programs_}));
+    if (result.succeeded()) return std::move(result.out);
+    if (result.err.ends_with('\n')) result.err.pop_back();
+    const absl::Status error = ErrorOn(line, StrCat(subject, ' ', result));
+    return result.err.empty() ? error : WithLine(error, result.err);
+  }
+
+  absl::Status Execute(const RunLine& line) {
+    HLO_ASSIGN_OR_RETURN(std::string output, RunShell(line, line.command, "this command"));
     if (line.prefixes.empty()) return absl::OkStatus();
-    if (result.out.find_first_not_of(" \t\r\n") == std::string::npos) {
+    if (output.find_first_not_of(" \t\r\n") == std::string::npos) {
       return ErrorOn(line, "this command prints nothing to check");
     }
-    runs_.push_back({&line, std::move(result.out)});
+    runs_.push_back({&line, std::move(output)});
+    return absl::OkStatus();
+  }
+
+  // FileCheck's flags, and checks that share a line with code, can fail a test that is up to date.
+  absl::Status RunFileCheck() const {
+    for (const CheckedRun& run : runs_) {
+      HLO_RETURN_IF_ERROR(WriteFile(TemporaryPath() + ".checked", run.output));
+      const std::string command = StrCat("exec < \"$3.checked\"; ", run.line->checker);
+      HLO_RETURN_IF_ERROR(
+          RunShell(*run.line, command, "the test fails with the generated checks: FileCheck")
+              .status());
+    }
     return absl::OkStatus();
   }
 
