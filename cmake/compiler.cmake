@@ -19,6 +19,8 @@ if(PROJECT_IS_TOP_LEVEL)
   string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
   add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -Wno-missing-field-initializers
                       $<$<BOOL:${HLO_WERROR}>:-Werror>)
+  # A handle such as Shape has a copy constructor, but is one word and is meant to be copied.
+  add_compile_options(-Wno-range-loop-construct)
   # g++ 12 merges alike functions of different types, and then warns that the types differ.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
 endif()

@@ -154,14 +154,14 @@ ShardingDomain ReadValue(Scanner& in, As<ShardingDomain>) {
 AttachedLiteral ReadValue(Scanner& in, As<AttachedLiteral>) { return {ReadAttachedLiteral(in)}; }
 
 template <typename T>
-uint64_t ReadEncoded(Scanner& in) {
+AttributeWord ReadEncoded(Scanner& in) {
   return AttributeCodec<T>::Encode(ReadValue(in, As<T>()));
 }
 
 }  // namespace
 
 Attributes::Entry ReadAttributeValue(Scanner& in, AttributeId id) {
-  static constexpr uint64_t (*kReaders[])(Scanner&) = {
+  static constexpr AttributeWord (*kReaders[])(Scanner&) = {
 #define HLO_ATTRIBUTE(key, spelling, Type, absence) ReadEncoded<Type>,
 #include "lib/ir/attributes.def"
   };

@@ -199,6 +199,7 @@ void Pipeline::AddFixedPoint(Pipeline passes) {
 }
 
 PassResult Pipeline::Run(Module& module, const PipelineOptions& options) const {
+  const InterningScope scope;
   return Runner(module, options).Run(steps_);
 }
 

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -20,8 +19,8 @@ class Words {
   void Clear() { words_.clear(); }
   void Add(uint64_t word) { words_.push_back(word); }
   template <typename Handle>
-  void AddHandle(Handle handle) {
-    Add(std::bit_cast<uint64_t>(handle));
+  void AddHandle(const Handle& handle) {
+    Add(handle.identity());
   }
   absl::Span<const uint64_t> span() const { return words_; }
 

@@ -52,12 +52,14 @@ Evaluator::~Evaluator() = default;
 
 absl::StatusOr<Literal> Evaluator::Evaluate(const Computation& computation,
                                             absl::Span<const Literal> arguments) {
+  const InterningScope scope;
   HLO_RETURN_IF_ERROR(CheckGivenValues(*computation.root(), computation.parameters(), arguments));
   return SurviveFailedAllocation([&] { return state_->Run(computation, arguments); });
 }
 
 absl::StatusOr<Literal> Evaluator::Evaluate(const Instruction& instruction,
                                             absl::Span<const Literal> operands) {
+  const InterningScope scope;
   if (instruction.Is(Opcode::kParameter)) {
     return ErrorAt(instruction, "a parameter has no value of its own");
   }

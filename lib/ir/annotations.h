@@ -25,8 +25,22 @@ struct MetadataDetails {
   std::string unknown_fields;  // As written, with ParseOptions::allow_unknown.
 };
 
-// Where an instruction came from in the user's program. The strings are views: an instruction takes
-// only metadata that Module::Save has given out.
+namespace internal {
+
+// Which module's storage an object lies in. A copy lies in none.
+struct Home {
+  Home() = default;
+  Home(const Home& /*other*/) {}
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it takes nothing from the other.
+  Home& operator=(const Home& /*other*/) { return *this; }
+
+  const void* storage = nullptr;
+};
+
+}  // namespace internal
+
+// Where an instruction came from in the user's program. The strings are views, which Module::Save
+// and Instruction::set_metadata copy.
 struct Metadata {
   // XLA leaves out metadata that has only positions in it.
   bool is_printed() const {
@@ -45,6 +59,7 @@ struct Metadata {
   int32_t stack_frame_id = 0;
   std::string_view scheduling_name;
   Interned<MetadataDetails> details;  // Null if none of them was written.
+  internal::Home home = {};
 };
 
 struct FrontendAttributes {
@@ -83,7 +98,7 @@ struct Annotations {
   Interned<Statistics> statistics;
   Interned<Origin> origin;
   Interned<UnknownSyntax> unknown;
-  std::string_view backend_config;  // From Module::Save.
+  std::string_view backend_config;  // Instruction::set_annotations copies it.
 };
 
 // Prints as it stands if it would be read as one raw dictionary, and as a string otherwise.

@@ -1,16 +1,15 @@
 #include "lib/ir/attributes.h"
 
 #include <algorithm>
-#include <mutex>
+#include <memory>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
-#include "lib/support/arena.h"
+#include "lib/support/text_hash.h"
 
 namespace hlo {
 namespace {
 
-using AttributeEntries = absl::Span<const Attributes::Entry>;
+using AttributeEntries = absl::InlinedVector<Attributes::Entry, 16>;
 
 struct Absence {
   bool is_distinct = false;
@@ -21,11 +20,11 @@ constexpr Absence kDistinct = {.is_distinct = true};
 constexpr Absence Default(int64_t value) { return {.word = value}; }
 constexpr Absence Assumed(int64_t value) { return {.is_distinct = true, .word = value}; }
 
-// Kept, since interning takes a lock.
+// Kept for the life of the process, since interning prints the value.
 template <typename T>
 uint64_t EmptyWord() {
-  static const uint64_t empty = AttributeCodec<T>::Encode(T());
-  return empty;
+  static const AttributeWord& empty = *new AttributeWord(AttributeCodec<T>::Encode(T()));
+  return empty.bits;
 }
 
 // Whether an interned value says no more than the empty one of its type.
@@ -49,7 +48,7 @@ void PrintWord(uint64_t word, Output& out) {
   } else if constexpr (AttributeCodec<T>::kInline) {
     out << AttributeCodec<T>::Decode(word);
   } else {
-    out << std::bit_cast<const InternedText*>(word != 0 ? word : EmptyWord<T>())->text;
+    out << AttributeCodec<T>::Unbox(word != 0 ? word : EmptyWord<T>()).text;
   }
 }
 
@@ -68,40 +67,19 @@ constexpr AttributeInfo kAttributeTable[] = {
 
 const AttributeInfo& Info(AttributeId id) { return kAttributeTable[static_cast<size_t>(id)]; }
 
-bool MeansAbsence(Attributes::Entry entry) {
+bool MeansAbsence(const Attributes::Entry& entry) {
   const AttributeInfo& info = Info(entry.id);
   return !info.absence.is_distinct &&
-         (entry.word == static_cast<uint64_t>(info.absence.word) || info.is_empty(entry.word));
+         (entry.word.bits == static_cast<uint64_t>(info.absence.word) ||
+          info.is_empty(entry.word.bits));
 }
 
-// All attribute sets of the process.
-class RecordTable {
- public:
-  static const AttributeEntries* Intern(AttributeEntries sorted) {
-    static RecordTable& table = *new RecordTable;
-    const std::lock_guard lock(table.mutex_);
-    return *table.records_.lazy_emplace(&sorted, [&](const auto& construct) {
-      auto* entries = table.arena_.AllocateArray<Attributes::Entry>(sorted.size());
-      std::uninitialized_copy(sorted.begin(), sorted.end(), entries);
-      construct(table.arena_.New(AttributeEntries(entries, sorted.size())));
-    });
-  }
-
- private:
-  struct ByContent {
-    size_t operator()(const AttributeEntries* entries) const {
-      size_t hash = 0;
-      for (const auto [id, word] : *entries)
-        hash = absl::HashOf(hash + static_cast<size_t>(id), word);
-      return hash;
-    }
-    bool operator()(const AttributeEntries* a, const AttributeEntries* b) const { return *a == *b; }
-  };
-
-  std::mutex mutex_;
-  Arena arena_;
-  absl::flat_hash_set<const AttributeEntries*, ByContent, ByContent> records_;
-};
+uint64_t HashEntries(absl::Span<const Attributes::Entry> entries) {
+  uint64_t hash = 0;
+  for (const auto& [id, word] : entries)
+    hash = MixWords(hash + static_cast<uint64_t>(id), word.bits);
+  return hash;
+}
 
 }  // namespace
 
@@ -109,36 +87,45 @@ std::string_view NameOf(AttributeId id) { return Info(id).name; }
 
 uint64_t Attributes::DefaultWord(AttributeId id) { return Info(id).absence.word; }
 
-Attributes Attributes::FromEntries(absl::Span<const Entry> entries) {
-  absl::InlinedVector<Entry, 16> kept;
-  std::remove_copy_if(entries.begin(), entries.end(), std::back_inserter(kept), MeansAbsence);
-  if (kept.size() > 1)
-    std::sort(kept.begin(), kept.end(), [](Entry a, Entry b) { return a.id < b.id; });
-  Attributes attributes;
-  if (!kept.empty()) attributes.record_ = RecordTable::Intern(kept);
-  return attributes;
+Attributes::Attributes(absl::Span<const Entry> sorted) {
+  if (sorted.empty()) return;
+  ref_ = internal::InternedRef::Intern<Record>(
+      HashEntries(sorted), [&](const Record& known) { return sorted == known.entries; },
+      [&] { return std::make_unique<Record>(sorted); });
 }
 
-Attributes Attributes::With(Entry entry) const {
-  absl::InlinedVector<Entry, 16> all = {entry};
-  for (const Entry other : entries()) {
-    if (other.id != entry.id) all.push_back(other);
+Attributes Attributes::FromEntries(absl::Span<const Entry> entries) {
+  AttributeEntries kept;
+  std::remove_copy_if(entries.begin(), entries.end(), std::back_inserter(kept), MeansAbsence);
+  std::sort(kept.begin(), kept.end(), [](const Entry& a, const Entry& b) { return a.id < b.id; });
+  return Attributes(kept);
+}
+
+Attributes Attributes::With(const Entry& entry) const {
+  if (MeansAbsence(entry)) return Without(entry.id);
+  AttributeEntries all;
+  for (const Entry& other : entries()) {
+    if (other.id < entry.id) all.push_back(other);
   }
-  return FromEntries(all);
+  all.push_back(entry);
+  for (const Entry& other : entries()) {
+    if (other.id > entry.id) all.push_back(other);
+  }
+  return Attributes(all);
 }
 
 Attributes Attributes::Without(AttributeId id) const {
   if (Find(id) == nullptr) return *this;
-  absl::InlinedVector<Entry, 16> rest;
-  for (const Entry entry : entries()) {
+  AttributeEntries rest;
+  for (const Entry& entry : entries()) {
     if (entry.id != id) rest.push_back(entry);
   }
-  return FromEntries(rest);
+  return Attributes(rest);
 }
 
 void Attributes::PrintValue(AttributeId id, Output& out) const {
   const Entry* entry = Find(id);
-  Info(id).print(entry != nullptr ? entry->word : DefaultWord(id), out);
+  Info(id).print(entry != nullptr ? entry->word.bits : DefaultWord(id), out);
 }
 
 }  // namespace hlo

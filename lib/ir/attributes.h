@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "absl/types/span.h"
 #include "lib/ir/attribute_values.h"
@@ -34,20 +35,28 @@ namespace attr {
 
 std::string_view NameOf(AttributeId id);
 
-// Packs a value into one word, so that equal values have equal words. Scalars lie in the word, and
-// all else is interned.
+// A value as one word, so that equal values have equal words. Scalars lie in the word, and all else
+// is interned.
+struct AttributeWord {
+  friend bool operator==(const AttributeWord&, const AttributeWord&) = default;
+
+  uint64_t bits = 0;
+  internal::InternedRef owner = {};  // Of the interned value that `bits` points at.
+};
+
 template <typename T>
 struct AttributeCodec {
   static constexpr bool kInline = std::is_scalar_v<T>;
   using Reference = std::conditional_t<kInline, T, const T&>;
 
-  static uint64_t Encode(T value) {
+  static AttributeWord Encode(T value) {
     if constexpr (std::is_same_v<T, float>) {
-      return std::bit_cast<uint32_t>(value);
+      return {std::bit_cast<uint32_t>(value)};
     } else if constexpr (kInline) {
-      return static_cast<uint64_t>(value);
+      return {static_cast<uint64_t>(value)};
     } else {
-      return std::bit_cast<uint64_t>(Interned<T>(std::move(value)).erased());
+      const Interned<T> interned(std::move(value));
+      return {interned.identity(), interned.erased()};
     }
   }
 
@@ -59,20 +68,25 @@ struct AttributeCodec {
     } else {
       static const T& empty = *new T();
       if (word == 0) return empty;
-      return *Interned<T>::FromErased(std::bit_cast<const InternedText*>(word));
+      return Unbox(word).value;
     }
+  }
+
+  static const auto& Unbox(uint64_t word) {
+    return *static_cast<const typename Interned<T>::Box*>(
+        std::bit_cast<const internal::InternedNode*>(word));
   }
 };
 
 // A handle to an interned, immutable set of attributes: pass it by value, and compare it with ==.
 // A value that means the same as its absence is not kept, so equal meanings are equal handles.
-// References from Get stay valid for the life of the process.
+// References from Get last as long as the handle, or a module that has held it (intern_table.h).
 class Attributes {
  public:
   struct Entry {
     AttributeId id;
-    uint64_t word;
-    friend bool operator==(Entry, Entry) = default;
+    AttributeWord word;
+    friend bool operator==(const Entry&, const Entry&) = default;
   };
 
   Attributes() = default;
@@ -88,7 +102,7 @@ class Attributes {
   template <typename T>
   typename AttributeCodec<T>::Reference Get(AttributeKey<T> key) const {
     const Entry* entry = Find(key.id);
-    return AttributeCodec<T>::Decode(entry != nullptr ? entry->word : DefaultWord(key.id));
+    return AttributeCodec<T>::Decode(entry != nullptr ? entry->word.bits : DefaultWord(key.id));
   }
 
   template <typename T>
@@ -102,7 +116,8 @@ class Attributes {
 
   // The untyped view, for code that is driven by the opcode table.
   absl::Span<const Entry> entries() const {
-    return record_ != nullptr ? *record_ : absl::Span<const Entry>();
+    if (ref_.get() == nullptr) return {};
+    return static_cast<const Record*>(ref_.get())->entries;
   }
   const Entry* Find(AttributeId id) const {
     for (const Entry& entry : entries()) {
@@ -110,21 +125,33 @@ class Attributes {
     }
     return nullptr;
   }
-  [[nodiscard]] Attributes With(Entry entry) const;
+  [[nodiscard]] Attributes With(const Entry& entry) const;
   [[nodiscard]] Attributes Without(AttributeId id) const;
   // Prints the default if the attribute is absent.
   void PrintValue(AttributeId id, Output& out) const;
 
-  friend bool operator==(Attributes, Attributes) = default;
+  // A word that no other set has for as long as this one lives.
+  uint64_t identity() const { return ref_.identity(); }
+
+  friend bool operator==(const Attributes&, const Attributes&) = default;
   template <typename H>
-  friend H AbslHashValue(H state, Attributes attributes) {
-    return H::combine(std::move(state), attributes.record_);
+  friend H AbslHashValue(H state, const Attributes& attributes) {
+    return H::combine(std::move(state), attributes.ref_.get());
   }
 
  private:
+  struct Record : internal::InternedNode {
+    explicit Record(absl::Span<const Entry> sorted) : entries(sorted.begin(), sorted.end()) {}
+
+    std::vector<Entry> entries;
+  };
+
+  // The ids rise, and no entry means absence.
+  explicit Attributes(absl::Span<const Entry> sorted);
+
   static uint64_t DefaultWord(AttributeId id);
 
-  const absl::Span<const Entry>* record_ = nullptr;
+  internal::InternedRef ref_;
 };
 
 }  // namespace hlo

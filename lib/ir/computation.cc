@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "lib/ir/module.h"
-#include "lib/support/check.h"
 
 namespace hlo {
 
@@ -12,12 +11,13 @@ Instruction* Computation::Add(const Operation& operation, std::string_view name)
   Arena& arena = module_->graph_arena_;
   auto* instruction =
       new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
+  if (internal::counts_references) arena.DestroyAtEnd(instruction);
   instructions_.push_back(instruction);
   ++instruction_count_;
   opcodes_[static_cast<size_t>(operation.opcode)] = true;
   if (!operation.callees.empty()) calling_instructions_.push_back(instruction);
-  if (name.empty()) name = NameOf(operation.opcode);
-  instruction->set_name(in_module_ ? module_->UniqueName(name) : name);
+  name = name.empty() ? NameOf(operation.opcode) : module_->Save(name);
+  instruction->SetSavedName(in_module_ ? module_->UniqueSavedName(name) : name);
   if (operation.opcode == Opcode::kParameter) {
     const int64_t number = operation.parameter_number;
     if (number >= parameter_count()) parameters_.resize(number + 1, nullptr);
@@ -26,17 +26,25 @@ Instruction* Computation::Add(const Operation& operation, std::string_view name)
   return instruction;
 }
 
-void Computation::Remove(Instruction* instruction) {
-  HLO_CHECK(instruction->parent() == this && !instruction->is_removed() && instruction->is_dead());
+bool Computation::Remove(Instruction* instruction) {
+  if (instruction->parent() != this || instruction->is_removed() || !instruction->is_dead())
+    return false;
   instruction->Detach();
   instructions_[instruction->id()] = nullptr;
   --instruction_count_;
-  if (!instruction->Is(Opcode::kParameter)) return;
+  if (!instruction->Is(Opcode::kParameter)) return true;
   const int64_t number = instruction->parameter_number();
   if (number < parameter_count() && parameters_[number] == instruction) {
     parameters_[number] = nullptr;
   }
   while (!parameters_.empty() && parameters_.back() == nullptr) parameters_.pop_back();
+  return true;
+}
+
+void Computation::set_name(std::string_view name) { name_ = module_->Save(name); }
+
+void Computation::set_execution_thread(std::string_view thread) {
+  execution_thread_ = thread == kMainThread ? kMainThread : module_->Save(thread);
 }
 
 std::vector<Instruction*> Computation::CallingInstructions() const {

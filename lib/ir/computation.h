@@ -74,22 +74,22 @@ class Computation {
   // removed, until UpdateSchedule (schedule.h).
   InstructionSpan schedule() const { return schedule_; }
 
-  // Edits. As with those of Instruction, passes use a Rewriter instead.
+  // Edits. As with those of Instruction, passes use a Rewriter instead, and texts are copied.
 
-  // Adds an instruction whose shape is given, and checks nothing. It asks for `name`, which must
-  // live as long as the module; by default its opcode's. The name is made unique at once if the
-  // computation is in the module, and otherwise when it joins.
+  // Adds an instruction whose shape is given, and checks nothing. It asks for `name`; by default
+  // its opcode's. The name is made unique at once if the computation is in the module, and
+  // otherwise when it joins.
   //
   // A parameter takes the place of any other with its number, which must then be removed.
   Instruction* Add(const Operation& operation, std::string_view name = {});
-  // The instruction must be dead. Its control edges are dropped, and its callees stay in the
-  // module. The parameter list shrinks when its last entries go.
-  void Remove(Instruction* instruction);
+  // Its control edges are dropped, and its callees stay in the module. The parameter list shrinks
+  // when its last entries go. False, with nothing changed, unless it is a dead one of this
+  // computation.
+  bool Remove(Instruction* instruction);
   void set_root(Instruction* root) { root_ = root; }
   void set_location(Location location) { location_ = location; }
-  // Both texts must live as long as the module.
-  void set_name(std::string_view name) { name_ = name; }
-  void set_execution_thread(std::string_view thread) { execution_thread_ = thread; }
+  void set_name(std::string_view name);
+  void set_execution_thread(std::string_view thread);
   void set_schedule(std::vector<Instruction*> sequence) { schedule_ = std::move(sequence); }
   // Asks the next UpdateSchedule to put the new `instruction` just before `anchor`, which may be
   // removed by then, and after what was put there earlier. Does nothing without a schedule.

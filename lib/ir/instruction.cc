@@ -3,6 +3,7 @@
 #include "lib/ir/instruction.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/ir/module.h"
 
@@ -13,16 +14,16 @@ constinit const Annotations Instruction::kNoAnnotations;
 Arena& Instruction::arena() const { return module().graph_arena_; }
 
 Instruction::Rare& Instruction::EnsureRare() {
-  if (rare_ == nullptr) rare_ = arena().New(Rare());
+  if (rare_ == nullptr) rare_ = module().Hold(Rare());
   return *rare_;
 }
 
 Operation Instruction::operation() const {
   return {opcode_,
           shape_,
-          operands(),
+          PointerList<Instruction>::Borrow(operands()),
           attributes_,
-          callees(),
+          PointerList<Computation>::Borrow(callees()),
           Is(Opcode::kConstant) ? payload_.literal : nullptr,
           Is(Opcode::kParameter) ? payload_.parameter_number : 0};
 }
@@ -37,7 +38,7 @@ const Instruction* Instruction::AsyncStart() const {
 }
 
 std::optional<std::string_view> Instruction::FrontendAttribute(std::string_view key) const {
-  const Interned<FrontendAttributes> attributes = annotations().frontend_attributes;
+  const Interned<FrontendAttributes>& attributes = annotations().frontend_attributes;
   if (!attributes) return std::nullopt;
   const auto found = attributes->values.find(key);
   if (found == attributes->values.end()) return std::nullopt;
@@ -66,9 +67,34 @@ bool Instruction::HasOwnSideEffect() const {
   return Is(Opcode::kCustomCall) && Get(attr::kCustomCallHasSideEffect);
 }
 
+void Instruction::set_shape(const Shape& shape) {
+  if (shape != shape_) module().Retire(std::exchange(shape_, shape));
+}
+
+void Instruction::set_name(std::string_view name) { SetSavedName(module().Save(name)); }
+
+void Instruction::set_attributes(const Attributes& attributes) {
+  if (attributes != attributes_) module().Retire(std::exchange(attributes_, attributes));
+}
+
+void Instruction::set_metadata(const Metadata* metadata) {
+  metadata_ = metadata == nullptr || module().Owns(*metadata) ? metadata : module().Save(*metadata);
+}
+
+Annotations& Instruction::mutable_annotations() {
+  if (rare_ != nullptr) module().Retire(rare_->annotations);
+  return EnsureRare().annotations;
+}
+
+void Instruction::set_backend_config(std::string_view config) {
+  if (rare_ != nullptr || !config.empty())
+    EnsureRare().annotations.backend_config = module().Save(config);
+}
+
 void Instruction::set_annotations(const Annotations& annotations) {
   if (rare_ != nullptr || (&annotations != &kNoAnnotations && annotations != kNoAnnotations)) {
     mutable_annotations() = annotations;
+    set_backend_config(annotations.backend_config);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "lib/ir/annotations.h"
 #include "lib/ir/attributes.h"
 #include "lib/ir/opcode.h"
+#include "lib/ir/pointer_list.h"
 #include "lib/support/source.h"
 #include "lib/types/literal.h"
 #include "lib/types/shape.h"
@@ -24,16 +25,17 @@ class Module;
 using InstructionSpan = absl::Span<Instruction* const>;
 using ComputationSpan = absl::Span<Computation* const>;
 
-// What an instruction is made from, and what its shape is inferred from. It holds only views.
+// What an instruction is made from, and what its shape is inferred from. It may be stored: it
+// has its own lists, and only points at the instructions, the computations and the literal.
 struct Operation {
   Opcode opcode = Opcode::kUnknown;
   Shape shape = {};
-  InstructionSpan operands = {};
+  PointerList<Instruction> operands = {};
   Attributes attributes = {};
   // while: body, condition. conditional: true, false, or the branches. select-and-scatter: select,
   // scatter. An async-update or async-done has none; its start has the wrapped computation.
-  ComputationSpan callees = {};
-  const Literal* literal = nullptr;  // constant; from Module::Save.
+  PointerList<Computation> callees = {};
+  const Literal* literal = nullptr;  // constant; Computation::Add copies it.
   int64_t parameter_number = 0;      // parameter.
 };
 
@@ -49,7 +51,7 @@ class Instruction {
 
   Opcode opcode() const { return opcode_; }
   bool Is(Opcode opcode) const { return opcode_ == opcode; }
-  Shape shape() const { return shape_; }
+  const Shape& shape() const { return shape_; }
   ElementType element_type() const { return shape_.element_type(); }
   std::string_view name() const { return {name_, name_size_}; }
   // Of its name in the input, or of the instruction that it was made for.
@@ -63,7 +65,8 @@ class Instruction {
   bool is_root() const;
   // No users, and not the root. Control edges are not uses.
   bool is_dead() const { return user_count_ == 0 && !is_root(); }
-  // This instruction as an Operation, to infer from or to make a variant of.
+  // This instruction as an Operation, to infer from or to make a variant of. Its lists are
+  // the instruction's own, and so last as long as the module and show later edits.
   Operation operation() const;
 
   InstructionSpan operands() const { return {operands_, operand_count_}; }
@@ -89,7 +92,7 @@ class Instruction {
   // For any member of an async chain; null if the chain has no start.
   const Instruction* AsyncStart() const;
 
-  Attributes attributes() const { return attributes_; }
+  const Attributes& attributes() const { return attributes_; }
   template <typename T>
   decltype(auto) Get(AttributeKey<T> key) const {
     return attributes_.Get(key);
@@ -111,7 +114,7 @@ class Instruction {
   }
   // False only if it has no annotation and no control edge.
   bool is_annotated() const { return rare_ != nullptr; }
-  Interned<Sharding> sharding() const { return annotations().sharding; }
+  const Interned<Sharding>& sharding() const { return annotations().sharding; }
   std::string_view backend_config() const { return annotations().backend_config; }
   std::optional<std::string_view> FrontendAttribute(std::string_view key) const;
 
@@ -120,23 +123,23 @@ class Instruction {
   // Not counting its callees, which SideEffects (side_effects.h) does. True if it is opaque.
   bool HasOwnSideEffect() const;
 
-  // Edits.
+  // Edits. Texts are copied, unless the module owns them already. What is replaced lives on with
+  // the module, and so do views into it.
 
-  void set_shape(Shape shape) { shape_ = shape; }
+  void set_shape(const Shape& shape);
   void set_location(Location location) { location_ = location; }
-  // The text must live as long as the module, and be unique in it: see Module::UniqueName.
-  void set_name(std::string_view name) {
-    name_ = name.data();
-    name_size_ = static_cast<uint32_t>(name.size());
-  }
-  void set_attributes(Attributes attributes) { attributes_ = attributes; }
+  // It must be unique in the module: see Module::UniqueName.
+  void set_name(std::string_view name);
+  void set_attributes(const Attributes& attributes);
   template <typename T>
   void Set(AttributeKey<T> key, std::type_identity_t<T> value) {
-    attributes_ = attributes_.With(key, std::move(value));
+    set_attributes(attributes_.With(key, std::move(value)));
   }
-  void set_metadata(const Metadata* metadata) { metadata_ = metadata; }
+  void set_metadata(const Metadata* metadata);
   void set_annotations(const Annotations& annotations);
-  Annotations& mutable_annotations() { return EnsureRare().annotations; }
+  // A backend_config that is assigned through this must come from Module::Save.
+  Annotations& mutable_annotations();
+  void set_backend_config(std::string_view config);
   void set_sharding(Interned<Sharding> sharding);
   // Null removes the attribute.
   void SetFrontendAttribute(std::string_view key, std::optional<std::string_view> value);
@@ -189,6 +192,10 @@ class Instruction {
 
   Instruction(const Operation& operation, Computation* parent, uint32_t id, Arena& arena);
 
+  void SetSavedName(std::string_view name) {
+    name_ = name.data();
+    name_size_ = static_cast<uint32_t>(name.size());
+  }
   Arena& arena() const;
   Rare& EnsureRare();
   void Detach();

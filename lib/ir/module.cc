@@ -5,7 +5,6 @@
 #include "lib/ir/name_registry.h"
 #include "lib/ir/schedule.h"
 #include "lib/ir/stack_frames.h"
-#include "lib/support/check.h"
 #include "lib/support/diagnostic.h"
 
 namespace hlo {
@@ -19,12 +18,16 @@ struct Module::Storage {
 Module::Module(std::string name, std::shared_ptr<const Source> source)
     : name_(std::move(name)),
       source_(std::move(source)),
+      source_text_(source_ != nullptr ? source_->text() : std::string_view()),
       stack_frames_(std::make_unique<StackFrames>()),
       storage_(std::make_shared<Storage>()),
       instruction_names_(std::make_unique<NameRegistry>()),
       computation_names_(std::make_unique<NameRegistry>()) {}
 
-Module::~Module() = default;
+Module::~Module() {
+  const InterningScope scope;
+  graph_arena_.DestroyObjects();
+}
 
 std::unique_ptr<Module> Module::NewSibling(std::string name) const {
   auto sibling = std::make_unique<Module>(std::move(name), source_);
@@ -127,21 +130,21 @@ Instruction* Module::FindInstruction(std::string_view name) const {
 }
 
 Computation* Module::NewComputation(std::string_view name) {
-  return &owned_computations_.emplace_back(this, name);
+  return &owned_computations_.emplace_back(this, Save(name));
 }
 
 Computation* Module::AddComputation(Computation* computation) {
-  return AddPartlyNamed(computation, 0);
+  if (&computation->module() != this) return nullptr;
+  return computation->in_module_ ? computation : AddPartlyNamed(computation, 0);
 }
 
 Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unnamed) {
-  HLO_CHECK(&computation->module() == this && !computation->in_module_);
   std::string_view name = computation->name();
   if (IsReservedName(name)) name = Save(UnreservedName(name));
   computation->name_ = computation_names_->Register(name, storage_->arena);
   for (uint32_t id = first_unnamed; id < computation->id_bound(); ++id) {
     Instruction* instruction = computation->instruction(id);
-    if (instruction != nullptr) instruction->set_name(UniqueName(instruction->name()));
+    if (instruction != nullptr) instruction->SetSavedName(UniqueSavedName(instruction->name()));
   }
   computation->in_module_ = true;
   computation->id_ = id_bound();
@@ -149,8 +152,9 @@ Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unn
   return computation;
 }
 
-void Module::RemoveComputation(Computation* computation) {
-  HLO_CHECK(computation->in_module_ && computation != entry_);
+bool Module::RemoveComputation(Computation* computation) {
+  if (&computation->module() != this || !computation->in_module_ || computation == entry_)
+    return false;
   // The edges within the computation go with it; only those to other computations need undoing.
   for (Instruction* instruction : computation->instructions()) {
     for (uint32_t slot = 0; slot < instruction->callee_count_; ++slot) {
@@ -162,6 +166,7 @@ void Module::RemoveComputation(Computation* computation) {
   computation->instruction_count_ = 0;
   computation->in_module_ = false;
   computations_[computation->id()] = nullptr;
+  return true;
 }
 
 void Module::Compact() {
@@ -175,13 +180,33 @@ void Module::Compact() {
   }
 }
 
-std::string_view Module::UniqueName(std::string_view wanted) {
+std::string_view Module::UniqueSavedName(std::string_view wanted) {
   return instruction_names_->Register(wanted, storage_->arena);
 }
 
-std::string_view Module::Save(std::string_view text) { return storage_->arena.Copy(text); }
+std::string_view Module::SaveOutsideSource(std::string_view text) {
+  return storage_->arena.Contains(text.data()) ? text : storage_->arena.Copy(text);
+}
 
-Metadata* Module::Save(const Metadata& metadata) { return storage_->arena.New(metadata); }
+bool Module::Owns(const Metadata& metadata) const {
+  const auto is_home = [&](const auto& storage) { return storage.get() == metadata.home.storage; };
+  if (is_home(storage_)) return true;
+  for (const auto& storage : borrowed_storage_) {
+    if (is_home(storage)) return true;
+  }
+  return false;
+}
+
+Metadata* Module::Save(const Metadata& metadata) {
+  Metadata* saved = storage_->arena.New(metadata);
+  if (internal::counts_references) storage_->arena.DestroyAtEnd(saved);
+  saved->home.storage = storage_.get();
+  if (Owns(metadata)) return saved;
+  saved->op_name = Save(metadata.op_name);
+  saved->source_file = Save(metadata.source_file);
+  saved->scheduling_name = Save(metadata.scheduling_name);
+  return saved;
+}
 
 const Literal* Module::Save(Literal literal) {
   return &storage_->literals.emplace_back(std::move(literal));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "lib/ir/computation.h"
 #include "lib/ir/module_config.h"
 #include "lib/support/arena.h"
+#include "lib/support/intern_table.h"
 #include "lib/support/source.h"
 #include "lib/support/status.h"
 
@@ -23,8 +25,9 @@ class EarlyNames;
 }
 class StackFrames;
 
-// Owns its computations and instructions. Any number of threads may read a module, and different
-// modules may be edited at the same time.
+// Owns its computations and instructions, their names and texts, and shares its source. When it is
+// destroyed, so are the shapes and other interned values that nothing else holds. Any number of
+// threads may read a module, and different modules may be edited at the same time.
 class Module {
  public:
   // Names and messages refer to `source`, if there is one.
@@ -62,22 +65,32 @@ class Module {
   Computation* FindComputation(std::string_view name) const;
   Instruction* FindInstruction(std::string_view name) const;
 
-  // An empty computation on the side. `name` must live as long as the module.
+  // An empty computation on the side.
   Computation* NewComputation(std::string_view name);
   // Makes a finished computation join the module, and gives it and its instructions unique names.
+  // One that has joined stays as it is. Null for one that another module made.
   Computation* AddComputation(Computation* computation);
-  // Removes it with all its instructions. Whatever still calls it must be removed too.
-  void RemoveComputation(Computation* computation);
+  // Removes it with all its instructions. Whatever still calls it must be removed too. False, with
+  // nothing changed, for the entry and for one that is not in this module.
+  bool RemoveComputation(Computation* computation);
   // Brings schedules up to date and closes holes, which renumbers ids. Runs after each pass.
   void Compact();
 
-  // The instruction name that XLA gives for `wanted`, which must live as long as the module. A
-  // name is never given twice, even after its instruction is removed.
-  std::string_view UniqueName(std::string_view wanted);
+  // The instruction name that XLA gives for `wanted`. It lives as long as the module, and is never
+  // given twice, even after its instruction is removed.
+  std::string_view UniqueName(std::string_view wanted) { return UniqueSavedName(Save(wanted)); }
 
-  // Copies that live as long as the module. Metadata is copied without its strings, which must be
-  // saved already.
-  std::string_view Save(std::string_view text);
+  // Copies that live as long as the module. A text that it owns already is not copied again.
+  // Setters copy for themselves; saving first lets many instructions share one copy.
+  std::string_view Save(std::string_view text) {
+    const std::less_equal<> in_order;
+    const bool in_source =
+        in_order(source_text_.data(), text.data()) &&
+        in_order(text.data() + text.size(), source_text_.data() + source_text_.size());
+    if (text.empty()) return {};
+    return in_source ? text : SaveOutsideSource(text);
+  }
+  // With its strings. One that is assigned to the result afterwards must be saved first.
   Metadata* Save(const Metadata& metadata);
   const Literal* Save(Literal literal);
 
@@ -88,13 +101,36 @@ class Module {
 
   struct Storage;
 
+  struct Sweeper {
+    ~Sweeper() { FreeUnusedInternedValues(); }
+  };
+
+  std::string_view SaveOutsideSource(std::string_view text);
+  std::string_view UniqueSavedName(std::string_view wanted);
+  bool Owns(const Metadata& metadata) const;
+
+  // A copy in the graph's arena, whose handles are released with the module.
+  template <typename T>
+  T* Hold(const T& value) {
+    T* held = graph_arena_.New(value);
+    if (internal::counts_references) graph_arena_.DestroyAtEnd(held);
+    return held;
+  }
+  // Keeps what an edit replaces, since its editor may still have views into it.
+  template <typename T>
+  void Retire(const T& value) {
+    if (internal::counts_references) Hold(value);
+  }
+
   Computation* AddPartlyNamed(Computation* computation, uint32_t first_unnamed);
 
   // Fills the copy of `original`; `computations` has the copies by the ids of the originals.
   static void CopyBody(const Computation& original, const std::vector<Computation*>& computations);
 
+  Sweeper sweeper_;  // First, so that it is destroyed after all that holds a handle.
   std::string name_;
   std::shared_ptr<const Source> source_;
+  std::string_view source_text_;
   Location location_;
   ModuleConfig config_;
   std::unique_ptr<StackFrames> stack_frames_;

@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <cstdio>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -49,6 +52,83 @@ TEST(Module, ACloneOutlivesItsOriginalAndChoosesTheSameNames) {
   original.reset();
   EXPECT_EQ(ToString(*clone), text);
   EXPECT_EQ(clone->UniqueName("n"), "n.1");
+}
+
+TEST(Module, OutlivesTheFileThatItWasReadFrom) {
+  // Long enough that the command would map it.
+  const std::string text =
+      StrCat("// ", std::string(100'000, '-'), "\nENTRY e { ROOT kept = f32[] parameter(0) }");
+  const std::string path = StrCat(::testing::TempDir(), "module_test_", getpid(), ".hlo");
+  std::ofstream(path) << text;
+  const std::unique_ptr<Module> module = *ParseModuleFile(path);
+  std::ofstream emptied(path);
+  EXPECT_THAT(ToString(*module), ::testing::HasSubstr("ROOT %kept = f32[] parameter(0)"));
+  std::remove(path.c_str());
+}
+
+TEST(Module, CopiesTheTextsThatItIsGiven) {
+  Module module("m");
+  std::string text;
+  const auto say = [&text](std::string_view word) -> std::string_view { return text.assign(word); };
+  const Operation parameter = {.opcode = Opcode::kParameter, .shape = Shape::Token()};
+
+  Computation* entry = module.NewComputation(say("made"));
+  entry->set_execution_thread(say("thread"));
+  Instruction* added = entry->Add(parameter, say("added"));
+  Instruction* renamed = entry->Add({.opcode = Opcode::kAfterAll, .shape = Shape::Token()});
+  renamed->set_name(say("renamed"));
+  const Metadata metadata = {.op_name = say("op")};
+  added->set_metadata(&metadata);
+  added->set_annotations({.backend_config = say("config")});
+  Computation* other = module.NewComputation("other");
+  other->set_name(say("second"));
+  const std::string_view unique = module.UniqueName(say("unique"));
+  say("###########");
+
+  EXPECT_THAT((std::vector{entry->name(), entry->execution_thread(), added->name(), renamed->name(),
+                           added->op_name(), added->backend_config(), other->name(), unique}),
+              ::testing::ElementsAre("made", "thread", "added", "renamed", "op", "config", "second",
+                                     "unique"));
+  EXPECT_EQ(module.UniqueName("unique"), "unique.1");
+}
+
+TEST(Module, CopiesWhatComesFromAnotherModule) {
+  std::unique_ptr<Module> from =
+      *ParseModule(R"(c = s32[] constant(7), metadata={op_name="seven"})");
+  const Instruction& constant = *from->entry()->root();
+  Module to("to");
+  Instruction* copy = to.NewComputation("e")->Add(constant.operation(), constant.name());
+  copy->set_metadata(constant.metadata());
+  EXPECT_NE(&copy->literal(), &constant.literal());
+  EXPECT_NE(copy->op_name().data(), constant.op_name().data());
+  from.reset();
+  EXPECT_EQ(StrCat(copy->name(), copy->literal().GetInt(0), copy->op_name()), "c7seven");
+}
+
+TEST(Module, AStoredOperationHasItsOwnOperands) {
+  const std::unique_ptr<Module> module = *ParseModule("r = f32[] add(f32[] a, f32[] b)");
+  Instruction* a = module->FindInstruction("a");
+  Instruction* b = module->FindInstruction("b");
+  std::vector<Instruction*> list = {b, a};
+  const Operation from_list = {.operands = list};
+  const Operation from_braces = {.operands = {a, b}};
+  list[0] = nullptr;
+  EXPECT_THAT(from_list.operands, ::testing::ElementsAre(b, a));
+  EXPECT_THAT(from_braces.operands, ::testing::ElementsAre(a, b));
+}
+
+TEST(Module, RefusesEditsThatWouldBreakIt) {
+  const std::unique_ptr<Module> module = *ParseModule("r = f32[] negate(f32[] a)");
+  const std::string text = ToString(*module);
+  Computation* entry = module->entry();
+  Module other("other");
+  EXPECT_FALSE(entry->Remove(entry->root()));
+  EXPECT_FALSE(entry->Remove(entry->parameter(0)));
+  EXPECT_FALSE(module->RemoveComputation(entry));
+  EXPECT_FALSE(other.RemoveComputation(entry));
+  EXPECT_EQ(other.AddComputation(entry), nullptr);
+  EXPECT_EQ(module->AddComputation(entry), entry);
+  EXPECT_EQ(ToString(*module), text);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
         arena.Allocate(callee_count_ * (sizeof(void*) + sizeof(uint32_t))));
     for (uint32_t slot = 0; slot < callee_count_; ++slot) LinkCallee(slot, operation.callees[slot]);
   } else if (Is(Opcode::kConstant)) {
-    payload_.literal = operation.literal;
+    if (operation.literal != nullptr) payload_.literal = module().Save(*operation.literal);
   } else {
     payload_.parameter_number = operation.parameter_number;
   }

@@ -128,6 +128,7 @@ void PrintStackFrames(const StackFrames& tables, Output& out) {
 }  // namespace
 
 PrintSummary PrintModule(const Module& module, const PrintOptions& options, Output& out) {
+  const InterningScope scope;
   return PrintBodies(module, options, out, [&] {
     PrintHeader(module, options, out);
     if (options.metadata) PrintStackFrames(module.stack_frames(), out);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <functional>
 #include <new>
 
 namespace hlo {
@@ -25,7 +26,27 @@ void AskForPages([[maybe_unused]] void* block, [[maybe_unused]] size_t size,
 }  // namespace
 
 Arena::~Arena() {
+  DestroyObjects();
   for (const Block block : blocks_) ::operator delete(block.memory, block.alignment);
+}
+
+void Arena::DestroyObjects() {
+  for (const Cleanup cleanup : cleanups_) cleanup.destroy(cleanup.object);
+  cleanups_.clear();
+}
+
+void Arena::AddCleanup(Cleanup cleanup) { cleanups_.push_back(cleanup); }
+
+std::vector<Arena::Block>::const_iterator Arena::FirstBlockAfter(const void* address) const {
+  return std::partition_point(blocks_.begin(), blocks_.end(), [address](const Block& block) {
+    return std::less_equal<const void*>()(block.memory, address);
+  });
+}
+
+bool Arena::Contains(const void* address) const {
+  const auto after = FirstBlockAfter(address);
+  if (after == blocks_.begin()) return false;
+  return std::less<const void*>()(address, static_cast<char*>(after[-1].memory) + after[-1].size);
 }
 
 void Arena::AddBlock(size_t bytes) {
@@ -33,9 +54,10 @@ void Arena::AddBlock(size_t bytes) {
   const size_t size = std::max(
       bytes, huge ? kHugePageBytes : std::clamp(reserved_ / 2, kPageBytes, kLargestPlainBlock));
   const bool paged = size >= 8 * kPageBytes;
-  Block& block = blocks_.emplace_back();
+  Block block = {.size = size};
   block.alignment = std::align_val_t{huge ? kHugePageBytes : paged ? kPageBytes : kAlignment};
   block.memory = ::operator new(size, block.alignment);
+  blocks_.insert(FirstBlockAfter(block.memory), block);
   if (paged) AskForPages(block.memory, size, huge);
   next_ = static_cast<char*>(block.memory);
   end_ = next_ + size;

@@ -1,4 +1,4 @@
-// Bump allocation for objects that need no destructor and die together.
+// Bump allocation for objects that die together.
 
 #pragma once
 
@@ -33,10 +33,23 @@ class Arena {
     return static_cast<T*>(Allocate(count * sizeof(T)));  // NOLINT(bugprone-sizeof-expression)
   }
 
+  // Its destructor runs only if it is passed to DestroyAtEnd.
   template <typename T>
   T* New(const T& value) {
-    return new (AllocateArray<T>(1)) T(value);
+    static_assert(alignof(T) <= kAlignment);
+    return new (Allocate(sizeof(T))) T(value);
   }
+
+  template <typename T>
+  void DestroyAtEnd(T* object) {
+    AddCleanup({object, [](void* erased) { static_cast<T*>(erased)->~T(); }});
+  }
+
+  // Runs those destructors now.
+  void DestroyObjects();
+
+  // Logarithmic in the number of blocks.
+  bool Contains(const void* address) const;
 
   std::string_view Copy(std::string_view text) {
     char* copy = AllocateArray<char>(text.size());
@@ -49,15 +62,24 @@ class Arena {
 
   struct Block {
     void* memory = nullptr;
+    size_t size = 0;
     std::align_val_t alignment = {};
   };
 
+  struct Cleanup {
+    void* object;
+    void (*destroy)(void* object);
+  };
+
   void AddBlock(size_t bytes);
+  void AddCleanup(Cleanup cleanup);
+  std::vector<Block>::const_iterator FirstBlockAfter(const void* address) const;
 
   char* next_ = nullptr;
   char* end_ = nullptr;
   size_t reserved_ = 0;
-  std::vector<Block> blocks_;
+  std::vector<Block> blocks_;  // By address.
+  std::vector<Cleanup> cleanups_;
 };
 
 }  // namespace hlo

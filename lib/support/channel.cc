@@ -8,6 +8,8 @@
 #include <system_error>
 #include <utility>
 
+#include "lib/support/intern_table.h"
+
 namespace hlo {
 namespace {
 
@@ -64,6 +66,7 @@ bool SecondThread::Start(std::function<void()> work) {
   try {
     thread_ = std::thread([this, work = std::move(work)] {
       try {
+        const InterningScope scope;
         work();
       } catch (...) {
         exception_ = std::current_exception();

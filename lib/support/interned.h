@@ -1,75 +1,68 @@
-// Immutable values that exist once in the process, and so compare and hash as pointers.
-//
-// Two values are the same if their text forms are. They are never freed: memory grows with the
-// number of distinct values, not with the number of modules. Interning is thread-safe.
+// Interning for any type that can be printed: two values are the same if their text forms are.
+// intern_table.h says how long they live.
 
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "absl/functional/function_ref.h"
+#include "lib/support/intern_table.h"
 #include "lib/support/output.h"
+#include "lib/support/text_hash.h"
 
 namespace hlo {
 
-// The part of an interned value that does not depend on its type.
-struct InternedText {
-  std::string text;
-};
-
-// The value of type `tag` that prints as `text`. If there is none yet, `make` allocates it.
-const InternedText* FindOrIntern(const void* tag, std::string_view text,
-                                 absl::FunctionRef<InternedText*()> make);
-
-// A nullable handle to an interned T.
+// A nullable handle to an interned T: pass it by value.
 template <typename T>
 class Interned {
  public:
+  // What a handle points at. Containers of values of several types hold it as its base.
+  struct Box : internal::InternedNode {
+    Box(std::string_view printed, T boxed) : text(printed), value(std::move(boxed)) {}
+
+    std::string text;
+    T value;
+  };
+
   Interned() = default;
-  explicit Interned(T value) {
-    static char tag = 0;
+  explicit Interned(T value) : ref_(Intern(value)) {}
+
+  explicit operator bool() const { return ref_.get() != nullptr; }
+  const T& operator*() const { return box().value; }
+  const T* operator->() const { return &box().value; }
+  std::string_view text() const { return box().text; }
+  // A word that no other value has for as long as this one lives.
+  uint64_t identity() const { return ref_.identity(); }
+  const internal::InternedRef& erased() const { return ref_; }
+
+  friend bool operator==(const Interned&, const Interned&) = default;
+  template <typename H>
+  friend H AbslHashValue(H state, const Interned& handle) {
+    return H::combine(std::move(state), handle.ref_.get());
+  }
+
+ private:
+  static internal::InternedRef Intern(T& value) {
     Output out;
     if constexpr (std::is_same_v<T, std::string>) {
       out << Quoted{value};
     } else {
       out << value;
     }
-    box_ = FindOrIntern(&tag, out.text(), [&] {
-      return new Box{{std::string(out.text())}, std::move(value)};
-    });
+    return internal::InternedRef::Intern<Box>(
+        HashText(out.text()), [&](const Box& known) { return known.text == out.text(); },
+        [&] { return std::make_unique<Box>(out.text(), std::move(value)); });
   }
 
-  // For containers that hold values of several types. `erased` must come from an Interned<T>.
-  static Interned FromErased(const InternedText* erased) {
-    Interned handle;
-    handle.box_ = erased;
-    return handle;
-  }
-  const InternedText* erased() const { return box_; }
+  const Box& box() const { return *static_cast<const Box*>(ref_.get()); }
 
-  explicit operator bool() const { return box_ != nullptr; }
-  const T& operator*() const { return static_cast<const Box*>(box_)->value; }
-  const T* operator->() const { return &**this; }
-  std::string_view text() const { return box_->text; }
-
-  friend bool operator==(Interned, Interned) = default;
-  template <typename H>
-  friend H AbslHashValue(H state, Interned handle) {
-    return H::combine(std::move(state), handle.box_);
-  }
-
- private:
-  struct Box : InternedText {
-    T value;
-  };
-
-  const InternedText* box_ = nullptr;
+  internal::InternedRef ref_;
 };
 
 template <typename T>
-void Print(Interned<T> handle, Output& out) {
+void Print(const Interned<T>& handle, Output& out) {
   out << handle.text();
 }
 

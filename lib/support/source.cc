@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
+#include <system_error>
 
 #include "lib/support/byte_scan.h"
 #include "lib/support/limits.h"
@@ -30,7 +30,16 @@ absl::Status InputTooLarge(std::string_view name) {
 }
 
 absl::Status CannotRead(std::string_view name) {
-  return Error("cannot read ", name, ": ", std::strerror(errno));
+  return Error("cannot read ", name, ": ", std::generic_category().message(errno));
+}
+
+bool IsAnOutput(const struct stat& file, const std::string& output) {
+  struct stat other = {};
+  const auto is_same = [&](int result) {
+    return result == 0 && other.st_dev == file.st_dev && other.st_ino == file.st_ino;
+  };
+  return is_same(fstat(STDOUT_FILENO, &other)) || is_same(fstat(STDERR_FILENO, &other)) ||
+         is_same(stat(output.c_str(), &other));
 }
 
 // Calls `visit` on each line, with its line feed, for as long as that returns true.
@@ -65,11 +74,21 @@ bool IsClean(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Source>> Source::Open(const std::string& path) {
+  return Load(path, nullptr);
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> Source::Map(const std::string& path,
+                                                          const std::string& output) {
+  return Load(path, &output);
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> Source::Load(const std::string& path,
+                                                           const std::string* output) {
   const bool is_stdin = path == "-";
   std::shared_ptr<Source> source(new Source(is_stdin ? "<stdin>" : path));
   const int descriptor = is_stdin ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return CannotRead(path);
-  const absl::Status read = source->Read(descriptor);
+  const absl::Status read = source->Read(descriptor, output);
   if (!is_stdin) close(descriptor);
   HLO_RETURN_IF_ERROR(read);
   source->Clean();
@@ -88,7 +107,7 @@ Source::~Source() {
   if (mapping_ != nullptr) munmap(mapping_, mapped_bytes_);
 }
 
-absl::Status Source::Read(int descriptor) {
+absl::Status Source::Read(int descriptor, const std::string* output) {
   struct stat file = {};
   if (fstat(descriptor, &file) != 0) return CannotRead(name_);
   if (S_ISDIR(file.st_mode)) {
@@ -100,8 +119,9 @@ absl::Status Source::Read(int descriptor) {
   // that page, small files and pipes are read instead.
   constexpr size_t kBlockBytes = size_t{64} * 1024;
   const size_t size = file.st_size;
-  if (S_ISREG(file.st_mode) && size > kBlockBytes && size % sysconf(_SC_PAGESIZE) != 0 &&
-      lseek(descriptor, 0, SEEK_CUR) == 0) {
+  if (output != nullptr && S_ISREG(file.st_mode) && size > kBlockBytes &&
+      size % sysconf(_SC_PAGESIZE) != 0 && lseek(descriptor, 0, SEEK_CUR) == 0 &&
+      !IsAnOutput(file, *output)) {
     void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
     if (mapping != MAP_FAILED) {
       mapping_ = mapping;

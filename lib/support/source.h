@@ -36,8 +36,13 @@ struct LineAndColumn {
 // prefixes. Immutable, and safe to share between threads.
 class Source {
  public:
-  // Reads a file, or standard input for "-".
+  // Reads a file, or standard input for "-". What happens to the file afterwards does not matter.
   static absl::StatusOr<std::shared_ptr<const Source>> Open(const std::string& path);
+  // Faster than Open, but the file must not be written to while the source lives. It is for a
+  // command that writes in place only to `output` and the standard streams: if the file is one of
+  // these, it is read instead.
+  static absl::StatusOr<std::shared_ptr<const Source>> Map(const std::string& path,
+                                                           const std::string& output);
   static absl::StatusOr<std::shared_ptr<const Source>> FromText(std::string text,
                                                                 std::string name = "<string>");
 
@@ -56,7 +61,10 @@ class Source {
  private:
   explicit Source(std::string name) : name_(std::move(name)) {}
 
-  absl::Status Read(int descriptor);
+  // It may map the file if there is an `output`.
+  static absl::StatusOr<std::shared_ptr<const Source>> Load(const std::string& path,
+                                                            const std::string* output);
+  absl::Status Read(int descriptor, const std::string* output);
   void Clean();
   void SetText(std::string text);
   size_t LineIndex(Location location) const;

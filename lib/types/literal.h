@@ -15,7 +15,8 @@
 
 namespace hlo {
 
-// Copies are cheap: they share their data until one of them is written to.
+// Copies are cheap: they share their data until one of them is written to. A literal may outlive
+// the module or the evaluator that it came from.
 //
 // An array's elements lie in logical row-major order whatever the layout, ByteWidth(type) bytes
 // each. A pred is 0 or 1. An integer narrower than a byte is extended to one by its signedness. A
@@ -36,7 +37,8 @@ class Literal {
   static Literal Scalar(ElementType type, double value);
   static Literal IntScalar(ElementType type, int64_t value);
 
-  Shape shape() const { return shape_; }
+  const Shape& shape() const& { return shape_; }
+  Shape shape() const&& { return shape_; }
   // False if any array in it is unknown. The data of an unknown array must not be read.
   bool is_known() const { return known_; }
   // Whether it comes from ZeroPadded, and has not been written to since.

@@ -4,11 +4,9 @@
 #include <array>
 #include <mutex>
 
-#include "absl/container/flat_hash_set.h"
-#include "lib/support/arena.h"
 #include "lib/support/check.h"
-#include "lib/support/interned.h"
 #include "lib/support/limits.h"
+#include "lib/support/text_hash.h"
 
 namespace hlo {
 namespace {
@@ -33,6 +31,14 @@ bool IsRowMajor(const Layout& layout, size_t rank) {
                      [&](int64_t d) { return d == --expected; });
 }
 
+const Layout& RowMajorLayout(size_t rank) {
+  HLO_CHECK(rank <= kMaxRank);
+  static std::array<std::once_flag, kMaxRank + 1> made;
+  static std::array<const Layout*, kMaxRank + 1> layouts;
+  std::call_once(made[rank], [rank] { layouts[rank] = new Layout(Layout::Descending(rank)); });
+  return *layouts[rank];
+}
+
 void VisitLeaves(Shape shape, ShapeIndex& index,
                  absl::FunctionRef<void(Shape, const ShapeIndex&)> visit) {
   if (!shape.is_tuple()) return visit(shape, index);
@@ -44,7 +50,7 @@ void VisitLeaves(Shape shape, ShapeIndex& index,
 }
 
 template <typename PrintElement>
-void PrintNestedShape(Shape shape, Output& out, PrintElement print) {
+void PrintNestedShape(const Shape& shape, Output& out, PrintElement print) {
   out << (shape.is_buffer() ? "b(" : "(");
   for (int64_t i = 0; i < shape.tuple_size(); ++i) {
     PrintIndexedSeparator(i, out);
@@ -55,143 +61,109 @@ void PrintNestedShape(Shape shape, Output& out, PrintElement print) {
 
 }  // namespace
 
-// All shapes of the process.
-class Shape::Table {
- public:
-  // What tells shapes apart. A null layout on an array is the row-major one.
-  struct Key {
-    ElementType type;
-    DynamicMask dynamic = 0;
-    absl::Span<const int64_t> sizes = {};
-    absl::Span<const Shape> elements = {};
-    const Layout* layout = nullptr;
-
-    friend bool operator==(const Key&, const Key&) = default;
-  };
-
-  static Shape Intern(Key key) {
-    static Table& table = *new Table;
-    const std::lock_guard lock(table.mutex_);
-    return Shape(table.FindOrAdd(key));
+// What tells shapes apart.
+struct Shape::Key {
+  uint64_t Hash() const {
+    uint64_t hash = MixWords(dynamic, layout.identity() + static_cast<uint64_t>(type));
+    for (const int64_t size : sizes) hash = MixWords(hash, size);
+    for (const Shape& element : elements) hash = MixWords(hash, element.identity());
+    return hash;
   }
 
- private:
-  struct ByKey {
-    using is_transparent = void;
-
-    static Key KeyOf(const Key& key) { return key; }
-    static Key KeyOf(const Node* n) {
-      return {n->type, n->dynamic, n->sizes, n->elements, n->layout};
-    }
-
-    template <typename T>
-    size_t operator()(const T& value) const {
-      const Key key = KeyOf(value);
-      return absl::HashOf(key.type, key.dynamic, key.layout, key.sizes, key.elements);
-    }
-    template <typename A, typename B>
-    bool operator()(const A& a, const B& b) const {
-      return KeyOf(a) == KeyOf(b);
-    }
-  };
-
-  const Layout* RowMajor(size_t rank) {
-    HLO_CHECK(rank <= kMaxRank);
-    if (row_major_[rank] == nullptr) row_major_[rank] = &*Interned(Layout::Descending(rank));
-    return row_major_[rank];
+  bool Describes(const Node& node) const {
+    return type == node.type && dynamic == node.dynamic && layout == node.own_layout &&
+           sizes == node.sizes && elements == node.elements;
   }
 
-  const Node* FindOrAdd(Key key) {
-    if (key.layout == nullptr) key.layout = RowMajor(key.sizes.size());
-    if (auto found = nodes_.find(key); found != nodes_.end()) return *found;
-    Node* node = arena_.New(Node{.type = key.type,
-                                 .dynamic = key.dynamic,
-                                 .sizes = Copy(key.sizes),
-                                 .elements = Copy(key.elements),
-                                 .layout = key.layout});
-    nodes_.insert(node);
-    const bool nested = key.type == ElementType::kTuple || key.type == ElementType::kBuffer;
-    nested ? CompleteNested(*node) : CompleteLeaf(*node);
-    return node;
-  }
-
-  void CompleteLeaf(Node& node) {
-    // XLA takes `?` to match any size, but the verifier refuses it, so it keeps its mark here.
-    DynamicMask unbounded = 0;
-    text_.Clear();
-    text_ << node.type << '[';
-    for (size_t d = 0; d < node.sizes.size(); ++d) {
-      if (d > 0) text_ << ',';
-      if (node.sizes[d] == kUnbounded) {
-        unbounded |= DynamicMask{1} << d;
-        text_ << '?';
-      } else {
-        text_ << (((node.dynamic >> d) & 1) != 0 ? "<=" : "") << node.sizes[d];
-      }
-    }
-    text_ << ']';
-    node.text_without_layout = text_.text().size();
-    if (!node.sizes.empty() || node.layout->has_fields()) text_ << *node.layout;
-    node.text = arena_.Copy(text_.text());
-    node.is_dynamic = node.dynamic != 0;
-    node.is_unbounded = unbounded != 0;
-    node.element_count = IsArrayType(node.type) ? SaturatingProduct(node.sizes) : 0;
-    node.plain = FindOrAdd({node.type, unbounded, node.sizes});
-  }
-
-  void CompleteNested(Node& node) {
-    const bool is_tuple = node.type == ElementType::kTuple;
-    node.holds_buffer = !is_tuple;
-    node.leaf_count = is_tuple ? 0 : 1;
-    node.depth = 1;
-    std::vector<Shape> plain;
-    plain.reserve(node.elements.size());
-    for (const Shape element : node.elements) {
-      node.is_dynamic |= element.is_dynamic();
-      node.is_unbounded |= element.is_unbounded();
-      node.holds_buffer |= element.holds_buffer();
-      node.depth = std::max(node.depth, element.depth() + 1);
-      if (is_tuple) node.leaf_count = SaturatingSum(node.leaf_count, element.leaf_count());
-      node.node_count = SaturatingSum(node.node_count, element.node_count());
-      plain.push_back(element.Plain());
-    }
-    node.plain = FindOrAdd({.type = node.type, .elements = plain});
-  }
-
-  template <typename T>
-  absl::Span<const T> Copy(absl::Span<const T> items) {
-    T* copy = arena_.AllocateArray<T>(items.size());
-    std::uninitialized_copy(items.begin(), items.end(), copy);
-    return {copy, items.size()};
-  }
-
-  std::mutex mutex_;
-  Arena arena_;
-  Output text_;
-  absl::flat_hash_set<const Node*, ByKey, ByKey> nodes_;
-  std::array<const Layout*, kMaxRank + 1> row_major_ = {};
+  ElementType type;
+  DynamicMask dynamic = 0;
+  absl::Span<const int64_t> sizes = {};
+  absl::Span<const Shape> elements = {};
+  Interned<Layout> layout = {};  // Null for the row-major one.
 };
 
+Shape::Shape(const Key& key)
+    : ref_(internal::InternedRef::Intern<Node>(
+          key.Hash(), [&](const Node& known) { return key.Describes(known); },
+          [&] { return std::make_unique<Node>(key); })) {}
+
+Shape::Node::Node(const Key& key)
+    : type(key.type),
+      dynamic(key.dynamic),
+      layout(key.layout ? &*key.layout : &RowMajorLayout(key.sizes.size())),
+      own_sizes(key.sizes.begin(), key.sizes.end()),
+      own_elements(key.elements.begin(), key.elements.end()),
+      own_layout(key.layout) {
+  sizes = own_sizes;
+  elements = own_elements;
+  type == ElementType::kTuple || type == ElementType::kBuffer ? CompleteNested() : CompleteLeaf();
+  if (own_plain) plain = own_plain.node();
+}
+
+void Shape::Node::CompleteLeaf() {
+  // XLA takes `?` to match any size, but the verifier refuses it, so it keeps its mark here.
+  DynamicMask unbounded = 0;
+  Output out;
+  out << type << '[';
+  for (size_t d = 0; d < sizes.size(); ++d) {
+    if (d > 0) out << ',';
+    if (sizes[d] == kUnbounded) {
+      unbounded |= DynamicMask{1} << d;
+      out << '?';
+    } else {
+      out << (((dynamic >> d) & 1) != 0 ? "<=" : "") << sizes[d];
+    }
+  }
+  out << ']';
+  text_without_layout = out.text().size();
+  if (!sizes.empty() || layout->has_fields()) out << *layout;
+  text = out.text();
+  is_dynamic = dynamic != 0;
+  is_unbounded = unbounded != 0;
+  element_count = IsArrayType(type) ? SaturatingProduct(sizes) : 0;
+  if (dynamic != unbounded || own_layout) own_plain = Shape(Key{type, unbounded, sizes});
+}
+
+void Shape::Node::CompleteNested() {
+  const bool is_tuple = type == ElementType::kTuple;
+  holds_buffer = !is_tuple;
+  leaf_count = is_tuple ? 0 : 1;
+  depth = 1;
+  std::vector<Shape> plain_elements;
+  plain_elements.reserve(elements.size());
+  for (const Shape& element : elements) {
+    is_dynamic |= element.is_dynamic();
+    is_unbounded |= element.is_unbounded();
+    holds_buffer |= element.holds_buffer();
+    depth = std::max(depth, element.depth() + 1);
+    if (is_tuple) leaf_count = SaturatingSum(leaf_count, element.leaf_count());
+    node_count = SaturatingSum(node_count, element.node_count());
+    plain_elements.push_back(element.Plain());
+  }
+  if (plain_elements != own_elements)
+    own_plain = Shape(Key{.type = type, .elements = plain_elements});
+}
+
 Shape Shape::Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic) {
-  return Table::Intern({type, dynamic, sizes});
+  return Shape(Key{type, dynamic, sizes});
 }
 
 Shape Shape::Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic,
                    const Layout& layout) {
-  const Layout* interned = IsRowMajor(layout, sizes.size()) ? nullptr : &*Interned(layout);
-  return Table::Intern({type, dynamic, sizes, {}, interned});
+  if (IsRowMajor(layout, sizes.size())) return Array(type, sizes, dynamic);
+  return Shape(Key{type, dynamic, sizes, {}, Interned(layout)});
 }
 
 Shape Shape::Tuple(absl::Span<const Shape> elements) {
-  return Table::Intern({.type = ElementType::kTuple, .elements = elements});
+  return Shape(Key{.type = ElementType::kTuple, .elements = elements});
 }
 
-Shape Shape::Token() { return Table::Intern({ElementType::kToken}); }
+Shape Shape::Token() { return Shape(Key{ElementType::kToken}); }
 
-Shape Shape::Opaque() { return Table::Intern({ElementType::kOpaque}); }
+Shape Shape::Opaque() { return Shape(Key{ElementType::kOpaque}); }
 
 Shape Shape::Buffer(Shape array) {
-  return Table::Intern({.type = ElementType::kBuffer, .elements = {&array, 1}});
+  return Shape(Key{.type = ElementType::kBuffer, .elements = {&array, 1}});
 }
 
 Shape Shape::Subshape(absl::Span<const int64_t> index) const {
@@ -210,17 +182,17 @@ void Shape::ForEachLeaf(absl::FunctionRef<void(Shape, const ShapeIndex&)> visit)
 
 Shape Shape::WithElementType(ElementType type) const {
   if (type == element_type()) return *this;
-  return Table::Intern({type, node_->dynamic, node_->sizes, {}, node_->layout});
+  return Shape(Key{type, node()->dynamic, node()->sizes, {}, node()->own_layout});
 }
 
 Shape Shape::WithLayout(const Layout& layout) const {
-  if (&layout == node_->layout) return *this;
+  if (&layout == node()->layout) return *this;
   return Array(element_type(), dimensions(), dynamic_mask(), layout);
 }
 
 Shape Shape::WithDynamicMask(DynamicMask dynamic) const {
   if (dynamic == dynamic_mask()) return *this;
-  return Table::Intern({node_->type, dynamic, node_->sizes, {}, node_->layout});
+  return Shape(Key{node()->type, dynamic, node()->sizes, {}, node()->own_layout});
 }
 
 Shape Shape::Static() const {
@@ -234,14 +206,14 @@ Shape Shape::MapArrays(absl::FunctionRef<Shape(Shape)> map) const {
   std::vector<Shape> mapped;
   mapped.reserve(elements().size());
   for (const Shape element : elements()) mapped.push_back(element.MapArrays(map));
-  return Table::Intern({.type = element_type(), .elements = mapped});
+  return Shape(Key{.type = element_type(), .elements = mapped});
 }
 
 void Shape::PrintWithoutLayout(Output& out) const {
-  if (!node_->text.empty()) {
-    out << node_->text.substr(0, node_->text_without_layout);
+  if (!node()->text.empty()) {
+    out << std::string_view(node()->text).substr(0, node()->text_without_layout);
   } else {
-    PrintNestedShape(*this, out, [&](Shape element) { element.PrintWithoutLayout(out); });
+    PrintNestedShape(*this, out, [&](const Shape& element) { element.PrintWithoutLayout(out); });
   }
 }
 
@@ -251,13 +223,13 @@ std::string Shape::ToStringWithoutLayout() const {
   return out.Take();
 }
 
-void Print(Shape shape, Output& out) {
+void Print(const Shape& shape, Output& out) {
   if (!shape) {
     out << "(no shape)";
-  } else if (!shape.node_->text.empty()) {
-    out.Append(shape.node_->text);
+  } else if (!shape.node()->text.empty()) {
+    out.Append(shape.node()->text);
   } else {
-    PrintNestedShape(shape, out, [&](Shape element) { Print(element, out); });
+    PrintNestedShape(shape, out, [&](const Shape& element) { Print(element, out); });
   }
 }
 

@@ -3,11 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
+#include "lib/support/interned.h"
 #include "lib/support/output.h"
 #include "lib/types/element_type.h"
 #include "lib/types/layout.h"
@@ -22,7 +23,8 @@ using DynamicMask = uint64_t;
 
 // A handle to an interned, immutable shape: pass it by value. Reading is a load, and == compares
 // everything, layouts included, as one pointer. Making a shape costs a hash lookup, and is
-// thread-safe. An array always has a layout.
+// thread-safe. A shape may outlive the module that it came from; the spans and the layout that it
+// gives out last as long as the shape does (intern_table.h). An array always has a layout.
 class Shape {
  public:
   // The size of a `?` dimension.
@@ -41,7 +43,9 @@ class Shape {
   static Shape Opaque();
   static Shape Buffer(Shape array);
 
-  explicit operator bool() const { return node_ != nullptr; }
+  explicit operator bool() const { return ref_.get() != nullptr; }
+  // A word that no other shape has for as long as this one lives.
+  uint64_t identity() const { return ref_.identity(); }
 
   ElementType element_type() const;
   bool is_array() const { return IsArrayType(element_type()); }
@@ -62,7 +66,7 @@ class Shape {
 
   // The elements of a tuple, or the one array of a buffer.
   absl::Span<const Shape> elements() const;
-  Shape element(int64_t i) const { return elements()[i]; }
+  const Shape& element(int64_t i) const { return elements()[i]; }
   int64_t tuple_size() const { return static_cast<int64_t>(elements().size()); }
   // The null shape if there is nothing at `index`.
   Shape Subshape(absl::Span<const int64_t> index) const;
@@ -91,58 +95,80 @@ class Shape {
   void PrintWithoutLayout(Output& out) const;
   std::string ToStringWithoutLayout() const;
 
-  friend void Print(Shape shape, Output& out);
-  friend bool operator==(Shape, Shape) = default;
+  friend void Print(const Shape& shape, Output& out);
+  friend bool Compatible(const Shape& a, const Shape& b);
+  friend bool operator==(const Shape&, const Shape&) = default;
   template <typename H>
-  friend H AbslHashValue(H state, Shape shape) {
-    return H::combine(std::move(state), shape.node_);
+  friend H AbslHashValue(H state, const Shape& shape) {
+    return H::combine(std::move(state), shape.ref_.get());
   }
 
  private:
+  struct Key;
   struct Node;
-  class Table;
 
-  explicit Shape(const Node* node) : node_(node) {}
+  explicit Shape(const Key& key);
+  explicit Shape(const Node* node);
 
-  const Node* node_ = nullptr;
+  const Node* node() const;
+
+  internal::InternedRef ref_;
 };
 
-struct Shape::Node {
-  ElementType type = ElementType::kTuple;
+struct Shape::Node : internal::InternedNode {
+  explicit Node(const Key& key);
+  void CompleteLeaf();
+  void CompleteNested();
+
+  ElementType type;
   bool is_dynamic = false;
   bool is_unbounded = false;
   bool holds_buffer = false;
   int depth = 0;
-  DynamicMask dynamic = 0;
-  absl::Span<const int64_t> sizes = {};
-  absl::Span<const Shape> elements = {};
-  const Layout* layout = nullptr;
-  const Node* plain = nullptr;
+  DynamicMask dynamic;
+  absl::Span<const int64_t> sizes;
+  absl::Span<const Shape> elements;
+  const Layout* layout;
+  const Node* plain = this;
   int64_t element_count = 0;
   int64_t leaf_count = 1;
   int64_t node_count = 1;
-  std::string_view text = {};  // Empty for tuples and buffers, whose text can be very long.
+  std::string text;  // Empty for tuples and buffers, whose text can be very long.
   size_t text_without_layout = 0;
+
+  // What the views above point into.
+  Dimensions own_sizes;
+  std::vector<Shape> own_elements;
+  Interned<Layout> own_layout;  // Null if it is row-major.
+  Shape own_plain;              // Null if this is plain.
 };
 
-inline ElementType Shape::element_type() const { return node_->type; }
-inline absl::Span<const int64_t> Shape::dimensions() const { return node_->sizes; }
-inline int64_t Shape::element_count() const { return node_->element_count; }
-inline DynamicMask Shape::dynamic_mask() const { return node_->dynamic; }
-inline const Layout& Shape::layout() const { return *node_->layout; }
-inline absl::Span<const Shape> Shape::elements() const { return node_->elements; }
-inline bool Shape::is_dynamic() const { return node_->is_dynamic; }
-inline bool Shape::is_unbounded() const { return node_->is_unbounded; }
-inline bool Shape::holds_buffer() const { return node_->holds_buffer; }
-inline int64_t Shape::leaf_count() const { return node_->leaf_count; }
-inline int64_t Shape::node_count() const { return node_->node_count; }
-inline int Shape::depth() const { return node_->depth; }
-inline Shape Shape::Plain() const { return Shape(node_->plain); }
+inline Shape::Shape(const Node* node) : ref_(node) {}
+[[gnu::always_inline]] inline const Shape::Node* Shape::node() const {
+  return static_cast<const Node*>(ref_.get());
+}
+inline ElementType Shape::element_type() const { return node()->type; }
+inline absl::Span<const int64_t> Shape::dimensions() const { return node()->sizes; }
+inline int64_t Shape::element_count() const { return node()->element_count; }
+inline DynamicMask Shape::dynamic_mask() const { return node()->dynamic; }
+inline const Layout& Shape::layout() const { return *node()->layout; }
+inline absl::Span<const Shape> Shape::elements() const { return node()->elements; }
+inline bool Shape::is_dynamic() const { return node()->is_dynamic; }
+inline bool Shape::is_unbounded() const { return node()->is_unbounded; }
+inline bool Shape::holds_buffer() const { return node()->holds_buffer; }
+inline int64_t Shape::leaf_count() const { return node()->leaf_count; }
+inline int64_t Shape::node_count() const { return node()->node_count; }
+inline int Shape::depth() const { return node()->depth; }
+inline Shape Shape::Plain() const { return Shape(node()->plain); }
 
 // The same tuple structure, element types and sizes. Layouts and dynamic marks do not count.
-inline bool Compatible(Shape a, Shape b) { return a.Plain() == b.Plain(); }
+inline bool Compatible(const Shape& a, const Shape& b) {
+  return a.node()->plain == b.node()->plain;
+}
 // As Compatible, but any float type matches any other.
 bool CompatibleIgnoringPrecision(Shape a, Shape b);
-inline bool SameDimensions(Shape a, Shape b) { return a == b || a.dimensions() == b.dimensions(); }
+inline bool SameDimensions(const Shape& a, const Shape& b) {
+  return a == b || a.dimensions() == b.dimensions();
+}
 
 }  // namespace hlo

@@ -3,7 +3,6 @@
 #include "lib/verify/shape_memo.h"
 
 #include <bit>
-#include <utility>
 
 namespace hlo {
 
@@ -25,9 +24,9 @@ bool ShapeMemo::Recall(const Instruction& instruction) {
   const uint32_t form =
       static_cast<uint32_t>(instruction.opcode()) | operands.size() << 8 | count << 16;
   constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
-  uint64_t hash = (form + std::bit_cast<uint64_t>(instruction.attributes())) * kOddMultiplier;
-  for_each_shape([&](Shape shape) {
-    hash = (std::rotl(hash, 29) + std::bit_cast<uint64_t>(shape)) * kOddMultiplier;
+  uint64_t hash = (form + instruction.attributes().identity()) * kOddMultiplier;
+  for_each_shape([&](const Shape& shape) {
+    hash = (std::rotl(hash, 29) + shape.identity()) * kOddMultiplier;
   });
 
   Key& key = slots_[hash >> (64 - kSlotBits)];
@@ -35,7 +34,10 @@ bool ShapeMemo::Recall(const Instruction& instruction) {
   key.form = form;
   key.attributes = instruction.attributes();
   Shape* slot = key.shapes.data();
-  for_each_shape([&](Shape shape) { same &= std::exchange(*slot++, shape) == shape; });
+  for_each_shape([&](const Shape& shape) {
+    same &= *slot == shape;
+    *slot++ = shape;
+  });
   last_ = &key;
   return same;
 }

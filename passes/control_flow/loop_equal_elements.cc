@@ -74,7 +74,7 @@ ElementClasses FindEqualElements(const CallGroup& loops) {
   const Computation& body = BodyOf(loops);
   const Shape state = body.parameter(0)->shape();
   ElementClasses classes(StateSize(loops));
-  SplitClasses(classes, [&](int64_t i) { return std::bit_cast<uint64_t>(state.element(i)); });
+  SplitClasses(classes, [&](int64_t i) { return state.element(i).identity(); });
   for (const Instruction* loop : loops.members()) {
     const Instruction* initial = loop->operand(0);
     if (!IsPlainTuple(initial)) return {};

@@ -1,6 +1,10 @@
 // hlo-opt with the built-in passes.
 
+#include "lib/support/intern_table.h"
 #include "passes/pipeline.h"
 #include "tools/hlo-opt/command_line.h"
 
-int main(int argc, char** argv) { return hlo::RunCommandLine(argc, argv, hlo::BuiltInPasses()); }
+int main(int argc, char** argv) {
+  hlo::KeepInternedValuesForever();
+  return hlo::RunCommandLine(argc, argv, hlo::BuiltInPasses());
+}

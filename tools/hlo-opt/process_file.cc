@@ -55,7 +55,7 @@ class FileProcessor {
   absl::Status ProcessModules() {
     HLO_ASSIGN_OR_RETURN(file_, OutputFile::Open(paths_.output));
     Clock::time_point start = Clock::now();
-    HLO_ASSIGN_OR_RETURN(auto source, Source::Open(paths_.input));
+    HLO_ASSIGN_OR_RETURN(auto source, Source::Map(paths_.input, paths_.output));
     ModuleReader reader(std::move(source), request_.parse, request_.split_input);
     for (int64_t number = 0; !reader.done() && !file_->failed(); ++number) {
       absl::StatusOr<std::unique_ptr<Module>> module = reader.Next();
