@@ -9,9 +9,9 @@ namespace hlo {
 // Sharing computations comes first, as it leaves less for all else to do. The loop and conditional
 // simplifiers make new calls, so the inliner is repeated too.
 inline constexpr std::string_view kStandardPipeline =
-    "computation-deduplicator{share_all},call-inliner,zero_sized_hlo_elimination,"
+    "computation-deduplicator{share_all},call-inliner{conservative},zero_sized_hlo_elimination,"
     "fix(algsimp,constant_folding,tuple-simplifier,simplify-sorts,while-loop-constant-sinking,"
-    "simplify-while-loops,simplify-conditional,cse{merge_iotas keep_placement},"
-    "reshape-mover,dce,computation-deduplicator{share_all},call-inliner)";
+    "simplify-while-loops,simplify-conditional,cse{merge_iotas},"
+    "reshape-mover,dce,computation-deduplicator{share_all},call-inliner{conservative})";
 
 }  // namespace hlo

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace hlo {
@@ -12,9 +13,12 @@ namespace {
 // The frontend attributes, besides `inlineable`, that say where, when or with what an instruction
 // runs.
 constexpr std::string_view kPinningAttributes[] = {
-    "MAXIMAL_FUSE",          "MUST_FUSE",          "_collectives_group",     "_scheduling_group_id",
-    "_xla_buffer_placement", "_xla_compute_type",  "_xla_stream_annotation", "mosaic_fusion_group",
-    "xla.sdy.sharding",      "xla_cpu_small_call",
+    "MAXIMAL_FUSE",           "MUST_FUSE",
+    "_collectives_group",     "_scheduling_group_id",
+    "_xla_buffer_placement",  "_xla_compute_type",
+    "_xla_stream_annotation", "mosaic_fusion_group",
+    "xla.sdy.sharding",       "xla.sdy.sharding_rule",
+    "xla_cpu_small_call",
 };
 
 bool WritesInPlace(const Computation& fused) {
@@ -119,7 +123,11 @@ bool NeedsOwnBuffer(const Instruction& value) {
   if (value.parent()->is_fused()) return false;
   const bool is_fresh =
       OnlyReadsOperands(&value) || value.Is(Opcode::kConstant) || value.Is(Opcode::kIota);
-  return !is_fresh || value.is_root() || !std::ranges::all_of(value.users(), OnlyReadsOperands);
+  return !is_fresh || !IsOnlyRead(value);
+}
+
+bool IsOnlyRead(const Instruction& value) {
+  return !value.is_root() && std::ranges::all_of(value.users(), OnlyReadsOperands);
 }
 
 bool IsView(const Instruction& instruction) {
@@ -164,6 +172,15 @@ bool ArePinnedAlike(const Instruction& a, const Instruction& b) {
          std::ranges::all_of(kPinningAttributes, [&](std::string_view key) {
            return a.FrontendAttribute(key) == b.FrontendAttribute(key);
          });
+}
+
+size_t HashOfPins(const Instruction& instruction) {
+  size_t hash = 0;
+  for (const std::string_view key : kPinningAttributes) {
+    const std::optional<std::string_view> value = instruction.FrontendAttribute(key);
+    if (value) hash = hash * 31 + std::hash<std::string_view>()(*value);
+  }
+  return hash;
 }
 
 }  // namespace hlo

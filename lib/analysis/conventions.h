@@ -27,6 +27,9 @@ bool IsAfterBackend(const Module& module);
 // another name, or leave its computation. Linear in the number of its users.
 bool NeedsOwnBuffer(const Instruction& value);
 
+// Whether all users of `value` leave its buffer as it is, and keep it no longer than they run.
+bool IsOnlyRead(const Instruction& value);
+
 // Whether the result is only another name for buffers of the operands.
 bool IsView(const Instruction& instruction);
 
@@ -52,5 +55,7 @@ bool IsPinned(const Instruction& instruction);
 
 // Whether `a` and `b` agree in all the frontend attributes that pin or group.
 bool ArePinnedAlike(const Instruction& a, const Instruction& b);
+// Equal for those that do, and 0 for an instruction that has none.
+size_t HashOfPins(const Instruction& instruction);
 
 }  // namespace hlo

@@ -13,11 +13,17 @@ bool IsOrdinaryArray(Shape shape) {
   return shape.is_array() && !shape.is_dynamic() && !shape.layout().has_fields();
 }
 
+bool IsBitcast(const Instruction* instruction) { return instruction->Is(Opcode::kBitcast); }
+
 }  // namespace
 
 bool IsLayoutObserved(const Instruction& value) {
-  const auto is_bitcast = [](const Instruction* i) { return i->Is(Opcode::kBitcast); };
-  return is_bitcast(&value) || std::ranges::any_of(value.users(), is_bitcast);
+  return IsBitcast(&value) || std::ranges::any_of(value.users(), IsBitcast);
+}
+
+bool BitcastWouldMisread(const Instruction& value, Shape shape) {
+  return value.shape() != shape && shape.is_array() && value.shape().layout() != shape.layout() &&
+         std::ranges::any_of(value.users(), IsBitcast);
 }
 
 bool AcceptsShape(const Instruction& value, Shape shape) {

@@ -31,7 +31,7 @@ Name Reduce(Draft& d, const Form& form) {
     reduced.push_back(operand.rank());
     operand.sizes.push_back(d.AnySize());
   }
-  operand.is_dynamic = at == 0 && operand.sizes[0] > 1 && d.OneIn(3);
+  operand.is_dynamic = at == 0 && operand.sizes[0] > 1 && d.has_run_time_sizes();
   const Name input = d.Make(operand);
   const Fold fold = AnyFold(d, form.type);
   return d.Emit(form, "reduce", {input, fold.identity},

@@ -24,10 +24,13 @@ Draft::Draft(uint64_t seed)
       has_effects_(OneIn(2)),
       has_control_edges_(OneIn(3)),
       has_shardings_(OneIn(4)),
-      has_layouts_(OneIn(4)),
+      has_layouts_(OneIn(3)),
+      has_bitcasts_(has_layouts_ && OneIn(2)),
+      has_fusions_(OneIn(4)),
+      has_run_time_sizes_(OneIn(4)),
       favourite_type_(AnyOf({ElementType::kF32, ElementType::kF32, ElementType::kS32})),
       favourite_family_(static_cast<int>(Below(4))) {
-  text_ << "HloModule seed_" << seed << (OneIn(4) ? ", is_scheduled=true" : "") << "\n";
+  text_ << "HloModule seed_" << seed << (OneIn(6) ? ", is_scheduled=true" : "") << "\n";
 }
 
 ElementType Draft::AnyType() {
@@ -73,6 +76,8 @@ Name Draft::Make(const Form& form) {
     if (form == kToken || form.is_dynamic) {
       const auto other = form.is_dynamic ? AnyArithmetic : AnyEffect;
       name = (OneIn(3) ? AnyStructure : other)(*this)(*this, form);
+    } else if (has_bitcasts_ && OneIn(6)) {
+      name = Bitcast(*this, form);
     } else {
       name = kFamilies[family](*this)(*this, form);
     }
@@ -98,10 +103,11 @@ Name Draft::Leaf(const Form& form) {
 
 Name Draft::Input(const Form& form) {
   const size_t number = scope().inputs.size();
+  const std::string shape = ShapeText(form);
   Name name = scope().kind == Scope::Kind::kOnTuple
-                  ? AddLine("in", StrCat(form, " get-tuple-element(", scope().lines[0].name,
+                  ? AddLine("in", StrCat(shape, " get-tuple-element(", scope().lines[0].name,
                                          "), index=", number))
-                  : AddLine("in", StrCat(form, " parameter(", number, ')'));
+                  : AddLine("in", StrCat(shape, " parameter(", number, ')'));
   scope().inputs.push_back(form);
   scope().input_names.push_back(name);
   scope().values.emplace_back(form, name);
@@ -144,10 +150,16 @@ Name Draft::AddLine(std::string_view stem, std::string text) {
   return name;
 }
 
+std::string Draft::ShapeText(const Form& form) {
+  const bool has_layout = has_layouts_ && form.rank() > 1 && OneIn(has_bitcasts_ ? 2 : 3);
+  return StrCat(form, has_layout ? Braced(AnyPermutation(form.rank())) : "");
+}
+
 Name Draft::Emit(const Form& form, std::string_view opcode, const Names& operands,
                  std::string_view attributes) {
-  std::string shape = ToString(form);
-  if (has_layouts_ && form.rank() > 1 && OneIn(3)) shape += Braced(AnyPermutation(form.rank()));
+  // A run-time size holds even where a shape does not show it.
+  const bool hides_size = form.is_dynamic && opcode != "set-dimension-size" && OneIn(2);
+  const std::string shape = ShapeText(hides_size ? form.With(form.sizes) : form);
   std::string all(attributes);
   // The roots of a conditional's branches must agree in their shardings.
   const bool may_shard = scope().kind != Scope::Kind::kOnTuple && opcode != "conditional";
@@ -167,7 +179,9 @@ Name Draft::Emit(std::string_view shape, std::string_view opcode, const Names& o
                  std::string_view attributes) {
   std::string text = StrCat(shape, ' ', opcode, '(', StrJoin(operands, ", "), ')', attributes);
   const std::vector<Scope::Line>& lines = scope().lines;
-  if (has_control_edges_ && !lines.empty() && OneIn(6)) {
+  if (!next_predecessor_.empty()) {
+    text += StrCat(", control-predecessors={", std::exchange(next_predecessor_, {}), '}');
+  } else if (has_control_edges_ && !lines.empty() && OneIn(6)) {
     const int64_t back = Below(std::min<size_t>(lines.size(), 8));
     text += StrCat(", control-predecessors={", lines.rbegin()[back].name, '}');
   }

@@ -10,6 +10,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "lib/eval/random_bits.h"
@@ -101,6 +102,8 @@ class Draft {
             std::string_view attributes = "");
   Name Emit(std::string_view shape, std::string_view opcode, const Names& operands,
             std::string_view attributes = "");
+  // Gives the next instruction that is added a control edge from `predecessor`.
+  void OrderNextAfter(Name predecessor) { next_predecessor_ = std::move(predecessor); }
   Name Element(const Name& tuple, const Forms& forms, size_t index);
 
   void Open(Scope::Kind kind);
@@ -113,6 +116,9 @@ class Draft {
   bool in_fusion() const;
   bool may_nest() const { return scopes_.size() < 4; }
   bool may_have_effects() const { return has_effects_ && !in_fusion(); }
+  bool has_fusions() const { return has_fusions_; }
+  bool has_bitcasts() const { return has_bitcasts_; }
+  bool has_run_time_sizes() const { return has_run_time_sizes_; }
   bool has_shardings() const { return has_shardings_; }
   int64_t NextNumber() { return ++last_number_; }
   std::string TakeText() { return text_.Take(); }
@@ -120,6 +126,7 @@ class Draft {
  private:
   Name AddLine(std::string_view stem, std::string text);
   Name Leaf(const Form& form);
+  std::string ShapeText(const Form& form);
   std::string ElementText(ElementType type, int element);
 
   RandomBits random_;
@@ -127,12 +134,16 @@ class Draft {
   bool has_control_edges_;
   bool has_shardings_;
   bool has_layouts_;
+  bool has_bitcasts_;
+  bool has_fusions_;
+  bool has_run_time_sizes_;
   ElementType favourite_type_;
   int favourite_family_;
   int depth_ = 0;
   int64_t last_number_ = 0;
   std::vector<Scope> scopes_;
   std::vector<Callee> shared_callees_;
+  Name next_predecessor_;
   Output text_;
 };
 
@@ -145,5 +156,10 @@ Recipe AnyContraction(Draft& draft);
 // Only these can make a token.
 Recipe AnyStructure(Draft& draft);
 Recipe AnyEffect(Draft& draft);
+
+// A custom call with a side effect, if the module may have one here.
+Name EffectOn(Draft& d, const Form& form, const Names& operands);
+// A `bitcast` of a value with another layout or other sizes, if the module may have one.
+Name Bitcast(Draft& d, const Form& form);
 
 }  // namespace hlo::generate

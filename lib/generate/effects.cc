@@ -26,11 +26,26 @@ Name Join(Draft& d, const Form& form) {
 }
 
 Name CustomCall(Draft& d, const Form& form) {
-  const bool has_effect = d.may_have_effects() && !d.OneIn(3);
-  if (form == kToken && !has_effect) return {};
-  const std::string attributes = StrCat(", custom_call_target=\"", d.AnyOf({"a", "b"}), '"',
-                                        has_effect ? ", custom_call_has_side_effect=true" : "");
-  return d.Emit(form, "custom-call", {d.Make(form)}, attributes);
+  if (d.may_have_effects() && !d.OneIn(3)) {
+    return EffectOn(d, form, d.OneIn(3) ? Names() : Names{d.Make(form)});
+  }
+  if (form == kToken) return {};
+  const char* target = d.AnyOf({"a", "b"});
+  return d.Emit(form, "custom-call", {d.Make(form)},
+                StrCat(", custom_call_target=\"", target, '"'));
+}
+
+// One effect waits for another only by a control edge from a tuple, or from a call that gives one.
+Name AfterTuple(Draft& d, const Form& form) {
+  if (!d.may_have_effects() || !d.may_nest()) return {};
+  const Forms forms = {d.AnyForm()};
+  const bool is_called = d.OneIn(2);
+  if (is_called) d.Open(Scope::Kind::kCalled);
+  Name tuple = d.Emit(TupleOf(forms), "tuple", {EffectOn(d, forms[0], {})});
+  if (is_called) tuple = d.Emit(TupleOf(forms), "call", {}, ", to_apply=" + d.Close(tuple).name);
+  EffectOn(d, kToken, {d.Element(tuple, forms, 0)});
+  d.OrderNextAfter(tuple);
+  return EffectOn(d, form, {});
 }
 
 Name Random(Draft& d, const Form& form) {
@@ -48,9 +63,16 @@ Name AllReduce(Draft& d, const Form& form) {
 
 }  // namespace
 
+Name EffectOn(Draft& d, const Form& form, const Names& operands) {
+  if (!d.may_have_effects()) return {};
+  const char* target = d.AnyOf({"a", "b"});
+  return d.Emit(form, "custom-call", operands,
+                StrCat(", custom_call_target=\"", target, "\", custom_call_has_side_effect=true"));
+}
+
 Recipe AnyEffect(Draft& draft) {
   return draft.AnyOf<Recipe>(
-      {Outfeed, Outfeed, Infeed, Join, CustomCall, CustomCall, Random, AllReduce});
+      {Outfeed, Outfeed, Infeed, Join, CustomCall, CustomCall, AfterTuple, Random, AllReduce});
 }
 
 }  // namespace hlo::generate

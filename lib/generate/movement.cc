@@ -59,6 +59,17 @@ Name Reverse(Draft& d, const Form& form) {
   return d.Emit(form, "reverse", {d.Make(form)}, DimensionsAre({dimension}));
 }
 
+// The last live row of an array whose run-time size is less than its bound.
+Name LastLiveRow(Draft& d, const Form& form) {
+  if (!d.has_run_time_sizes() || form.rank() == 0 || form.sizes[0] != 1) return {};
+  Form rows = {form.type, form.sizes, /*is_dynamic=*/true};
+  rows.sizes[0] = 3;
+  Names ranges;
+  for (const int64_t size : form.sizes) ranges.push_back(StrCat("[0:", size, ']'));
+  const Name backwards = d.Emit(rows, "reverse", {d.Make(rows)}, DimensionsAre({0}));
+  return d.Emit(form, "slice", {backwards}, StrCat(", slice={", StrJoin(ranges, ", "), '}'));
+}
+
 Name Slice(Draft& d, const Form& form) {
   if (form.rank() == 0) return {};
   Form operand = form;
@@ -150,10 +161,28 @@ Name Sort(Draft& d, const Form& form) {
 
 }  // namespace
 
+Name Bitcast(Draft& d, const Form& form) {
+  if (!d.has_bitcasts() || form.rank() == 0 || BitWidth(form.type) < 8) return {};
+  const int64_t rows = form.count() % 2 == 0 ? 2 : form.count() % 3 == 0 ? 3 : 1;
+  const Form operand = form.With(Sizes{rows, form.count() / rows});
+  if (!d.may_nest() || d.in_fusion() || d.OneIn(2)) {
+    return d.Emit(form, "bitcast", {d.Make(operand)});
+  }
+  // A callee reads the layout, and its argument has a twin that may lie otherwise.
+  const bool is_fused = d.OneIn(2);
+  d.Open(is_fused ? Scope::Kind::kFused : Scope::Kind::kCalled);
+  const Name reader = d.Close(d.Emit(form, "bitcast", {d.Input(operand)})).name;
+  const Name source = d.Make(operand);
+  const Names twins = {d.Emit(operand, "reverse", {source}, DimensionsAre({0})),
+                       d.Emit(operand, "reverse", {source}, DimensionsAre({0}))};
+  return d.Emit(form, is_fused ? "fusion" : "call", {twins[1]},
+                StrCat(is_fused ? ", kind=kLoop, calls=" : ", to_apply=", reader));
+}
+
 Recipe AnyMovement(Draft& draft) {
   return draft.AnyOf<Recipe>({Broadcast, Broadcast, Reshape, Reshape, Reshape, Transpose, Transpose,
                               Reverse, Slice, Slice, Concatenate, Pad, DynamicSlice, DynamicUpdate,
-                              Gather, Sort, SumOfReshapes});
+                              Gather, Sort, SumOfReshapes, LastLiveRow, LastLiveRow});
 }
 
 }  // namespace hlo::generate

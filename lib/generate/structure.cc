@@ -99,7 +99,7 @@ Name Call(Draft& d, const Form& form) {
 }
 
 Name Fusion(Draft& d, const Form& form) {
-  if (!d.may_nest() || form == kToken) return {};
+  if (!d.has_fusions() || !d.may_nest() || form == kToken) return {};
   Forms results = WithCompany(d, form);
   std::erase(results, kToken);
   const Callee fused = MakeCallee(d, Scope::Kind::kFused, results);
@@ -167,6 +167,8 @@ Name Loop(Draft& d, const Form& form) {
     for (const Form& element : body.inputs) {
       if (initial.size() == carried.size()) {
         initial.push_back(d.Splat(counter, d.OneIn(4) ? 1 : 0));
+      } else if (d.may_have_effects() && !element.is_dynamic && d.OneIn(4)) {
+        initial.push_back(EffectOn(d, element, {}));
       } else {
         initial.push_back(element != kToken && d.OneIn(4) ? d.AnyConstant(element)
                                                           : d.Make(element));

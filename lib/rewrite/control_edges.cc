@@ -45,6 +45,11 @@ void OrderAllBefore(InstructionSpan predecessors, InstructionSpan followers) {
   }
 }
 
+bool IsFarMoreThanSum(size_t before, size_t after) {
+  constexpr size_t kFewEdges = 256;
+  return before * after > kFewEdges + 2 * (before + after);
+}
+
 }  // namespace
 
 void BridgeControlEdges(Instruction& instruction) {
@@ -63,6 +68,17 @@ void MoveControlEdges(Instruction& old_value, Instruction& replacement) {
   }
   OrderAllBefore({&replacement}, old_value.control_successors());
   old_value.DropControlEdges();
+}
+
+bool BridgingMultipliesEdges(const Instruction& instruction) {
+  return IsFarMoreThanSum(instruction.control_predecessors().size() + instruction.operands().size(),
+                          instruction.control_successors().size());
+}
+
+bool MovingMultipliesEdges(const Instruction& old_value, const Instruction& replacement) {
+  return IsFarMoreThanSum(old_value.control_predecessors().size(),
+                          old_value.users().size() + old_value.control_successors().size()) &&
+         !PredecessorsAreIndependentOf(old_value, replacement);
 }
 
 }  // namespace hlo

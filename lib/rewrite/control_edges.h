@@ -16,4 +16,9 @@ void BridgeControlEdges(Instruction& instruction);
 // users and successors of `old_value` then wait for the predecessors instead.
 void MoveControlEdges(Instruction& old_value, Instruction& replacement);
 
+// An instruction that stands between many and many others orders them with few edges. These say
+// whether the functions above would need far more, so that it had better stay.
+bool BridgingMultipliesEdges(const Instruction& instruction);
+bool MovingMultipliesEdges(const Instruction& old_value, const Instruction& replacement);
+
 }  // namespace hlo

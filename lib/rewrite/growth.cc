@@ -1,4 +1,4 @@
-// Predicts how many instructions copying will create.
+// Predicts how much copying will create.
 
 #include "lib/rewrite/growth.h"
 
@@ -19,6 +19,22 @@ std::vector<int64_t> CloneCosts(const Module& module) {
     costs[computation->id()] = cost;
   }
   return costs;
+}
+
+int64_t DataBytes(const Instruction& instruction) {
+  int64_t bytes = std::ssize(instruction.backend_config());
+  if (!instruction.Is(Opcode::kConstant) || !instruction.literal().is_known()) return bytes;
+  instruction.shape().ForEachLeaf([&](Shape leaf, const ShapeIndex&) {
+    bytes += leaf.element_count() * ByteWidth(leaf.element_type());
+  });
+  return bytes;
+}
+
+int64_t DataBytes(const Computation& computation) {
+  int64_t bytes = 0;
+  for (const Instruction* instruction : computation.instructions())
+    bytes += DataBytes(*instruction);
+  return bytes;
 }
 
 }  // namespace hlo

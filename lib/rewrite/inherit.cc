@@ -34,18 +34,6 @@ bool FitsControlFlow(const Instruction& holder, const Instruction* changing,
          });
 }
 
-bool MayHaveSharding(const Instruction& instruction, Interned<Sharding> sharding) {
-  const Computation& computation = *instruction.parent();
-  if (instruction.is_root() && !RootMayHaveSharding(computation, sharding)) return false;
-  if (!instruction.Is(Opcode::kParameter)) {
-    return FitsControlFlow(instruction, &instruction, sharding);
-  }
-  return std::ranges::all_of(computation.call_sites(), [&](CallSite site) {
-    return !site.instruction->Is(Opcode::kWhile) ||
-           FitsControlFlow(*site.instruction, &instruction, sharding);
-  });
-}
-
 }  // namespace
 
 void DeriveFrom(const Instruction& source, Instruction& instruction) {
@@ -100,6 +88,18 @@ Interned<Origin> OriginOf(const Instruction& instruction) {
     value = value->operand(0)->operand(value->Get(attr::kIndex));
   }
   return value->annotations().origin;
+}
+
+bool MayHaveSharding(const Instruction& instruction, Interned<Sharding> sharding) {
+  const Computation& computation = *instruction.parent();
+  if (instruction.is_root() && !RootMayHaveSharding(computation, sharding)) return false;
+  if (!instruction.Is(Opcode::kParameter)) {
+    return FitsControlFlow(instruction, &instruction, sharding);
+  }
+  return std::ranges::all_of(computation.call_sites(), [&](CallSite site) {
+    return !site.instruction->Is(Opcode::kWhile) ||
+           FitsControlFlow(*site.instruction, &instruction, sharding);
+  });
 }
 
 bool RootMayHaveSharding(const Computation& computation, Interned<Sharding> sharding) {

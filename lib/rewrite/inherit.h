@@ -19,7 +19,9 @@ void InheritMissing(const Instruction& old_value, Instruction& replacement);
 Interned<Origin> OriginOf(const Instruction& instruction);
 
 // A loop shares one sharding with its body's root and with the parameters of its computations, and
-// a conditional with its branches' roots. Whether that still holds with a root of this sharding.
+// a conditional with its branches' roots. Whether that still holds if `instruction`, or a new root,
+// has this sharding.
+bool MayHaveSharding(const Instruction& instruction, Interned<Sharding> sharding);
 bool RootMayHaveSharding(const Computation& computation, Interned<Sharding> sharding);
 
 }  // namespace hlo

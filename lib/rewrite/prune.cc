@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "lib/analysis/conventions.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/redirect.h"
 
@@ -18,7 +19,8 @@ bool ClosesAsyncChain(const Instruction& instruction) {
 }
 
 bool IsHeldByControlEdge(const Instruction& instruction, PruneOptions options) {
-  return instruction.has_control_edges() && !options.bridging && !instruction.parent()->is_fused();
+  return instruction.has_control_edges() && !instruction.parent()->is_fused() &&
+         (!options.bridging || BridgingMultipliesEdges(instruction));
 }
 
 // The operands of an async start are part of its shape, and so of all that follows that shape.
@@ -83,7 +85,7 @@ class Pruner {
 
   bool MayLoseParameters(const Computation& computation) const {
     if (computation.is_fused() && computation.call_sites().size() == 1) return true;
-    return options_.call_parameters && !computation.is_entry() &&
+    return options_.call_parameters && !computation.is_entry() && !IsManualBody(computation) &&
            !computation.call_sites().empty() &&
            std::ranges::all_of(computation.call_sites(), MayLoseOperands);
   }
@@ -111,6 +113,23 @@ class Pruner {
     });
   }
 
+  // To wait for an instruction is to wait for its operands. That counts where side effects may hang
+  // on it, and for a tuple, which is nothing but its operands.
+  void HandSuccessorsToOperands(const Instruction& instruction) const {
+    const Computation& computation = *instruction.parent();
+    const bool has_effects = effects_.Has(computation);
+    if (!has_effects && !IsView(instruction)) return;
+    for (Instruction* operand : instruction.operands()) {
+      const bool is_given =
+          operand->Is(Opcode::kConstant) ||
+          (operand->Is(Opcode::kParameter) && (!has_effects || computation.is_entry()));
+      if (is_given && operand->control_predecessors().empty()) continue;
+      for (Instruction* successor : instruction.control_successors()) {
+        successor->AddControlPredecessor(operand);
+      }
+    }
+  }
+
   void RemoveBreadthFirst(Instruction& first) {
     absl::InlinedVector<Instruction*, 16> queue = {&first};
     std::vector<Instruction*> parameters;
@@ -122,6 +141,7 @@ class Pruner {
         continue;
       }
       queue.insert(queue.end(), instruction.operands().begin(), instruction.operands().end());
+      if (!instruction.control_successors().empty()) HandSuccessorsToOperands(instruction);
       BridgeControlEdges(instruction);
       instruction.parent()->Remove(&instruction);
     }

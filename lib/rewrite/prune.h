@@ -8,8 +8,8 @@
 namespace hlo {
 
 struct PruneOptions {
-  // A control edge spares nothing, and what it ordered stays ordered. A fused computation cannot
-  // hold dead code, so it is always pruned like this.
+  // Control edges spare only what has very many, and what they ordered stays ordered. A fused
+  // computation cannot hold dead code, so it is always pruned like this.
   bool bridging = false;
   // Parameters also go from a computation that only calls, fusions and async starts use.
   bool call_parameters = false;

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "lib/analysis/substitution.h"
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
@@ -60,7 +61,11 @@ Instruction* Rewriter::Clone(const Instruction& original, InstructionSpan operan
 bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& replacement,
                           ReplaceOptions options) const {
   if (&old_value == &replacement || old_value.is_opaque()) return false;
-  if (!options.any_shape && !Compatible(old_value.shape(), replacement.shape())) return false;
+  if (!options.any_shape && (!Compatible(old_value.shape(), replacement.shape()) ||
+                             BitcastWouldMisread(old_value, replacement.shape()))) {
+    return false;
+  }
+  if (old_value.has_control_edges() && MovingMultipliesEdges(old_value, replacement)) return false;
   if (options.sharding_safe && old_value.sharding() && replacement.sharding() &&
       !SameSharding(old_value.sharding(), replacement.sharding())) {
     return false;

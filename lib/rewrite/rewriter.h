@@ -50,7 +50,8 @@ class Rewriter : public Builder {
   // `old_value`.
   //
   // Returns false, having changed nothing, if that cannot be done: `old_value` is opaque, the
-  // shardings conflict, or the graph would become invalid.
+  // shardings conflict, a `bitcast` would read another layout, the control edges would multiply, or
+  // the graph would become invalid.
   bool Replace(Instruction* old_value, Instruction* replacement, ReplaceOptions options = {});
   // Whether Replace would succeed.
   bool CanReplace(const Instruction& old_value, const Instruction& replacement,

@@ -8,6 +8,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "lib/analysis/substitution.h"
+#include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
 
 namespace hlo {
@@ -40,6 +42,12 @@ void Splice::Copy(CopyFunction copy) {
     for (const Instruction* operand : original->operands()) {
       operands.push_back(CounterpartOf(*operand));
     }
+    if (original->Is(Opcode::kBitcast) && !original->is_opaque()) {
+      const Shape read = original->operand(0)->shape();
+      if (BitcastWouldMisread(*original->operand(0), operands[0]->shape())) {
+        operands[0] = AddCopy(operands[0], read);
+      }
+    }
     counterpart = copy(*original, operands);
     if (has_control_edges) CopyControlEdges(*original, *counterpart);
   }
@@ -53,15 +61,27 @@ Instruction* Splice::Result() {
   while (!callee_.root()->Is(Opcode::kParameter) && !caller_.control_predecessors().empty()) {
     caller_.RemoveControlPredecessor(caller_.control_predecessors().back());
   }
-  if (!caller_.is_root()) return result;
+  return MayTakeOver(*result) ? result : AddCopy(result, caller_.shape());
+}
 
+bool Splice::MayTakeOver(const Instruction& result) const {
+  if (BitcastWouldMisread(caller_, result.shape()) || MovingMultipliesEdges(caller_, result)) {
+    return false;
+  }
+  if (!caller_.is_root()) return true;
   const Computation& computation = *caller_.parent();
-  const bool keeps_users =
-      computation.is_fused() && !result->is_dead() && effects_.Has(computation);
-  if (!keeps_users && RootMayHaveSharding(computation, result->sharding())) return result;
+  const bool keeps_users = computation.is_fused() && !result.is_dead() && effects_.Has(computation);
+  return !keeps_users && RootMayHaveSharding(computation, result.sharding());
+}
+
+Instruction* Splice::AddCopy(Instruction* value, Shape shape) const {
   Builder builder(*caller_.parent());
   builder.BuildFor(&caller_);
-  return builder.Add({Opcode::kCopy, caller_.shape(), {result}});
+  Instruction* copy = builder.Add({Opcode::kCopy, shape, {value}});
+  for (Instruction* predecessor : caller_.control_predecessors()) {
+    copy->AddControlPredecessor(predecessor);
+  }
+  return copy;
 }
 
 void Splice::CopyControlEdges(const Instruction& original, Instruction& copy) const {

@@ -22,10 +22,10 @@ class Splice {
 
   // Has `copy` add each instruction but the parameters, which stand for the operands. The copies
   // get the callee's control edges, the caller's control predecessors and its place in the
-  // schedule.
+  // schedule. A `bitcast` of an operand in another layout than its parameter's reads a `copy`.
   void Copy(CopyFunction copy);
 
-  // The counterpart of the callee's root, or a `copy` of it if that cannot be a root in the
+  // The counterpart of the callee's root, or a `copy` of it if that cannot take the
   // caller's place. Also makes the caller's control successors wait for the side effects that it
   // does not depend on. Call it once.
   Instruction* Result();
@@ -36,6 +36,8 @@ class Splice {
   }
 
  private:
+  bool MayTakeOver(const Instruction& result) const;
+  Instruction* AddCopy(Instruction* value, Shape shape) const;
   void CopyControlEdges(const Instruction& original, Instruction& copy) const;
   void OrderAfterParameterPredecessors(const Instruction& parameter, Instruction& copy) const;
   void Schedule() const;

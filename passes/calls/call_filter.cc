@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "lib/analysis/conventions.h"
 #include "re2/re2.h"
 
 namespace hlo {
@@ -38,9 +39,11 @@ bool CallFilter::Allows(const Instruction& instruction) const {
   const Computation& caller = *instruction.parent();
   if (caller.async_start() != nullptr) return false;
   if (caller.is_fused() && caller.module().config().is_scheduled) return false;
-  return instruction.backend_config().empty() &&
-         instruction.FrontendAttribute("inlineable").value_or("true") == "true" &&
-         !IsPreservedComposite(instruction) && AllowsCallee(*instruction.callee());
+  if (options_->conservative && IsPinned(instruction)) return false;
+  const bool is_shared = instruction.callee()->call_sites().size() > 1;
+  return InlineRequest(instruction).value_or(!(options_->single_call_site && is_shared)) &&
+         instruction.backend_config().empty() && !IsPreservedComposite(instruction) &&
+         AllowsCallee(*instruction.callee());
 }
 
 bool CallFilter::IsPreservedComposite(const Instruction& call) const {
@@ -51,8 +54,7 @@ bool CallFilter::IsPreservedComposite(const Instruction& call) const {
 }
 
 bool CallFilter::AllowsCallee(const Computation& callee) const {
-  if (options_->single_call_site && callee.call_sites().size() > 1) return false;
-  return (only_ == nullptr || NameMatches(callee, *only_)) &&
+  return !IsManualBody(callee) && (only_ == nullptr || NameMatches(callee, *only_)) &&
          (except_ == nullptr || !NameMatches(callee, *except_));
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/inline.h"
 #include "passes/calls/call_filter.h"
@@ -25,6 +26,24 @@ absl::Status CheckInlinerOptions(const CallInlinerOptions& options) {
   return CallFilter::Create(options).status();
 }
 
+// Takes out of `calls` those whose callee holds too much data to be copied for each use.
+void KeepLargeDataShared(const Module& module, std::vector<Instruction*>& calls) {
+  std::vector<int64_t> bytes(module.id_bound());  // Once the callee's own calls are inlined.
+  const auto may_copy = [&](const Computation& callee) {
+    return MayRepeatData(bytes[callee.id()], std::ssize(callee.call_sites()));
+  };
+  for (const Computation* computation : CalleesFirstOrder(module)) {
+    if (computation->call_sites().empty()) continue;
+    int64_t total = DataBytes(*computation);
+    for (const Instruction* call : computation->CallingInstructions()) {
+      if (!call->Is(Opcode::kCall) || !may_copy(*call->callee())) continue;
+      total = SaturatingAdd(total, bytes[call->callee()->id()]);
+    }
+    bytes[computation->id()] = total;
+  }
+  std::erase_if(calls, [&](const Instruction* call) { return !may_copy(*call->callee()); });
+}
+
 absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
                                                       const PassContext& context,
                                                       const CallInlinerOptions& options) {
@@ -37,6 +56,10 @@ absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
         calls.push_back(instruction);
       }
     }
+  }
+  if (options.conservative && !calls.empty()) {
+    if (IsAfterBackend(module)) calls.clear();
+    KeepLargeDataShared(module, calls);
   }
   if (options.should_inline && !calls.empty()) {
     const CallGraph graph(module);
@@ -130,6 +153,8 @@ PassInfo DescribeCallInliner() {
             "Inline only callees whose name contains this regular expression.", "[0-4]$"},
            {"except", &Options::except, "Keep callees whose name contains this regular expression.",
             "[05]$"},
+           {"conservative", &Options::conservative,
+            "Keep calls that are pinned, left by a backend, or would repeat large data."},
            {"max_instructions", &Options::max_instructions,
             "Refuse to create more instructions than this.", "100000"}},
           CheckInlinerOptions)

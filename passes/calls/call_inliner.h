@@ -15,7 +15,7 @@
 namespace hlo {
 
 struct CallInlinerOptions {
-  // Inline only callees that are named once in the module.
+  // Inline only callees that are named once in the module, unless `inlineable` demands it.
   bool single_call_site = false;
   // Rebuild the sharding `domain`s around what is inlined.
   bool update_domain = false;
@@ -30,10 +30,14 @@ struct CallInlinerOptions {
   int64_t max_instructions = kDefaultMaxInstructions;
   // If given, it is asked once about each call that all else allows, before any is inlined.
   std::function<bool(const CallGraph&, const Instruction& call)> should_inline = nullptr;
+  // Inline only to optimize: keep the calls that a backend has left, those that are pinned
+  // (lib/analysis/conventions.h), and those whose copies would repeat large constants or configs.
+  bool conservative = false;
 };
 
 // Whether `instruction` is a call that its attributes, its place and `options` allow to be inlined.
-// Does not ask `should_inline`. False if one of the regular expressions is malformed.
+// Does not ask `should_inline`, nor look at the rest of the module for `conservative`. False if one
+// of the regular expressions is malformed.
 bool MayInline(const Instruction& instruction, const CallInlinerOptions& options = {});
 
 // If it inlines anything, it ends by running `dce`.

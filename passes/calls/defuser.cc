@@ -1,5 +1,5 @@
 // Replaces each fusion, of any kind, by copies of the instructions in it, and removes its
-// computation. Of the fusion's own attributes only the origin and the control edges pass over.
+// computation. They inherit its sharding, frontend attributes, origin and control edges.
 
 #include "passes/calls/defuser.h"
 
@@ -11,6 +11,7 @@
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/growth.h"
+#include "lib/rewrite/inherit.h"
 #include "lib/rewrite/splice.h"
 #include "passes/pass_info.h"
 
@@ -41,6 +42,28 @@ bool NestsTooDeeply(const Module& module, ComputationSpan fused) {
   return ShouldUnfoldFromOutside(from_inside, from_outside);
 }
 
+// Whether a step inside `fusion` can be spread over devices as its result is.
+bool ShardingFitsStep(const Instruction& fusion, Shape step) {
+  const Sharding::Kind kind = fusion.sharding()->kind;
+  const bool cuts = kind == Sharding::Kind::kTiled || kind == Sharding::Kind::kNamed;
+  return step.is_array() && fusion.shape().is_array() &&
+         (!cuts || SameDimensions(step, fusion.shape()));
+}
+
+// The fusion's sharding is that of the result. In all else, what `heir` has comes first.
+void InheritFromFusion(const Instruction& fusion, Instruction& heir, bool is_result) {
+  if (heir.is_opaque()) return;
+  if (fusion.sharding() && MayHaveSharding(heir, fusion.sharding()) &&
+      (is_result || (!heir.sharding() && ShardingFitsStep(fusion, heir.shape())))) {
+    heir.set_sharding(fusion.sharding());
+  }
+  if (!fusion.annotations().frontend_attributes) return;
+  for (const auto& [key, value] : fusion.annotations().frontend_attributes->values) {
+    const bool fits = is_result || key != "xla.sdy.sharding";
+    if (fits && !heir.FrontendAttribute(key)) heir.SetFrontendAttribute(key, value);
+  }
+}
+
 class Defuser {
  public:
   explicit Defuser(Module& module) : module_(module) {}
@@ -67,18 +90,34 @@ class Defuser {
     Splice splice(fusion, order, effects_);
     splice.Copy([&](const Instruction& original, InstructionSpan operands) {
       // From the outside, a copy takes over the callees of its original, which is about to go.
-      return from_outside_ ? CloneWithCallees(original, operands, original.callees(), parent)
-                           : CloneInstruction(original, operands, parent);
+      Instruction* copy = from_outside_
+                              ? CloneWithCallees(original, operands, original.callees(), parent)
+                              : CloneInstruction(original, operands, parent);
+      InheritFromFusion(fusion, *copy, original.is_root());
+      return copy;
     });
-    TakeOver(fusion, splice.Result());
+    Instruction* result = splice.Result();
+    // An operand is not this fusion's to annotate.
+    const bool is_placed = fusion.sharding() || fusion.annotations().frontend_attributes;
+    if (is_placed && fused.root()->Is(Opcode::kParameter)) {
+      result = AddHeir(fusion, {Opcode::kCopy, fusion.shape(), {result}});
+    }
+    TakeOver(fusion, result);
     if (fused.call_sites().empty()) module_.RemoveComputation(&fused);
   }
 
   void TurnIntoCall(Instruction& fusion) {
+    const InstructionSpan operands = fusion.operands().first(fusion.callee()->parameter_count());
+    TakeOver(fusion,
+             AddHeir(fusion, {Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}));
+  }
+
+  static Instruction* AddHeir(const Instruction& fusion, const Operation& operation) {
     Builder builder(*fusion.parent());
     builder.BuildFor(&fusion);
-    const InstructionSpan operands = fusion.operands().first(fusion.callee()->parameter_count());
-    TakeOver(fusion, builder.Add({Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}));
+    Instruction* heir = builder.Add(operation);
+    InheritFromFusion(fusion, *heir, /*is_result=*/true);
+    return heir;
   }
 
   void TakeOver(Instruction& fusion, Instruction* result) {

@@ -1,13 +1,14 @@
 // Makes the callers of equal computations share one of them, and removes the others.
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/analysis/conventions.h"
 #include "lib/analysis/equivalence.h"
 #include "lib/ir/walk.h"
+#include "lib/rewrite/growth.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -23,18 +24,14 @@ constexpr int64_t kXlaMaxConstantBytes = 1024;
 
 bool HasLargeConstants(const Computation& computation) {
   int64_t bytes = 0;
-  const auto count = [&](Shape leaf, const ShapeIndex&) {
-    const int64_t elements = std::min(leaf.element_count(), kXlaMaxConstantBytes + 1);
-    bytes += elements * ByteWidth(leaf.element_type());
-  };
   for (const Instruction* instruction : computation.instructions()) {
-    if (instruction->Is(Opcode::kConstant)) instruction->shape().ForEachLeaf(count);
+    if (instruction->Is(Opcode::kConstant)) bytes += DataBytes(*instruction);
   }
   return bytes > kXlaMaxConstantBytes;
 }
 
 bool IsComparable(const Computation& computation, const DeduplicatorOptions& options) {
-  if (computation.is_entry()) return false;
+  if (computation.is_entry() || IsManualBody(computation)) return false;
   for (const CallSite& site : computation.call_sites()) {
     if (site.instruction->is_opaque()) return false;
     if (IsCollective(site.instruction->opcode()) && !options.share_all) return false;
@@ -43,19 +40,10 @@ bool IsComparable(const Computation& computation, const DeduplicatorOptions& opt
                                !HasLargeConstants(computation));
 }
 
-// No two fusions or async starts may share a callee. Theirs are still compared, since that lets the
+// No two async starts may share a callee. Theirs are still compared, since that lets the
 // computations that hold them be equal.
 bool BelongsToCaller(const Computation& computation) {
-  return computation.is_fused() || computation.async_start() != nullptr;
-}
-
-// XLA lets one fusion share its callee with other callers. That keeps later passes from editing the
-// callee, and cannot be done where it needs a schedule for some callers and has none for the
-// fusion.
-bool StaysApartFromCalls(const Computation& computation, const DeduplicatorOptions& options) {
-  if (computation.async_start() != nullptr) return true;
-  return computation.is_fused() &&
-         (options.share_all || computation.module().config().is_scheduled);
+  return computation.async_start() != nullptr;
 }
 
 // For each computation id, the first computation that is equal to it, which may be itself.
@@ -75,7 +63,7 @@ std::vector<Computation*> FindOriginals(const Module& module, const PassContext&
     if (!context.Includes(*computation) || !IsComparable(*computation, options)) continue;
     const Structure structure = classes.Of(*computation, class_of);
     const uint32_t key = options.share_all ? structure.whole : structure.outline;
-    Candidate& candidate = candidates[{key, StaysApartFromCalls(*computation, options)}];
+    Candidate& candidate = candidates[{key, BelongsToCaller(*computation)}];
     if (candidate.whole == structure.whole) {
       originals[computation->id()] = candidate.computation;
     } else {
@@ -105,12 +93,12 @@ void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& or
 
 PassResult RunComputationDeduplicator(Module& module, const PassContext& context,
                                       const DeduplicatorOptions& options) {
+  if (IsAfterBackend(module)) return false;
   const std::vector<Computation*> originals = FindOriginals(module, context, options);
   std::vector<Computation*> duplicates;
   for (Computation* computation : module.computations()) {
     Computation* original = originals[computation->id()];
-    if (original == computation) continue;
-    if (BelongsToCaller(*computation) && BelongsToCaller(*original)) continue;
+    if (original == computation || BelongsToCaller(*computation)) continue;
     while (!computation->call_sites().empty()) {
       const CallSite site = computation->call_sites().back();
       site.instruction->SetCallee(site.slot, original);

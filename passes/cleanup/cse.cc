@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
+#include "lib/analysis/conventions.h"
 #include "lib/analysis/equivalence.h"
 #include "lib/analysis/substitution.h"
 #include "lib/ir/walk.h"
@@ -24,28 +25,33 @@ struct CseOptions {
   bool is_layout_sensitive = false;
   bool ignore_control_dependencies = false;
   bool merge_iotas = false;
-  bool keep_placement = false;
+  bool keep_placement = true;
 };
 
 bool SameLocalOperation(const Instruction& a, const Instruction& b) {
   return a.opcode() == b.opcode() && a.attributes() == b.attributes() &&
-         a.backend_config() == b.backend_config() &&
-         a.FrontendAttribute("xla.sdy.sharding") == b.FrontendAttribute("xla.sdy.sharding");
+         a.backend_config() == b.backend_config() && ArePinnedAlike(a, b);
 }
 
 // Points each reader of a fusion's repeated output at the first occurrence, for dce to drop the
 // rest.
-bool ReadFirstOfRepeatedOutputs(const Computation& fused) {
+bool ReadFirstOfRepeatedOutputs(const Computation& fused, bool keep_buffers) {
   const Instruction& root = *fused.root();
   if (!root.Is(Opcode::kTuple)) return false;
+  const auto only_reads = [](const Instruction* user) {
+    return IsView(*user) && IsOnlyRead(*user);
+  };
+  const Instruction& fusion = *fused.fusion();
+  if (keep_buffers && (fusion.is_root() || !std::ranges::all_of(fusion.users(), only_reads)))
+    return false;
   absl::flat_hash_map<const Instruction*, int64_t> first_index;
   for (int64_t i = 0; i < root.operand_count(); ++i) first_index.emplace(root.operand(i), i);
   bool changed = false;
-  for (Instruction* user : fused.fusion()->users()) {
+  for (Instruction* user : fusion.users()) {
     if (!user->Is(Opcode::kGetTupleElement) || user->is_opaque()) continue;
     const int64_t index = user->Get(attr::kIndex);
     const int64_t first = first_index[root.operand(index)];
-    if (first == index) continue;
+    if (first == index || fusion.shape().element(first) != fusion.shape().element(index)) continue;
     user->Set(attr::kIndex, first);
     changed = true;
   }
@@ -56,18 +62,20 @@ bool ReadFirstOfRepeatedOutputs(const Computation& fused) {
 class Cse {
  public:
   Cse(const Module& module, const CseOptions& options)
-      : options_(options), is_scheduled_(module.config().is_scheduled) {}
+      : options_(options), after_backend_(options.keep_placement && IsAfterBackend(module)) {}
 
   bool Run(Computation& computation) {
     bool changed = false;
     // Most computations are reducers, with one instruction besides their parameters.
     if (computation.instruction_count() > computation.parameter_count() + 1) {
       Rewriter rewriter(computation, effects_);
-      changed = MergeConstants(rewriter, {.is_layout_sensitive = options_.is_layout_sensitive ||
-                                                                 options_.keep_placement});
+      keeps_sources_apart_ = HasManualRegion(computation);
+      changed = MergeConstants(rewriter, [&](const Instruction& constant) {
+        return MayShare(constant) ? ComparedShape(constant) : Shape();
+      });
       changed |= MergeOperations(rewriter);
     }
-    if (computation.is_fused()) changed |= ReadFirstOfRepeatedOutputs(computation);
+    if (computation.is_fused()) changed |= ReadFirstOfRepeatedOutputs(computation, after_backend_);
     return changed;
   }
 
@@ -118,7 +126,7 @@ class Cse {
   // Equal iotas count as one value, though they stay apart.
   uint32_t NewValue(const Instruction& instruction) {
     if (!instruction.Is(Opcode::kIota) || instruction.has_control_edges() ||
-        instruction.is_opaque() || options_.merge_iotas) {
+        instruction.is_opaque() || options_.merge_iotas || !MayShare(instruction)) {
       return instruction.id();
     }
     const std::pair key(ComparedShape(instruction), instruction.attributes());
@@ -131,9 +139,18 @@ class Cse {
 
   Shape ComparedShape(const Instruction& instruction) const {
     const Shape shape = instruction.shape();
-    if (options_.is_layout_sensitive || shape == shape.Plain()) return shape;
-    const bool is_placed = !shape.is_array() || shape.layout().has_fields() || is_scheduled_;
-    return options_.keep_placement && is_placed ? shape : shape.Plain();
+    if (options_.is_layout_sensitive || after_backend_ || shape == shape.Plain()) return shape;
+    if (!options_.keep_placement) return shape.Plain();
+    return shape.MapArrays(
+        [](Shape array) { return array.layout().has_fields() ? array : array.Plain(); });
+  }
+
+  // Whether the conventions let one instruction serve the users of `value` and of an equal one.
+  bool MayShare(const Instruction& value) const {
+    if (keeps_sources_apart_ && value.operand_count() == 0) return false;
+    if (value.Is(Opcode::kCall) && IsManualBody(*value.callee())) return false;
+    if (!after_backend_ || IsView(value) || value.parent()->is_fused()) return true;
+    return !value.Is(Opcode::kCopy) && !NeedsOwnBuffer(value);
   }
 
   bool IsCandidate(const Instruction& instruction) {
@@ -143,8 +160,7 @@ class Cse {
         instruction.FrontendAttribute("MUST_FUSE")) {
       return false;
     }
-    // By then, equal copies are there so that each can be written in place.
-    if (options_.keep_placement && is_scheduled_ && instruction.Is(Opcode::kCopy)) return false;
+    if (!MayShare(instruction)) return false;
     // A buffer may have only one writer.
     if (instruction.shape().holds_buffer() && !instruction.Is(Opcode::kTuple) &&
         !instruction.Is(Opcode::kGetTupleElement)) {
@@ -232,9 +248,9 @@ class Cse {
     if (instruction.backend_config().empty() && !instruction.annotations().frontend_attributes) {
       return hash;
     }
-    const std::string_view shardy = instruction.FrontendAttribute("xla.sdy.sharding").value_or("");
-    if (instruction.backend_config().empty() && shardy.empty()) return hash;
-    return absl::HashOf(hash, instruction.backend_config(), shardy);
+    const size_t pins = HashOfPins(instruction);
+    if (instruction.backend_config().empty() && pins == 0) return hash;
+    return absl::HashOf(hash, instruction.backend_config(), pins);
   }
 
   size_t HashWithCallees(size_t hash, const Instruction& instruction) {
@@ -282,11 +298,12 @@ class Cse {
   }
 
   const CseOptions options_;
-  const bool is_scheduled_;
+  const bool after_backend_;
   SideEffects effects_;
   ValueClasses classes_;
 
   // For the computation in hand.
+  bool keeps_sources_apart_ = false;
   std::vector<uint32_t> values_;  // By id: the id of the first instruction that counts as the same.
   absl::flat_hash_set<Model, ModelHash, ModelEqual> models_{0, ModelHash(), ModelEqual{this}};
   absl::flat_hash_map<std::tuple<Instruction*, Interned<Sharding>, Shape>, Instruction*> variants_;
@@ -314,7 +331,7 @@ PassInfo DescribeCse() {
                "Also merge instructions that have control edges."},
               {"merge_iotas", &CseOptions::merge_iotas, "Also merge iotas, which XLA keeps apart."},
               {"keep_placement", &CseOptions::keep_placement,
-               "Keep apart tiles and memory spaces and, once scheduled, layouts and copies."}})
+               "Keep apart tiles, memory spaces, and the buffers that a backend has separated."}})
       .Keeping(Keeps::kValue);
 }
 

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/hash/hash.h"
+#include "lib/analysis/conventions.h"
 #include "lib/analysis/substitution.h"
 #include "lib/rewrite/inherit.h"
 
@@ -56,16 +57,10 @@ bool IsMergeableConstant(const Instruction& instruction) {
          !instruction.is_opaque() && instruction.control_predecessors().empty();
 }
 
-// With the layout only where that counts.
-Shape ShapeInKey(const Instruction& constant, MergeConstantsOptions options) {
-  const Shape shape = constant.shape();
-  if (options.is_layout_sensitive || shape.is_dynamic()) return shape;
-  return shape == shape.Plain() || IsLayoutObserved(constant) ? shape : shape.Plain();
-}
-
 }  // namespace
 
-bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options) {
+bool MergeConstants(Rewriter& rewriter,
+                    absl::FunctionRef<Shape(const Instruction&)> compared_shape) {
   const Computation& computation = rewriter.computation();
   absl::InlinedVector<Instruction*, 8> constants;
   bool has_domains = false;
@@ -81,10 +76,15 @@ bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options) {
   bool changed = false;
   for (Instruction* constant : constants) {
     if (constant->is_removed()) continue;
-    const ConstantKey key{&constant->literal(), ShapeInKey(*constant, options),
+    const Shape compared = compared_shape(*constant);
+    if (!compared) continue;
+    const bool is_exact = constant->shape().is_dynamic() ||
+                          (compared != constant->shape() && IsLayoutObserved(*constant));
+    const ConstantKey key{&constant->literal(), is_exact ? constant->shape() : compared,
                           has_domains ? domains[constant->id()] : 0};
     Instruction* first = firsts.emplace(key, constant).first->second;
-    if (first == constant || constant->has_control_edges()) continue;
+    if (first == constant || constant->has_control_edges() || !ArePinnedAlike(*first, *constant))
+      continue;
     if (first->shape() != constant->shape() && IsLayoutObserved(*constant)) continue;
     if (constant->is_root() && !MayBecomeRoot(*first)) continue;
     rewriter.Redirect(constant, first);

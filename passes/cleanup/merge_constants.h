@@ -2,17 +2,16 @@
 
 #pragma once
 
+#include "absl/functional/function_ref.h"
 #include "lib/rewrite/rewriter.h"
 
 namespace hlo {
 
-struct MergeConstantsOptions {
-  bool is_layout_sensitive = false;
-};
-
-// Of the constants in the rewriter's computation that have the same bits, keeps the first. Elided
-// constants are never merged. Returns whether any was.
-bool MergeConstants(Rewriter& rewriter, MergeConstantsOptions options);
+// Of the constants in the rewriter's computation that have the same bits, keeps the first. Those
+// must agree in `compared_shape`, which is null for one that has to stay apart. Elided constants
+// are never merged. Returns whether any was.
+bool MergeConstants(Rewriter& rewriter,
+                    absl::FunctionRef<Shape(const Instruction&)> compared_shape);
 
 // Whether the module stays valid if `value` takes over as the root of its computation.
 bool MayBecomeRoot(const Instruction& value);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/pass_info.h"
@@ -15,27 +17,35 @@ bool IsZeroSized(const Instruction* instruction) {
          !instruction->Is(Opcode::kConstant);
 }
 
-bool MayBecomeConstant(const Instruction& instruction, SideEffects& effects) {
+struct ZeroSizedFacts {
+  SideEffects effects;
+  RunTimeSizes sizes;
+  bool after_backend;
+};
+
+bool MayBecomeConstant(const Instruction& instruction, ZeroSizedFacts& facts) {
+  if (facts.sizes.Affect(instruction)) return false;
+  if (facts.after_backend && NeedsOwnBuffer(instruction)) return false;
   if (instruction.has_control_edges() || instruction.is_opaque()) return false;
   if (instruction.Is(Opcode::kParameter)) return !instruction.is_dead();
-  return !effects.Has(instruction) ||
+  return !facts.effects.Has(instruction) ||
          (instruction.Is(Opcode::kCustomCall) &&
           instruction.Get(attr::kCustomCallTarget) == "xla.sdy.LocalToGlobalShape");
 }
 
-bool EliminateZeroSized(Computation& computation, SideEffects& effects) {
+bool EliminateZeroSized(Computation& computation, ZeroSizedFacts& facts) {
   if (std::ranges::none_of(computation.instructions(), IsZeroSized)) return false;
   // An async wrapper may hold a constant only as its root.
   if (computation.async_start() != nullptr &&
-      !(IsZeroSized(computation.root()) && MayBecomeConstant(*computation.root(), effects))) {
+      !(IsZeroSized(computation.root()) && MayBecomeConstant(*computation.root(), facts))) {
     return false;
   }
 
-  Rewriter rewriter(computation, effects);
+  Rewriter rewriter(computation, facts.effects);
   bool changed = false;
   for (Instruction* instruction : PostOrder(computation)) {
     if (instruction->is_removed() || !IsZeroSized(instruction)) continue;
-    if (!MayBecomeConstant(*instruction, effects)) continue;
+    if (!MayBecomeConstant(*instruction, facts)) continue;
     rewriter.BuildFor(instruction);
     Instruction* constant = rewriter.Constant(Literal::Zeros(instruction->shape()));
     if (instruction->Is(Opcode::kParameter)) {
@@ -50,11 +60,11 @@ bool EliminateZeroSized(Computation& computation, SideEffects& effects) {
 }
 
 PassResult RunZeroSizedHloElimination(Module& module, const PassContext& context) {
-  SideEffects effects;
+  ZeroSizedFacts facts = {{}, RunTimeSizes(module), IsAfterBackend(module)};
   bool changed = false;
   for (Computation* computation : CalleesFirstOrder(module)) {
     if (computation->is_fused() || !context.Includes(*computation)) continue;
-    changed |= EliminateZeroSized(*computation, effects);
+    changed |= EliminateZeroSized(*computation, facts);
   }
   return changed;
 }

@@ -47,7 +47,7 @@ bool ForwardResult(const Instruction& conditional, Instruction& read, CallGroup&
   if (common->parent() == conditional.parent()) {
     return group.RewriterAt(read).Replace(&read, common, {.sharding_safe = true});
   }
-  if (!MayRedirectToConstant(read, *common)) return false;
+  if (!MayCopyForEachUser(*common) || !MayRedirectToConstant(read, *common)) return false;
   RedirectToConstant(read, *common, group);
   group.Discard(&read);
   return true;
@@ -123,7 +123,7 @@ class BranchOperand {
   }
 
   bool DropUnread() {
-    std::vector<bool> read(parameter().shape().tuple_size());
+    std::vector<bool> read = group_.FindOrderingElements(branch_ + 1);
     MarkElementsRead(parameter(), read);
     const Arrangement kept = KeepElements(read);
     if (kept.size() == read.size() || !group_.Own(branch_)) return false;
@@ -154,8 +154,8 @@ class BranchOperand {
 bool ForwardCommonResults(CallGroup& conditionals) {
   bool changed = false;
   for (const Instruction* conditional : conditionals.members()) {
-    // What reads the result also waits for the control predecessors.
-    if (conditional->is_removed() || conditional->has_control_edges()) continue;
+    // What reads the result also waits for the control predecessors and the side effects.
+    if (conditional->is_removed() || MustStay(*conditional, conditionals.effects())) continue;
     for (Instruction* read : ReadsOf(*conditional)) {
       if (read->is_removed() || read->is_dead()) continue;
       changed |= ForwardResult(*conditional, *read, conditionals);
@@ -175,7 +175,11 @@ bool MergeEqualResults(CallGroup& conditionals) {
 }
 
 bool DropUnreadResults(CallGroup& conditionals) {
-  if (!std::ranges::all_of(conditionals.members(), IsReadByElement)) return false;
+  // A control successor waits for all results.
+  const auto is_seen_by_element = [](const Instruction* member) {
+    return IsReadByElement(member) && member->control_successors().empty();
+  };
+  if (!std::ranges::all_of(conditionals.members(), is_seen_by_element)) return false;
   std::vector<bool> read(conditionals.members().front()->shape().tuple_size());
   for (const Instruction* member : conditionals.members()) MarkElementsRead(*member, read);
   const Arrangement kept = KeepElements(read);

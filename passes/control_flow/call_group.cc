@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
+#include "lib/analysis/conventions.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
+#include "lib/rewrite/growth.h"
 #include "lib/rewrite/inline.h"
 #include "lib/support/check.h"
 
@@ -17,6 +20,42 @@ namespace {
 // growth when they do not.
 constexpr int64_t kMaxInstructionsToUnshare = 128;
 constexpr int64_t kMaxInstructionsToDuplicate = 24;
+
+// Bounds each search for a side effect, so that wide states stay linear.
+constexpr size_t kMaxSearchedForEffects = 256;
+
+bool IsSmall(const Computation& callee, int64_t max_instructions) {
+  // A copy would give a manual body in it a second call.
+  const auto is_pinned_call = [](const Instruction* i) {
+    return !i->callees().empty() && IsPinned(*i);
+  };
+  return callee.instruction_count() <= max_instructions &&
+         std::ranges::none_of(callee.instructions(), is_pinned_call) &&
+         MayRepeatData(DataBytes(callee), std::ssize(callee.call_sites()));
+}
+
+// Whether a side effect may have to happen before `value` is there. The parameter of a loop's body
+// or a branch does not count: all that happens there waits for the whole operand anyway.
+bool MayFollowEffect(const Instruction& value, SideEffects& effects) {
+  const auto is_call = [](CallSite site) { return site.instruction->Is(Opcode::kCall); };
+  absl::flat_hash_set<const Instruction*> seen = {&value};
+  std::vector<const Instruction*> pending = {&value};
+  size_t edges = 0;
+  while (!pending.empty()) {
+    const Instruction& next = *pending.back();
+    pending.pop_back();
+    const bool is_argument =
+        next.Is(Opcode::kParameter) && std::ranges::any_of(next.parent()->call_sites(), is_call);
+    if (is_argument || effects.Has(next)) return true;
+    for (const InstructionSpan inputs : {next.operands(), next.control_predecessors()}) {
+      if ((edges += inputs.size()) > kMaxSearchedForEffects) return true;
+      for (const Instruction* input : inputs) {
+        if (seen.insert(input).second) pending.push_back(input);
+      }
+    }
+  }
+  return false;
+}
 
 // Whether `value` is a tuple that hands on a `send` or a `recv`, which has to keep that user.
 bool CarriesOpenTransfer(const Instruction* value) {
@@ -32,7 +71,7 @@ bool MayJoinGroup(const Instruction& instruction, const PassContext& context) {
     return context.Includes(*callee) && is_free(callee->root());
   };
   const Computation& parent = *instruction.parent();
-  return !instruction.is_opaque() && !parent.is_fused() && parent.async_start() == nullptr &&
+  return !instruction.is_opaque() && !IsPinned(instruction) && parent.async_start() == nullptr &&
          context.Includes(parent) && std::ranges::all_of(instruction.callees(), is_editable) &&
          std::ranges::all_of(instruction.operands(), is_free);
 }
@@ -84,7 +123,7 @@ bool CallGroup::IsOwned(int64_t slot) const {
 }
 
 bool CallGroup::CanOwn(int64_t slot) const {
-  return IsOwned(slot) || callee(slot).instruction_count() <= kMaxInstructionsToUnshare;
+  return IsOwned(slot) || IsSmall(callee(slot), kMaxInstructionsToUnshare);
 }
 
 bool CallGroup::Own(int64_t slot) {
@@ -101,6 +140,20 @@ bool CallGroup::OwnAll() {
   }
   for (size_t slot = 0; slot < callees_.size(); ++slot) Own(slot);
   return true;
+}
+
+std::vector<bool> CallGroup::FindOrderingElements(int64_t operand) const {
+  std::vector<bool> ordering(members_.front()->operand(operand)->shape().tuple_size());
+  for (const Instruction* member : members_) {
+    if (!effects_->Has(*member) && member->control_successors().empty()) continue;
+    const Instruction& tuple = *member->operand(operand);
+    const bool is_by_element = tuple.Is(Opcode::kTuple);
+    for (int64_t i = 0; i < std::ssize(ordering); ++i) {
+      ordering[i] =
+          ordering[i] || MayFollowEffect(is_by_element ? *tuple.operand(i) : tuple, *effects_);
+    }
+  }
+  return ordering;
 }
 
 bool CallGroup::HasMembersLeft() {
@@ -124,7 +177,8 @@ bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
     const auto matches = [&](const CallSite& site) { return site.instruction->Is(opcode); };
     return std::ranges::any_of(callee->call_sites(), matches);
   };
-  if (std::ranges::none_of(module.computations(), is_called_so)) return false;
+  if (std::ranges::none_of(module.computations(), is_called_so) || IsAfterBackend(module))
+    return false;
 
   SideEffects effects;
   const auto sweep = [&](ComputationSpan callees) {
@@ -152,7 +206,7 @@ bool MustStay(const Instruction& instruction, SideEffects& effects) {
 bool IsCheapToCopy(const Computation& callee) {
   const auto is_control_flow = [](const Instruction* i) { return i->callees().size() > 1; };
   // Copies of nested control flow would be copied in turn, doubling at each level.
-  return callee.instruction_count() <= kMaxInstructionsToDuplicate &&
+  return IsSmall(callee, kMaxInstructionsToDuplicate) &&
          std::ranges::none_of(callee.instructions(), is_control_flow);
 }
 

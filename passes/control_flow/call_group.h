@@ -34,10 +34,14 @@ class CallGroup {
   // member from under the rule.
   void Discard(Instruction* value) { discarded_.push_back(value); }
 
+  // Marks the elements of a tuple operand that have to stay even if nothing reads them: through
+  // them, the side effects or control successors of a member wait for other side effects.
+  std::vector<bool> FindOrderingElements(int64_t operand) const;
+
   // Forgets the members that have been removed. Without any, the callees may be gone too.
   bool HasMembersLeft();
 
-  using Rule = bool (*)(CallGroup& group);
+  using Rule = absl::FunctionRef<bool(CallGroup& group)>;
   // Runs `rule` if there is still a member, and returns whether it changed anything.
   bool Apply(Rule rule);
 
@@ -55,8 +59,9 @@ class CallGroup {
 // Outer ones come first, since constants and unread results tell on what they hold. After a change
 // a second sweep goes outwards, as unused operands do, so a nest of any depth takes a single run.
 //
-// Left out are instructions that are opaque, carry buffers or open transfers, or stand in a fusion
-// or an async wrapper.
+// Left out are instructions that are opaque or pinned, carry buffers or open transfers, or stand in
+// an async wrapper; and all of a module that a backend has worked on, whose copies fit the loops
+// and branches as they are.
 bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
                       absl::FunctionRef<bool(CallGroup&)> visit);
 

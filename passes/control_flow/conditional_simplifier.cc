@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
 #include "passes/control_flow/branch_plumbing.h"
 #include "passes/pass_info.h"
 
@@ -50,6 +52,7 @@ bool IsTuplePlumbing(const Instruction* instruction) {
 }
 
 bool IsCheapOperation(const Instruction* instruction) {
+  if (IsPinned(*instruction)) return false;
   switch (instruction->opcode()) {
     case Opcode::kBroadcast:
     case Opcode::kConcatenate:
@@ -148,13 +151,15 @@ Instruction* SelectBranchValue(Instruction* selector, Instruction* first, Instru
   return SelectLeaves(is_first, first, second, b);
 }
 
-bool RemoveConditional(Instruction& conditional, CallGroup& group) {
+bool RemoveConditional(Instruction& conditional, CallGroup& group, const RunTimeSizes& sizes) {
   Rewriter b = group.RewriterAt(conditional);
   std::vector<Instruction*> calls;
   Instruction* value = nullptr;
   if (const std::optional<int64_t> branch = FindTakenBranch(conditional)) {
+    // Its side effects wait for all operands, and all users for them. Inlined ones would not.
+    if (group.effects().Has(*conditional.callee(*branch))) return false;
     value = calls.emplace_back(CallBranch(conditional, *branch, b));
-  } else if (ShouldSelect(conditional, group.effects())) {
+  } else if (!sizes.Affect(conditional) && ShouldSelect(conditional, group.effects())) {
     for (const int side : {0, 1}) calls.push_back(CallBranch(conditional, side, b));
     value = SelectBranchValue(conditional.operand(0), calls[0], calls[1], b);
   } else {
@@ -170,20 +175,19 @@ bool RemoveConditional(Instruction& conditional, CallGroup& group) {
   return true;
 }
 
-bool RemoveConditionals(CallGroup& conditionals) {
-  bool changed = false;
-  for (Instruction* conditional : conditionals.members()) {
-    if (!conditional->is_removed()) changed |= RemoveConditional(*conditional, conditionals);
-  }
-  return changed;
-}
-
 PassResult RunConditionalSimplifier(Module& module, const PassContext& context) {
-  return ForEachCallGroup(module, context, Opcode::kConditional, [](CallGroup& conditionals) {
+  const RunTimeSizes sizes(module);
+  const auto remove_conditionals = [&](CallGroup& conditionals) {
     bool changed = false;
-    for (const CallGroup::Rule rule :
-         {RemoveConditionals, ForwardCommonResults, MergeEqualResults, DropUnreadResults,
-          UnwrapSingleResult, ShrinkBranchOperands}) {
+    for (Instruction* member : conditionals.members()) {
+      if (!member->is_removed()) changed |= RemoveConditional(*member, conditionals, sizes);
+    }
+    return changed;
+  };
+  return ForEachCallGroup(module, context, Opcode::kConditional, [&](CallGroup& conditionals) {
+    bool changed = conditionals.Apply(remove_conditionals);
+    for (const auto rule : {ForwardCommonResults, MergeEqualResults, DropUnreadResults,
+                            UnwrapSingleResult, ShrinkBranchOperands}) {
       changed |= conditionals.Apply(rule);
     }
     return changed;

@@ -2,7 +2,10 @@
 
 #include "passes/control_flow/constant_elements.h"
 
+#include <algorithm>
+
 #include "lib/analysis/substitution.h"
+#include "lib/rewrite/growth.h"
 #include "passes/control_flow/tuple_edits.h"
 
 namespace hlo {
@@ -35,6 +38,14 @@ const Instruction* FindCommonConstant(const CallGroup& group, int64_t operand, i
     if (!IsSameConstantValue(*common, *tuple->operand(index))) return nullptr;
   }
   return common;
+}
+
+bool MayCopyForEachUser(const Instruction& constant) {
+  const bool is_broadcast = constant.Is(Opcode::kBroadcast);
+  const Instruction& data = is_broadcast ? *constant.operand(0) : constant;
+  const int64_t callers = std::max<int64_t>(1, std::ssize(data.parent()->call_sites()));
+  return MayRepeatData(DataBytes(data),
+                       callers * std::max(constant.user_count(), data.user_count()));
 }
 
 bool MayRedirectToConstant(const Instruction& read, const Instruction& constant) {

@@ -18,6 +18,9 @@ inline bool IsConstantValue(const Instruction& value) { return IsSameConstantVal
 // Otherwise null.
 const Instruction* FindCommonConstant(const CallGroup& group, int64_t operand, int64_t index);
 
+// Whether the constant value is small enough for each of its users to have a copy.
+bool MayCopyForEachUser(const Instruction& constant);
+
 // Whether the users of `read` may use a copy of the constant value `constant` instead.
 bool MayRedirectToConstant(const Instruction& read, const Instruction& constant);
 // Makes them do so. `read` stays.

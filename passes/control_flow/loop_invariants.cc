@@ -25,7 +25,7 @@ std::vector<const Instruction*> FindSinkableElements(const CallGroup& loops, Sin
     const Instruction* constant = FindCommonConstant(loops, 0, i);
     if (constant == nullptr || !StaysAt(*constant, body, i)) continue;
     if (sinking == Sinking::kAll || constant->shape().is_scalar() || !PassesThrough(body, i)) {
-      constants[i] = constant;
+      constants[i] = MayCopyForEachUser(*constant) ? constant : nullptr;
     }
   }
   return constants;
@@ -71,8 +71,8 @@ bool SinkConstants(CallGroup& loops, Sinking sinking) {
 bool ForwardUnchangedElements(CallGroup& loops) {
   bool changed = false;
   for (const Instruction* loop : loops.members()) {
-    // What reads the loop's result also waits for its control predecessors.
-    if (loop->is_removed() || loop->has_control_edges()) continue;
+    // What reads the loop's result also waits for its control predecessors and side effects.
+    if (loop->is_removed() || MustStay(*loop, loops.effects())) continue;
     if (!IsPlainTuple(loop->operand(0))) continue;
     for (Instruction* read : ReadsOf(*loop)) {
       if (read->is_removed() || loop->is_removed()) continue;

@@ -37,6 +37,10 @@ class StateLiveness {
     for (const Instruction* loop : loops.members()) {
       for (const Instruction* read : loop->users()) NeedElement(IndexRead(*read));
     }
+    const std::vector<bool> ordering = loops.FindOrderingElements(0);
+    for (int64_t i = 0; i < StateSize(loops); ++i) {
+      if (ordering[i]) NeedElement(i);
+    }
     Need(ConditionOf(loops).root());
     for (const Computation* callee : loops.callees()) {
       for (const Instruction* instruction : callee->instructions()) {

@@ -79,6 +79,8 @@ bool RemoveIfShort(Instruction& loop, CallGroup& loops) {
   Rewriter b = loops.RewriterAt(loop);
   if (*trips == 0) return b.Replace(&loop, loop.operand(0));
 
+  // Its side effects wait for the whole operand, and all users for them. Inlined ones would not.
+  if (loops.effects().Has(loop)) return false;
   if (loop.FrontendAttribute("skip-simplify-while-loops_trip-count-one") == "true") return false;
   Instruction* call =
       b.Add({Opcode::kCall, loop.shape(), loop.operands(), {}, {loop.while_body()}});
