@@ -111,7 +111,7 @@ void Print(const FrontendAttributes& attributes, Output& out) {
 void Print(const Statistics& statistics, Output& out, Fidelity fidelity) {
   out << "{visualizing_index=" << statistics.visualizing_index;
   for (const auto& [name, value] : statistics.values) {
-    out << ',' << name << '=' << Real<double>{value, fidelity};
+    out << ',' << name << '=' << RealText<double>{value, fidelity};
   }
   out << '}';
 }

@@ -159,9 +159,9 @@ void Print(const OperandAliases& aliases, Output& out) {
 
 void Print(const ResultAccuracy& accuracy, Output& out, Fidelity fidelity) {
   if (const auto& tolerance = accuracy.tolerance) {
-    out << "{tolerance={atol=" << Real<double>{tolerance->absolute, fidelity}
-        << ",rtol=" << Real<double>{tolerance->relative, fidelity} << ",ulps=" << tolerance->ulps
-        << "}}";
+    out << "{tolerance={atol=" << RealText<double>{tolerance->absolute, fidelity}
+        << ",rtol=" << RealText<double>{tolerance->relative, fidelity}
+        << ",ulps=" << tolerance->ulps << "}}";
   } else {
     out << (accuracy.highest ? "{mode=highest}" : "{mode=default}");
   }

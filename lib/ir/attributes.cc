@@ -44,7 +44,7 @@ bool IsEmptyValue(uint64_t word) {
 template <typename T>
 void PrintWord(uint64_t word, Output& out) {
   if constexpr (std::is_same_v<T, float>) {
-    out << Real<float>{AttributeCodec<T>::Decode(word)};
+    out << RealText<float>{AttributeCodec<T>::Decode(word)};
   } else if constexpr (AttributeCodec<T>::kInline) {
     out << AttributeCodec<T>::Decode(word);
   } else {

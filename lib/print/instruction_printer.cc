@@ -198,7 +198,7 @@ void InstructionPrinter::PrintAttribute(const Instruction& instruction, const Fi
   if (field.id == AttributeId::kAsyncExecutionThread) {
     out_ << PlainQuoted{instruction.Get(attr::kAsyncExecutionThread)};
   } else if (field.id == AttributeId::kEpsilon) {
-    out_ << Real<float>{instruction.Get(attr::kEpsilon), fidelity()};
+    out_ << RealText<float>{instruction.Get(attr::kEpsilon), fidelity()};
   } else if (field.id == AttributeId::kCustomCallLiteral) {
     PrintWithLayouts(instruction.Get(attr::kCustomCallLiteral).value, fidelity(), out_);
   } else {

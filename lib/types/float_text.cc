@@ -136,7 +136,7 @@ bool ReadsBack(T value, int digits) {
 }
 
 template <typename T>
-void PrintReal(Real<T> number, Output& out) {
+void PrintReal(RealText<T> number, Output& out) {
   int digits = 6;
   const bool exact = number.fidelity == Fidelity::kExact && std::isfinite(number.value);
   while (exact && digits < std::numeric_limits<double>::max_digits10 &&
@@ -148,8 +148,8 @@ void PrintReal(Real<T> number, Output& out) {
 
 }  // namespace
 
-void Print(Real<float> number, Output& out) { PrintReal(number, out); }
-void Print(Real<double> number, Output& out) { PrintReal(number, out); }
+void Print(RealText<float> number, Output& out) { PrintReal(number, out); }
+void Print(RealText<double> number, Output& out) { PrintReal(number, out); }
 
 void PrintFloat(ElementType type, uint64_t bits, Output& out) {
   const double value = DecodeFloat(type, bits);

@@ -19,11 +19,11 @@ void PrintFloat(ElementType type, uint64_t bits, Output& out);
 // A float or double that is not an element of a literal, such as an epsilon. XLA gives it six
 // digits; the exact text has as many more as it takes.
 template <typename T>
-struct Real {
+struct RealText {
   T value;
   Fidelity fidelity = Fidelity::kExact;
 };
-void Print(Real<float> number, Output& out);
-void Print(Real<double> number, Output& out);
+void Print(RealText<float> number, Output& out);
+void Print(RealText<double> number, Output& out);
 
 }  // namespace hlo
