@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/inspect/cost.h"
+#include "lib/analysis/device_view.h"
+#include "lib/inspect/library_flops.h"
+#include "lib/memory/sizes.h"
 
 namespace hlo {
 namespace {
-
-Shape FirstArray(Shape shape) {
-  while (!shape.elements().empty()) shape = shape.element(0);
-  return shape;
-}
 
 double ResultElements(const Instruction& instruction) {
   return ElementsOf(FirstArray(instruction.shape()));
@@ -90,13 +87,9 @@ double AllOperandElements(const Instruction& instruction) {
 
 }  // namespace
 
-double ElementsOf(Shape shape) {
-  if (shape.element_count() != INT64_MAX) return static_cast<double>(shape.element_count());
-  double product = 1;
-  for (const int64_t size : shape.dimensions()) {
-    product = std::min(product * static_cast<double>(std::max<int64_t>(size, 1)), kMaxAmount);
-  }
-  return product;
+Shape FirstArray(Shape shape) {
+  while (!shape.elements().empty()) shape = shape.element(0);
+  return shape;
 }
 
 std::optional<double> OwnFlops(const Instruction& instruction) {
@@ -121,8 +114,10 @@ std::optional<double> OwnFlops(const Instruction& instruction) {
       return 4 * ResultElements(instruction);
     case Opcode::kBatchNormTraining:  // Those, a sum, and a sum of squares.
       return 7 * ResultElements(instruction);
-    case Opcode::kBatchNormGrad:
+    case Opcode::kBatchNormGrad:  // Centre, a sum, a sum of products, and five to combine them.
+      return 9 * ResultElements(instruction);
     case Opcode::kCustomCall:
+      return IsMarkerCall(instruction) ? 0 : LibraryFlops(instruction);
     case Opcode::kRng:
     case Opcode::kRngBitGenerator:
     case Opcode::kTopK:

@@ -10,8 +10,8 @@
 
 namespace hlo {
 
-// As Shape::element_count, but it does not saturate at 2^63.
-double ElementsOf(Shape shape);
+// The first leaf of a tuple; any other shape itself.
+Shape FirstArray(Shape shape);
 
 // Without the work of its callees. Null if there is no telling.
 std::optional<double> OwnFlops(const Instruction& instruction);

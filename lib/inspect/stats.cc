@@ -27,50 +27,62 @@ bool PassesValueOn(const Instruction& instruction) {
     case Opcode::kWhile:
       return true;
     default:
-      return false;
+      return IsMarkerCall(*source);
   }
 }
 
-// Of tensors of one size, the first stays ahead.
-void RankTensor(const Instruction& instruction, double bytes,
-                std::vector<ModuleStats::Tensor>& largest) {
-  if (largest.size() == kListedTensors && bytes <= largest.back().bytes) return;
-  if (PassesValueOn(instruction)) return;
-  const auto place = std::find_if(largest.begin(), largest.end(),
-                                  [&](const ModuleStats::Tensor& t) { return t.bytes < bytes; });
-  largest.insert(place, {std::string(instruction.name()), instruction.shape(), bytes,
-                         std::string(instruction.op_name())});
-  if (largest.size() > kListedTensors) largest.pop_back();
-}
+struct RankedInstruction {
+  const Instruction* instruction = nullptr;
+  double bytes = -1;
+};
 
-bool StartsCollective(Opcode opcode) {
-  return IsCollective(opcode) && !NameOf(opcode).ends_with("-done");
+// Of tensors of one size, the first stays ahead.
+void RankTensor(RankedInstruction tensor, std::vector<RankedInstruction>& largest) {
+  if (largest.size() == kListedTensors && tensor.bytes <= largest.back().bytes) return;
+  if (PassesValueOn(*tensor.instruction)) return;
+  largest.insert(std::find_if(largest.begin(), largest.end(),
+                              [&](RankedInstruction other) { return other.bytes < tensor.bytes; }),
+                 tensor);
+  if (largest.size() > kListedTensors) largest.pop_back();
 }
 
 }  // namespace
 
 ModuleStats MeasureModule(const Module& module) {
-  CostModel model(module);
+  const CostModel model(module);
   ModuleStats stats;
   stats.cost = model.total();
+  stats.view = model.view();
   stats.uncounted = model.uncounted();
   std::array<int64_t, kOpcodeCount> counts = {};
+  std::vector<RankedInstruction> tensors;
+  std::map<std::string_view, RankedInstruction> largest_collectives;
   for (const Computation* computation : module.computations()) {
     ++stats.computations;
     stats.instructions += computation->instruction_count();
-    const double runs = model.runs(*computation);
+    const Weight& weight = model.WeightOf(*computation);
     for (const Instruction* instruction : computation->instructions()) {
       ++counts[static_cast<size_t>(instruction->opcode())];
-      if (runs > 0 && !computation->is_fused() && instruction->shape().is_array()) {
-        RankTensor(*instruction, model.BytesOf(instruction->shape()), stats.largest_tensors);
+      if (weight.runs > 0 && !computation->is_fused() && instruction->shape().is_array()) {
+        RankTensor({instruction, DataBytes(instruction->shape())}, tensors);
       }
-      if (StartsCollective(instruction->opcode())) {
-        ModuleStats::Collectives& row = stats.collectives[NameOf(instruction->opcode())];
-        ++row.instructions;
-        row.runs = std::min(row.runs + runs, kMaxAmount);
-        row.bytes = std::min(row.bytes + runs * model.OperandBytes(*instruction), kMaxAmount);
-      }
+      if (!StartsCollective(instruction->opcode())) continue;
+      const double bytes = (model.Own(*instruction) * weight.factor).collective_bytes;
+      ModuleStats::Collectives& row = stats.collectives[NameOf(instruction->opcode())];
+      ++row.instructions;
+      row.runs = Capped(row.runs + weight.runs);
+      row.bytes = Capped(row.bytes + bytes);
+      RankedInstruction& largest = largest_collectives[NameOf(instruction->opcode())];
+      if (bytes > largest.bytes) largest = {instruction, bytes};
     }
+  }
+  SourceMap sources(module);
+  for (const auto& [tensor, bytes] : tensors) {
+    stats.largest_tensors.push_back({std::string(tensor->name()), tensor->shape(), bytes,
+                                     std::string(tensor->op_name()), Place(sources.Of(*tensor))});
+  }
+  for (const auto& [name, largest] : largest_collectives) {
+    stats.collectives[name].place = Place(sources.Of(*largest.instruction));
   }
   for (size_t i = 0; i < kOpcodeCount; ++i) {
     const auto opcode = static_cast<Opcode>(i);

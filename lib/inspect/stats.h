@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "lib/inspect/cost.h"
+#include "lib/inspect/place.h"
 #include "lib/ir/module.h"
 #include "lib/support/output.h"
 
@@ -22,18 +23,21 @@ struct ModuleStats {
     Shape shape;
     double bytes = 0;
     std::string op_name;
+    Place place;
   };
 
   struct Collectives {
     int64_t instructions = 0;
     double runs = 0;
     double bytes = 0;  // Of the operands, over all runs.
+    Place place;       // Of the one with the most.
   };
 
   int64_t computations = 0;
   int64_t instructions = 0;
   std::map<std::string_view, int64_t> opcodes;
   Cost cost;
+  FigureView view = FigureView::kPerDevice;
   std::map<std::string, int64_t> uncounted;             // See CostModel.
   std::vector<Tensor> largest_tensors;                  // At most ten, the largest first.
   std::map<std::string_view, Collectives> collectives;  // By opcode.

@@ -22,6 +22,7 @@ Json StatsJson(const ModuleStats& stats) {
   object["instructions"] = stats.instructions;
   object["flops"] = AmountJson(stats.cost.flops);
   object["bytes"] = AmountJson(stats.cost.bytes);
+  object["view"] = NameOf(stats.view);
   object["not_counted"] = CountsJson(stats.uncounted);
   object["opcodes"] = CountsJson(stats.opcodes);
   Json& tensors = object["largest_tensors"] = Json::array();
@@ -31,6 +32,7 @@ Json StatsJson(const ModuleStats& stats) {
     row["shape"] = tensor.shape.ToStringWithoutLayout();
     row["bytes"] = AmountJson(tensor.bytes);
     row["op_name"] = tensor.op_name;
+    AddPlaceJson(tensor.place, row);
   }
   Json& collectives = object["collectives"] = Json::object();
   for (const auto& [name, totals] : stats.collectives) {

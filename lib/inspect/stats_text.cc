@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
+#include "lib/inspect/amounts.h"
 #include "lib/inspect/stats.h"
 #include "lib/inspect/table.h"
 
@@ -14,23 +14,6 @@ namespace hlo {
 namespace {
 
 using AmountFormat = std::string (*)(double);
-
-std::string Scaled(double amount, double step, absl::Span<const char* const> units) {
-  size_t unit = 0;
-  double scaled = amount;
-  for (; scaled >= step; scaled /= step) {
-    if (++unit == units.size()) return absl::StrFormat("%.3g%s", amount, units[0]);
-  }
-  return absl::StrFormat("%.*f%s", unit == 0 ? 0 : 2, scaled, units[unit]);
-}
-
-std::string InBytes(double amount) {
-  return Scaled(amount, 1024, {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"});
-}
-std::string InThousands(double amount) {
-  return Scaled(amount, 1000, {"", " k", " M", " G", " T", " P", " E"});
-}
-std::string InFull(double amount) { return absl::StrFormat("%.15g", amount); }
 
 // One column of amounts, or three if passes ran.
 class ComparisonTable {
@@ -44,11 +27,13 @@ class ComparisonTable {
     }
   }
 
-  void Add(std::string_view label, double before, double after, AmountFormat format) {
+  void Add(std::string_view label, double before, double after, AmountFormat format,
+           bool is_comparable = true) {
     if (!compares_) return table_.AddRow({StrCat("  ", label), format(after)});
     const char* sign = after > before ? "+" : "-";
-    table_.AddRow({StrCat("  ", label), format(before), format(after),
-                   after == before ? "" : sign + format(std::abs(after - before))});
+    table_.AddRow(
+        {StrCat("  ", label), format(before), format(after),
+         after == before || !is_comparable ? "" : sign + format(std::abs(after - before))});
   }
 
   const TextTable& table() const { return table_; }
@@ -68,9 +53,12 @@ void PrintTotals(const StatsReport& report, Output& out) {
   ComparisonTable totals(StrCat("Module ", report.module_name), "", report);
   totals.Add("computations", before.computations, after.computations, InFull);
   totals.Add("instructions", before.instructions, after.instructions, InFull);
-  totals.Add("FLOPs", before.cost.flops, after.cost.flops, InThousands);
-  totals.Add("bytes accessed", before.cost.bytes, after.cost.bytes, InBytes);
-  out << totals.table();
+  totals.Add("FLOPs", before.cost.flops, after.cost.flops, InThousands, before.view == after.view);
+  totals.Add("bytes accessed", before.cost.bytes, after.cost.bytes, InBytes,
+             before.view == after.view);
+  out << totals.table() << "  FLOPs and bytes are " << InWords(after.view);
+  if (before.view != after.view) out << ", but before they were " << InWords(before.view);
+  out << '\n';
 }
 
 void PrintOpcodes(const StatsReport& report, Output& out) {
@@ -86,34 +74,26 @@ void PrintOpcodes(const StatsReport& report, Output& out) {
   out << '\n' << opcodes.table();
 }
 
-template <typename Counts>
-void PrintCounts(std::string title, std::string heading, const Counts& counts, Output& out) {
-  if (counts.empty()) return;
-  TextTable table("lr");
-  table.AddRow({std::move(title), std::move(heading)});
-  for (const auto& [name, count] : counts) table.AddRow({StrCat("  ", name), ToString(count)});
-  out << '\n' << table;
-}
-
 void PrintTensors(const ModuleStats& stats, Output& out) {
   if (stats.largest_tensors.empty()) return;
-  TextTable table("lrll");
-  table.AddRow({"Largest tensors", "size", "shape", "op_name"});
+  TextTable table("lrlll");
+  table.AddRow({"Largest tensors", "size", "shape", "op_name", "line"});
   for (const ModuleStats::Tensor& tensor : stats.largest_tensors) {
     table.AddRow({StrCat("  %", tensor.name), InBytes(tensor.bytes),
                   tensor.shape.ToStringWithoutLayout(),
-                  tensor.op_name.empty() ? "" : ToString(Quoted{tensor.op_name})});
+                  tensor.op_name.empty() ? "" : ToString(Quoted{tensor.op_name}),
+                  ToString(tensor.place.source())});
   }
   out << '\n' << table;
 }
 
 void PrintCollectives(const ModuleStats& stats, Output& out) {
   if (stats.collectives.empty()) return;
-  TextTable table("lrrr");
-  table.AddRow({"Collectives", "instructions", "runs", "operand bytes"});
+  TextTable table("lrrrl");
+  table.AddRow({"Collectives", "instructions", "runs", "operand bytes", "line of the largest"});
   for (const auto& [name, row] : stats.collectives) {
-    table.AddRow(
-        {StrCat("  ", name), ToString(row.instructions), InFull(row.runs), InBytes(row.bytes)});
+    table.AddRow({StrCat("  ", name), ToString(row.instructions), InFull(row.runs),
+                  InBytes(row.bytes), ToString(row.place.source())});
   }
   out << '\n' << table;
 }

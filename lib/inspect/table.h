@@ -25,4 +25,14 @@ class TextTable {
   std::vector<std::vector<std::string>> rows_;
 };
 
+// An empty line, and a table of the names and numbers in `counts`. Nothing if there are none.
+template <typename Counts>
+void PrintCounts(std::string title, std::string heading, const Counts& counts, Output& out) {
+  if (counts.empty()) return;
+  TextTable table("lr");
+  table.AddRow({std::move(title), std::move(heading)});
+  for (const auto& [name, count] : counts) table.AddRow({StrCat("  ", name), ToString(count)});
+  out << '\n' << table;
+}
+
 }  // namespace hlo

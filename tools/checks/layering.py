@@ -14,7 +14,7 @@ LAYERS = [
     ["lib/ir"],
     ["lib/print", "lib/infer"],
     ["parser", "lib/analysis"],
-    ["lib/verify", "lib/eval", "lib/build"],
+    ["lib/verify", "lib/eval", "lib/build", "lib/memory"],
     ["lib/rewrite"],
     ["lib/inspect", "lib/validate", "lib/generate"],
     ["lib/diff", "lib/reduce"],

@@ -7,7 +7,9 @@
 
 #include "CLI/App.hpp"
 #include "lib/inspect/dot.h"
+#include "lib/inspect/instruction_rows.h"
 #include "tools/hlo-opt/feature.h"
+#include "tools/hlo-opt/report_run.h"
 
 namespace hlo {
 namespace {
@@ -25,9 +27,16 @@ absl::Status EmitDot(const Module& module, Job& job) {
   return absl::OkStatus();
 }
 
+absl::Status EmitJsonLines(const Module& module, Job& job) {
+  const JobProgress progress(job, "writing rows");
+  PrintJsonLines(module, job.out);
+  return absl::OkStatus();
+}
+
 constexpr EmitFormat kEmitFormats[] = {
     {"hlo", "HLO text, the default", "", false, nullptr},
     {"dot", "a graph for Graphviz", ".dot", false, EmitDot},
+    {"jsonl", "a row of JSON for each instruction", ".jsonl", true, EmitJsonLines},
 };
 
 class EmitRun : public FeatureRun {
