@@ -28,7 +28,7 @@ add_library(hlo::hlo ALIAS hlo)
 target_compile_features(hlo PUBLIC cxx_std_20)
 target_include_directories(hlo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(hlo PUBLIC ${hlo_public_libraries}
-                      PRIVATE re2::re2 $<BUILD_INTERFACE:hlo_header_libraries>)
+                      PRIVATE minizip::minizip re2::re2 $<BUILD_INTERFACE:hlo_header_libraries>)
 hlo_precompile_headers(hlo)
 
 add_library(hlo_extras STATIC ${extra_sources})

@@ -5,6 +5,7 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(absl)
 list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(minizip)
 find_dependency(re2)
 list(POP_FRONT CMAKE_MODULE_PATH)
 

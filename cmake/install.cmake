@@ -45,7 +45,7 @@ install(TARGETS hlo hlo_command_line EXPORT hlo-targets COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hlo)
 install(EXPORT hlo-targets NAMESPACE hlo:: DESTINATION ${package_folder} COMPONENT library)
 write_basic_package_version_file(hlo-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/hlo-config.cmake cmake/Findre2.cmake
+install(FILES cmake/hlo-config.cmake cmake/Findminizip.cmake cmake/Findre2.cmake
               ${PROJECT_BINARY_DIR}/hlo-config-version.cmake
         DESTINATION ${package_folder} COMPONENT library)
 install(CODE "set(root [[${PROJECT_SOURCE_DIR}]])

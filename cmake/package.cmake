@@ -1,7 +1,8 @@
 # Makes `cpack` pack the programs as a .deb and a .tar.gz.
 
 # Static programs hold these libraries' code, so their licences go along.
-foreach(package libabsl-dev libre2-dev libcli11-dev libeigen3-dev nlohmann-json3-dev libc6)
+foreach(package libabsl-dev libre2-dev libcli11-dev libeigen3-dev nlohmann-json3-dev
+                libminizip-dev zlib1g-dev libc6)
   file(REAL_PATH /usr/share/doc/${package}/copyright licence)
   install(FILES ${licence} RENAME ${package} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
           COMPONENT programs OPTIONAL)

@@ -4,6 +4,10 @@
 cmake_policy(VERSION 3.22)
 
 set(pending
+    lib/driver/change_printer.h
+    lib/driver/dumper.h
+    lib/driver/pass_timer.h
+    lib/driver/run.h
     lib/eval/evaluator.h
     lib/ir/walk.h
     lib/print/printer.h

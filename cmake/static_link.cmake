@@ -9,7 +9,7 @@ include(CheckLinkerFlag)
 function(_hlo_try_static_libraries)
   set(originals)
   get_directory_property(targets IMPORTED_TARGETS)
-  list(FILTER targets INCLUDE REGEX "^(absl|re2)::")
+  list(FILTER targets INCLUDE REGEX "^(absl|minizip|ZLIB|re2)::")
   foreach(target IN LISTS targets)
     get_property(suffixes TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
     list(TRANSFORM suffixes PREPEND IMPORTED_LOCATION_)
@@ -23,7 +23,7 @@ function(_hlo_try_static_libraries)
     endforeach()
   endforeach()
 
-  set(CMAKE_REQUIRED_LIBRARIES ${hlo_public_libraries} re2::re2)
+  set(CMAKE_REQUIRED_LIBRARIES ${hlo_public_libraries} minizip::minizip re2::re2)
   set(CMAKE_REQUIRED_LINK_OPTIONS -static)
   check_cxx_source_compiles([[
     #include "absl/status/status.h"

@@ -13,6 +13,19 @@
 
 namespace hlo {
 
+// A value that has just been computed, and how the run has come to it.
+struct EvaluationStep {
+  struct Caller {
+    const Instruction* instruction;
+    int64_t trip;  // Of a loop, from 0.
+  };
+
+  const Instruction& instruction;
+  absl::Span<const Literal> operands;
+  const Literal& value;
+  absl::Span<const Caller> callers;  // The outermost first.
+};
+
 struct EvaluatorOptions {
   // Bytes of values alive at one time, and work in elementary steps, about one for each element
   // computed and 200 for each instruction. Past either, evaluation ends with kResourceExhausted,
@@ -31,6 +44,8 @@ struct EvaluatorOptions {
   // Sees each value as it is computed, except inside reducers, comparators and maps.
   std::function<void(const Instruction&, absl::Span<const Literal> operands, const Literal& value)>
       observer;
+  // Sees the same values, and ends the evaluation by returning an error.
+  std::function<absl::Status(const EvaluationStep&)> inspector;
 };
 
 // Evaluates valid modules. One evaluator serves many calls, which share its work budget. It

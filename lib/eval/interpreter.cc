@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/inlined_vector.h"
 #include "lib/eval/convert.h"
 #include "lib/eval/scalar_function.h"
@@ -56,12 +57,9 @@ Literal Conform(const Literal& value, Shape shape) {
 // Points an error at `instruction`, unless it already points into a callee. The code is kept.
 absl::Status Locate(const Instruction& instruction, const absl::Status& error) {
   if (IsRendered(error)) return error;
-  const absl::Status located = ErrorAt(instruction, "cannot evaluate ", instruction.opcode(), " '",
-                                       instruction.name(), "': ", MessageOf(error));
-  absl::Status coded(error.code(), located.message());
-  located.ForEachPayload(
-      [&](absl::string_view key, const absl::Cord& payload) { coded.SetPayload(key, payload); });
-  return coded;
+  return WithCode(ErrorAt(instruction, "cannot evaluate ", instruction.opcode(), " '",
+                          instruction.name(), "': ", MessageOf(error)),
+                  error.code());
 }
 
 // Each member of a tuple is visited a few times, to be passed on and accounted for.
@@ -119,6 +117,11 @@ class Interpreter::Frame {
   }
 
   Progress& progress() { return progress_; }
+  // The instruction that has asked for a callee. A while runs two of them in each trip.
+  EvaluationStep::Caller caller() const {
+    const Instruction* instruction = plan_.order[next_];
+    return {instruction, progress_.runs / (instruction->Is(Opcode::kWhile) ? 2 : 1)};
+  }
   const Literal& result() const { return values_[root_.id()]; }
 
  private:
@@ -189,15 +192,18 @@ bool Interpreter::PrefersStandIn(const Instruction& instruction) const {
 Result Interpreter::Run(const Computation& computation, Values arguments) {
   std::deque<Frame> stack;  // A frame must stay in place, since its callee's arguments are in it.
   stack.emplace_back(*this, computation, arguments);
+  const absl::Cleanup unwind = [this, depth = callers_.size()] { callers_.resize(depth); };
   while (true) {
     HLO_RETURN_IF_ERROR(stack.back().Resume());
     if (const Progress& progress = stack.back().progress(); progress.callee != nullptr) {
+      callers_.push_back(stack.back().caller());
       stack.emplace_back(*this, *progress.callee, progress.arguments);
       continue;
     }
     Literal value = stack.back().result();
     stack.pop_back();
     if (stack.empty()) return value;
+    callers_.pop_back();
     stack.back().progress().Deliver(std::move(value));
   }
 }
@@ -270,6 +276,9 @@ Result Interpreter::Finish(const Invocation& call, Result value) {
   if (value->shape() != call.shape) value = Conform(*value, call.shape);
   if (options_.observer && element_depth_ == 0) {
     options_.observer(call.instruction, call.operands, *value);
+  }
+  if (options_.inspector && element_depth_ == 0) {
+    HLO_RETURN_IF_ERROR(options_.inspector({call.instruction, call.operands, *value, callers_}));
   }
   return value;
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/eval/budget.h"
@@ -52,6 +53,7 @@ class Interpreter {
   RandomBits random_;
   __uint128_t rng_counter_;
   int element_depth_ = 0;
+  std::vector<EvaluationStep::Caller> callers_;
   absl::flat_hash_map<const Computation*, std::unique_ptr<Plan>> plans_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <optional>
 
@@ -12,6 +13,7 @@
 #include "lib/eval/convert.h"
 #include "lib/eval/evaluator.h"
 #include "lib/support/limits.h"
+#include "lib/types/float_format.h"
 
 namespace hlo {
 namespace {
@@ -70,6 +72,8 @@ std::optional<Dimensions> ParseNpySizes(std::string_view text) {
 }
 
 absl::StatusOr<NpyFile> SplitNpy(std::string_view contents) {
+  if (contents.starts_with("PK"))
+    return Error("this is a .npz archive, so its name must end in .npz");
   if (!contents.starts_with(kNpyMagic) || contents.size() < 12) return Error("not a .npy file");
   const int version = static_cast<uint8_t>(contents[kNpyMagic.size()]);
   if (version < 1 || version > 3) return Error("unknown .npy version ", version);
@@ -134,6 +138,28 @@ absl::StatusOr<Literal> ReadNpyElements(const NpyFile& file, ElementType type) {
   return eval::Transposed(array, order);
 }
 
+// Whether `narrow`, which is `wide` converted to a type that NumPy lacks, has only rounded it.
+bool KeepsElement(const Literal& wide, const Literal& narrow, int64_t i) {
+  const ElementType type = eval::TypeOf(narrow);
+  if (!IsFloat(type)) return wide.GetInt(i) == narrow.GetInt(i);
+  const double given = wide.GetDouble(i);
+  const double kept = narrow.GetDouble(i);
+  if (std::isnan(given)) return std::isnan(kept);
+  const bool saturates = FormatOf(type).specials == FloatFormat::Specials::kNone;
+  if (saturates && std::abs(given) > LargestFinite(type)) return false;
+  return std::isinf(given) ? kept == given : std::isfinite(kept);
+}
+
+absl::StatusOr<Literal> NarrowedTo(const Literal& wide, ElementType type) {
+  if (eval::TypeOf(wide) == type) return wide;
+  Literal narrow = eval::ConvertTo(wide, type);
+  for (int64_t i = 0; i < eval::CountOf(wide); ++i) {
+    if (KeepsElement(wide, narrow, i)) continue;
+    return Error("element ", i, " is ", wide.GetDouble(i), ", which is out of range for ", type);
+  }
+  return narrow;
+}
+
 }  // namespace
 
 std::string EncodeNpy(const Literal& array) {
@@ -162,10 +188,24 @@ absl::StatusOr<Literal> DecodeNpy(std::string_view contents, Shape shape) {
   }
   HLO_ASSIGN_OR_RETURN(const ElementType type, StoredType(file.dtype, shape.element_type()));
   HLO_ASSIGN_OR_RETURN(const Literal live, ReadNpyElements(file, type));
-  Literal value = eval::Resized(eval::ConvertTo(live, shape.element_type()), shape.dimensions())
-                      .WithShape(shape);
+  HLO_ASSIGN_OR_RETURN(const Literal narrow, NarrowedTo(live, shape.element_type()));
+  Literal value = eval::Resized(narrow, shape.dimensions()).WithShape(shape);
   if (shape.is_dynamic()) value.set_dynamic_sizes(file.sizes);
   return value;
+}
+
+absl::StatusOr<Literal> ReadNpy(
+    Shape shape, absl::FunctionRef<absl::StatusOr<size_t>(absl::Span<char> block)> read) {
+  // Even a file of the wrong type has at most 16 bytes for each of ours.
+  const double longest = 16.0 * static_cast<double>(ByteSize(shape)) + (1 << 20);
+  std::string contents;
+  char block[1 << 16];
+  while (static_cast<double>(contents.size()) <= longest) {
+    HLO_ASSIGN_OR_RETURN(const size_t count, read(absl::MakeSpan(block)));
+    if (count == 0) break;
+    contents.append(block, count);
+  }
+  return DecodeNpy(contents, shape);
 }
 
 }  // namespace hlo

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "lib/support/status.h"
 #include "lib/types/literal.h"
 
@@ -18,7 +19,13 @@ std::string EncodeNpy(const Literal& array);
 
 // The value of a file's contents, which must be an array of `shape`. A dynamic dimension may be
 // smaller. Either order of dimensions and of bytes is accepted, and for a float type that NumPy
-// lacks also its raw bits, as the package ml_dtypes saves them.
+// lacks also its raw bits, as the package ml_dtypes saves them. A value that the
+// element type cannot hold is refused, though a float is rounded.
 absl::StatusOr<Literal> DecodeNpy(std::string_view contents, Shape shape);
+
+// The same for a file that `read` gives block by block, with a count of 0 at its end. Reading stops
+// early if the file is longer than any that holds an array of `shape`.
+absl::StatusOr<Literal> ReadNpy(
+    Shape shape, absl::FunctionRef<absl::StatusOr<size_t>(absl::Span<char> block)> read);
 
 }  // namespace hlo
