@@ -130,6 +130,13 @@ bool IsOnlyRead(const Instruction& value) {
   return !value.is_root() && std::ranges::all_of(value.users(), OnlyReadsOperands);
 }
 
+bool MayBeOverwritten(const Instruction& value) {
+  if (value.Is(Opcode::kConstant)) return false;
+  const bool is_fresh = OnlyReadsOperands(&value) || value.Is(Opcode::kIota) ||
+                        (value.Is(Opcode::kParameter) && value.parent()->is_entry());
+  return !is_fresh || !IsOnlyRead(value);
+}
+
 bool IsView(const Instruction& instruction) {
   return instruction.Is(Opcode::kGetTupleElement) || instruction.Is(Opcode::kTuple) ||
          instruction.Is(Opcode::kBitcast);

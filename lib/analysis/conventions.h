@@ -30,6 +30,10 @@ bool NeedsOwnBuffer(const Instruction& value);
 // Whether all users of `value` leave its buffer as it is, and keep it no longer than they run.
 bool IsOnlyRead(const Instruction& value);
 
+// After a backend: whether `value` may be gone when it is read later than it is now. Linear in the
+// number of its users.
+bool MayBeOverwritten(const Instruction& value);
+
 // Whether the result is only another name for buffers of the operands.
 bool IsView(const Instruction& instruction);
 
