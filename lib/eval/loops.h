@@ -37,14 +37,20 @@ Loop StochasticRoundingLoop();
 int64_t TotalOrderKey(float x);
 int64_t TotalOrderKey(double x);
 
-// A NaN wins, and among equals the left operand does.
+// A NaN wins, and -0 is below +0, as in IEEE 754 and in XLA's compiled code.
 template <typename T>
 T Maximum(T a, T b) {
-  return a >= b || std::isnan(a) ? a : b;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? b : a;
+  }
+  return a > b || std::isnan(a) ? a : b;
 }
 template <typename T>
 T Minimum(T a, T b) {
-  return a <= b || std::isnan(a) ? a : b;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? a : b;
+  }
+  return a < b || std::isnan(a) ? a : b;
 }
 
 template <typename T>
