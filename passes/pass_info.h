@@ -14,6 +14,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -108,6 +109,17 @@ struct PassOption {
       } else {
         return internal::ParseOptionValue(text, options.*member);
       }
+    };
+  }
+
+  // An enumeration that may be left unset, so that the pass takes it from its context.
+  template <typename T>
+  PassOption(std::string_view name, std::optional<T> Options::*member, std::string_view help)
+      : info{name, help, StrJoin(Spellings(T()), "|"), ""} {
+    set = [member](Options& options, std::string_view text) -> absl::Status {
+      HLO_ASSIGN_OR_RETURN(const size_t choice, internal::ParseOptionChoice(text, Spellings(T())));
+      options.*member = static_cast<T>(choice);
+      return absl::OkStatus();
     };
   }
 

@@ -36,6 +36,17 @@ struct RuleLog {
   Location last_location;
 };
 
+// How far a simplification may change a float. Each mode includes those before it.
+enum class MathMode : uint8_t {
+  kExact,     // The same bits, apart from a NaN's sign and payload.
+  kRounding,  // Another rounding or sign of a zero, away from the ends of the type's range.
+  kFast,      // Other infinities, NaNs and overflows too.
+};
+inline SpellingList Spellings(MathMode) {
+  static constexpr std::string_view kSpellings[] = {"exact", "rounding", "fast"};
+  return kSpellings;
+}
+
 // What is the same for all passes of a pipeline.
 struct PassContext {
   // Whether a pass may edit `computation`.
@@ -50,6 +61,7 @@ struct PassContext {
   // Hears of each instruction that a pass should have rewritten and could not. The reason completes
   // "it stays, because".
   std::function<void(const Instruction&, std::string_view reason)> on_declined = nullptr;
+  MathMode math = MathMode::kExact;  // For a pass that is given no mode of its own.
 };
 
 }  // namespace hlo

@@ -47,16 +47,14 @@ Instruction* BatchNormBuilder::Count() {
   return rewriter_.Convert(count, full().element_type());
 }
 
-// XLA multiplies the sizes as s32, which would overflow here.
+// XLA multiplies the sizes as s32, which would overflow here. No run-time size is beyond an s32.
 Instruction* BatchNormBuilder::LargeCount() {
-  double static_count = 1;
+  const ElementType type = full().element_type();
+  Instruction* count = rewriter_.Scalar(type, 1);
   for (const int64_t d : batch_dimensions_) {
-    if (!full().is_dynamic_dimension(d)) static_count *= static_cast<double>(full().dimension(d));
-  }
-  Instruction* count = rewriter_.Scalar(full().element_type(), static_count);
-  for (const int64_t d : batch_dimensions_) {
-    if (!full().is_dynamic_dimension(d)) continue;
-    Instruction* size = rewriter_.Convert(DimensionSize(d), full().element_type());
+    const int64_t bound = full().dimension(d);
+    Instruction* size = bound > INT32_MAX ? rewriter_.Scalar(type, static_cast<double>(bound))
+                                          : rewriter_.Convert(DimensionSize(d), type);
     count = Multiply(count->shape(), size, count);
   }
   return count;

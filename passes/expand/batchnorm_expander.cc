@@ -171,7 +171,7 @@ PassInfo DescribeBatchNormExpander() {
            {"rewrite_inference_op", &Options::rewrite_inference_op, "Expand batch-norm-inference."},
            {"rewrite_grad_op", &Options::rewrite_grad_op, "Expand batch-norm-grad."},
            {"stable_variance", &Options::stable_variance,
-            "Subtract the mean first, and compute narrow floats in f32."},
+            "Subtract the mean first, and compute narrow floats in f32. False gives XLA's text."},
            {"use_fusion", &Options::use_fusion, "Wrap each expansion in one fusion."}})
           .Keeping([](const PassContext& /*context*/, const Options& options) {
             return options.stable_variance ? Keeps::kValueUpToRounding : Keeps::kOrdinaryValue;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "lib/analysis/dot_sides.h"
 #include "lib/support/limits.h"
 #include "passes/expand/expander.h"
 #include "passes/pass_info.h"
@@ -22,12 +23,7 @@ IntList LeadingDimensions(size_t count) {
 }
 
 bool IsNonCanonicalDot(const Instruction& dot) {
-  if (!dot.Is(Opcode::kDot)) return false;
-  const IntList& batch = dot.Get(attr::kLhsBatchDims);
-  const int64_t max_rank = static_cast<int64_t>(batch.size()) + 2;
-  return dot.Get(attr::kLhsContractingDims).size() != 1 ||
-         dot.operand(0)->shape().rank() > max_rank || dot.operand(1)->shape().rank() > max_rank ||
-         batch != LeadingDimensions(batch.size()) || batch != dot.Get(attr::kRhsBatchDims);
+  return dot.Is(Opcode::kDot) && !IsMatrixProduct(SidesOf(dot));
 }
 
 // A shape in the making, each of whose dimensions stands for some of another's.
@@ -52,8 +48,8 @@ struct MergedShape {
 };
 
 // One operand of a dot, with its dimensions by role.
-struct DotSide {
-  DotSide(Instruction* operand, const IntList& batch_dims, const IntList& contracting_dims)
+struct MatrixSide {
+  MatrixSide(Instruction* operand, const IntList& batch_dims, const IntList& contracting_dims)
       : value(operand), batch(batch_dims), contracting(contracting_dims) {
     for (int64_t d = 0; d < value->shape().rank(); ++d) {
       if (std::ranges::count(batch, d) + std::ranges::count(contracting, d) == 0) free.push_back(d);
@@ -91,10 +87,10 @@ struct DotSide {
 };
 
 Instruction* DecomposeDot(Instruction& dot, Rewriter& b) {
-  const DotSide lhs(dot.operand(0), dot.Get(attr::kLhsBatchDims),
-                    dot.Get(attr::kLhsContractingDims));
-  const DotSide rhs(dot.operand(1), dot.Get(attr::kRhsBatchDims),
-                    dot.Get(attr::kRhsContractingDims));
+  const MatrixSide lhs(dot.operand(0), dot.Get(attr::kLhsBatchDims),
+                       dot.Get(attr::kLhsContractingDims));
+  const MatrixSide rhs(dot.operand(1), dot.Get(attr::kRhsBatchDims),
+                       dot.Get(attr::kRhsContractingDims));
   if (lhs.batch.size() + 2 > kMaxRank) return nullptr;
 
   MergedShape result = lhs.BatchShape();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/rewriter.h"
 #include "lib/rewrite/variant.h"
@@ -51,6 +53,19 @@ Instruction* ApplyToArrays(const Instruction& map, Rewriter& b) {
   return applied;
 }
 
+// A map has the least run-time sizes among its operands, also among those that it ignores.
+bool IgnoresAnOperand(const Instruction& map) {
+  return std::ranges::any_of(map.callee()->parameters(), [](const Instruction* parameter) {
+    return !parameter->is_root() && std::ranges::none_of(parameter->users(), &Instruction::is_root);
+  });
+}
+
+// Whether a map that hands on an operand is more than that operand, as a copy can be.
+bool StandsApart(const Instruction& map, bool is_after_backend) {
+  return map.callee()->root()->Is(Opcode::kParameter) &&
+         (IsPinned(map) || (is_after_backend && !map.parent()->is_fused()));
+}
+
 bool InlineMap(Instruction& map, Rewriter& rewriter) {
   if (rewriter.effects().Has(map)) return false;
   rewriter.BuildFor(&map);
@@ -70,6 +85,10 @@ bool InlineMap(Instruction& map, Rewriter& rewriter) {
 
 // Not an Expander, since maps are inlined in fused computations too.
 PassResult RunMapInliner(Module& module, const PassContext& context) {
+  const auto may_have_maps = [](const Computation* c) { return c->MayHave(Opcode::kMap); };
+  if (std::ranges::none_of(module.computations(), may_have_maps)) return false;
+  const RunTimeSizes sizes(module);
+  const bool is_after_backend = IsAfterBackend(module);
   SideEffects effects;
   bool changed = false;
   for (Computation* computation : module.computations()) {
@@ -78,6 +97,8 @@ PassResult RunMapInliner(Module& module, const PassContext& context) {
     Rewriter rewriter(*computation, effects);
     for (Instruction* instruction : WalkOrder(*computation)) {
       if (instruction->is_removed() || !IsInlinableMap(instruction)) continue;
+      if (sizes.Affect(*instruction) && IgnoresAnOperand(*instruction)) continue;
+      if (StandsApart(*instruction, is_after_backend)) continue;
       changed |= InlineMap(*instruction, rewriter);
     }
   }

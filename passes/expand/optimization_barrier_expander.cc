@@ -1,5 +1,6 @@
 // Removes `opt-barrier`s, once the passes that they hold back have run.
 
+#include "lib/analysis/conventions.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/pass_info.h"
 
@@ -13,7 +14,7 @@ PassResult RunOptimizationBarrierExpander(Module& module, const PassContext& con
     if (computation->is_fused() || !context.Includes(*computation)) continue;
     Rewriter rewriter(*computation, effects);
     for (Instruction* barrier : computation->instructions()) {
-      if (!barrier->Is(Opcode::kOptimizationBarrier)) continue;
+      if (!barrier->Is(Opcode::kOptimizationBarrier) || IsPinned(*barrier)) continue;
       Instruction* value = barrier->operand(0);
       if (!rewriter.CanReplace(*barrier, *value)) continue;
       // Not Replace, which would hand the barrier's metadata and sharding to the value.

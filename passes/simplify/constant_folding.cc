@@ -13,9 +13,11 @@
 #include "lib/ir/walk.h"
 #include "lib/rewrite/growth.h"
 #include "lib/rewrite/rewriter.h"
+#include "lib/types/literal_text.h"
 #include "passes/pass_info.h"
 #include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/foldable.h"
+#include "passes/simplify/portable.h"
 #include "passes/simplify/repetition.h"
 
 namespace hlo {
@@ -124,7 +126,8 @@ class ConstantFolder {
     }
     if (elements > std::max(owned, kIntermediateFactor * options_.max_elements)) return;
     const bool folds = x.shape().is_array() && !IsWrittenOut(x) &&
-                       elements <= std::max(owned, options_.max_elements);
+                       elements <= std::max(owned, options_.max_elements) &&
+                       foldable_.MayBecomeConstant(x);
     nodes_.push_back({&x, owned, folds, folds, x.user_count() + (x.is_root() ? 1 : 0)});
     progress_[x.id()].node = nodes_.size();
   }
@@ -159,7 +162,7 @@ class ConstantFolder {
       if (!operands_.back().shape()) return;
     }
     absl::StatusOr<Literal> value = x.Is(Opcode::kConstant) ? x.literal() : Interpret(x);
-    if (!value.ok()) return;
+    if (!value.ok() || !IsPortableResult(x.opcode(), operands_, *value)) return;
     node.value = *std::move(value);
     if (node.folds && x.operand_count() <= 3) ReleaseOperands(x);
   }
@@ -191,6 +194,7 @@ class ConstantFolder {
     if (x.is_removed() || x.is_dead()) return false;
     const std::optional<Repetition> repetition = FindRepetition(node.value);
     const Literal& dense = repetition ? repetition->part : node.value;
+    if (!TextCanHold(dense)) return false;
     const int64_t growth = dense.shape().element_count() - node.owned_elements;
     if (growth > algsimp::kMaxDenseSplat) {
       if (growth > growth_left_) return false;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "lib/analysis/conventions.h"
 #include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/portable.h"
 
 namespace hlo {
 namespace {
@@ -51,6 +53,13 @@ bool OnlyComputes(Opcode opcode) {
 
 }  // namespace
 
+Foldable::Foldable(const Module& module)
+    : module_(module), sizes_(module), is_after_backend_(IsAfterBackend(module)) {}
+
+bool Foldable::MayBecomeConstant(const Instruction& x) const {
+  return !is_after_backend_ || !NeedsOwnBuffer(x);
+}
+
 bool Foldable::Has(const Instruction& x) {
   return HasWithoutCallees(x) && std::ranges::all_of(x.callees(), [&](const Computation* callee) {
            return Has(*callee, kMaxFoldedCallDepth);
@@ -62,14 +71,14 @@ bool Foldable::HasWithoutCallees(const Instruction& x) {
   switch (x.opcode()) {
     case Opcode::kConstant:
       return x.literal().is_known();
-    case Opcode::kCopy:  // In a scheduled module, copies keep buffers apart.
-      return !module_.config().is_scheduled;
+    case Opcode::kCopy:  // A backend's copies keep buffers apart.
+      return !is_after_backend_;
     case Opcode::kGetDimensionSize:
-      return IsModuleStatic();
+      return !sizes_.Affect(x);
     case Opcode::kCall:  // Its attributes ask for it to be kept, or to be run elsewhere.
       return !x.annotations().frontend_attributes && x.backend_config().empty();
     default:
-      return OnlyComputes(x.opcode()) && algsimp::HasPortableValue(x);
+      return OnlyComputes(x.opcode()) && HasPortableValue(x);
   }
 }
 
@@ -87,18 +96,6 @@ bool Foldable::Has(const Computation& computation, int depth) {
   }
   answer = Answer::kYes;
   return true;
-}
-
-// A size that was set at run time also holds for results whose shapes do not say so.
-bool Foldable::IsModuleStatic() {
-  if (is_static_) return *is_static_;
-  is_static_ = true;
-  for (const Computation* computation : module_.computations()) {
-    for (const Instruction* x : computation->instructions()) {
-      if (x->shape().is_dynamic() || x->Is(Opcode::kSetDimensionSize)) is_static_ = false;
-    }
-  }
-  return *is_static_;
 }
 
 }  // namespace hlo

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
+#include "lib/analysis/run_time_sizes.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
@@ -13,7 +13,7 @@ namespace hlo {
 // Remembers what it finds out, so make one for each run of a pass.
 class Foldable {
  public:
-  explicit Foldable(const Module& module) : module_(module) {}
+  explicit Foldable(const Module& module);
 
   // Whether the value of `x`, if it may be folded at all, depends on that of no operand.
   static bool IsSource(const Instruction& x) {
@@ -23,17 +23,19 @@ class Foldable {
   // Whether `x`, with all that it calls, is a function of its operands on which all devices and
   // back ends agree, and serves no other purpose. An elided constant has no value, and so is not.
   bool Has(const Instruction& x);
+  // Whether a constant, which nothing may write to, can take the place of such an `x`.
+  bool MayBecomeConstant(const Instruction& x) const;
 
  private:
   enum class Answer : uint8_t { kUnknown, kNo, kYes };
 
   bool HasWithoutCallees(const Instruction& x);
   bool Has(const Computation& computation, int depth);
-  bool IsModuleStatic();
 
   const Module& module_;
+  const RunTimeSizes sizes_;
+  const bool is_after_backend_;
   std::vector<Answer> answers_;  // By computation id.
-  std::optional<bool> is_static_;
 };
 
 }  // namespace hlo

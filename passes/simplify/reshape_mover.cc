@@ -7,6 +7,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/pass_info.h"
 #include "passes/simplify/algsimp/match.h"
@@ -23,12 +25,12 @@ struct ViewUses {
 };
 
 // In the order of their first use.
-std::vector<ViewUses> FindViews(const Computation& computation) {
+std::vector<ViewUses> FindViews(const Computation& computation, MathMode math) {
   std::vector<ViewUses> views;
   absl::flat_hash_map<View, size_t> places;
   const auto note = [&](const View& view, Instruction* x) {
     const auto [place, is_new] = places.try_emplace(view, views.size());
-    if (is_new) views.push_back({view});
+    if (is_new) views.emplace_back(ViewUses{view}).view.may_regroup_sums = math != MathMode::kExact;
     views[place->second].rearrangements.push_back(x);
   };
   const auto is_elementwise = [](const Instruction* x) { return IsElementwise(x->opcode()); };
@@ -146,17 +148,20 @@ std::vector<Instruction*> SeedsOf(const ViewUses& uses) {
   return seeds;
 }
 
-// After scheduling, a reshape is where a buffer gets copied, and stays.
+// After a backend, a reshape is where a buffer gets copied, and stays.
 PassResult RunReshapeMover(Module& module, const PassContext& context) {
-  if (module.config().is_scheduled) return false;
+  if (IsAfterBackend(module)) return false;
+  const RunTimeSizes sizes(module);
+  const auto is_affected = [&sizes](const Instruction* x) { return sizes.Affect(*x); };
   SideEffects effects;
   ViewCut cut;
   bool changed = false;
   for (Computation* computation : module.computations()) {
     if (!context.Includes(*computation) || !algsimp::MayRestructure(*computation)) continue;
+    if (sizes.any() && std::ranges::any_of(computation->instructions(), is_affected)) continue;
     Rewriter rewriter(*computation, effects);
     cut.Begin(*computation);
-    for (const ViewUses& uses : FindViews(*computation)) {
+    for (const ViewUses& uses : FindViews(*computation, context.math)) {
       const InstructionSpan region = cut.Choose(uses.view, SeedsOf(uses));
       if (region.empty()) continue;
       RegionMover(uses.view, cut, rewriter).Move(region);
@@ -172,7 +177,9 @@ PassInfo DescribeReshapeMover() {
   return DescribePass("reshape-mover",
                       "Moves reshapes and transposes across elementwise operations, to save some.",
                       RunReshapeMover)
-      .Keeping(Keeps::kValue);
+      .Keeping([](const PassContext& context) {
+        return context.math == MathMode::kExact ? Keeps::kValue : Keeps::kValueUpToRounding;
+      });
 }
 
 }  // namespace hlo

@@ -1,5 +1,7 @@
 #include "passes/simplify/view.h"
 
+#include <algorithm>
+
 #include "passes/simplify/algsimp/dimensions.h"
 #include "passes/simplify/algsimp/match.h"
 
@@ -34,6 +36,16 @@ bool IsRowMajorReduce(const Instruction& x) {
   const Shape input = x.operand(0)->shape();
   return x.operand_count() == 2 && x.shape().is_array() && input == input.Plain() &&
          input.element_count() != 0;
+}
+
+// A backend groups the terms of a sum by the dimensions that it runs over.
+bool RoundsAlikeIn(const View& view, const Instruction& reduce) {
+  const std::optional<Opcode> reducer = algsimp::ReducerOf(*reduce.callee(), reduce.element_type());
+  if (reducer && algsimp::IsAssociative(*reducer, reduce.element_type())) return true;
+  const Dimensions places = DimensionsIn(view);
+  return std::ranges::all_of(reduce.Get(attr::kDimensions), [&](int64_t d) {
+    return view.from[d] == 1 || places[d] != kNoDimension;
+  });
 }
 
 }  // namespace
@@ -102,6 +114,7 @@ std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& 
       return BroadcastAttributes(view.to, x.shape().dimensions(), algsimp::PlacesOf(x));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || x.operand(0) == x.operand(1)) break;
+      if (!view.may_regroup_sums && !RoundsAlikeIn(view, x)) break;
       return ReduceAttributes(view.to, x.shape().dimensions(),
                               Pick(DimensionsIn(view), algsimp::KeptNonUnits(x)));
     default:

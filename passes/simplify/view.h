@@ -23,7 +23,9 @@ struct View {
   Attributes Entering() const;
   Attributes Leaving() const;
 
-  friend bool operator==(const View&, const View&) = default;
+  friend bool operator==(const View& a, const View& b) {
+    return a.from == b.from && a.to == b.to && a.permutation == b.permutation;
+  }
   template <typename H>
   friend H AbslHashValue(H state, const View& view) {
     return H::combine(std::move(state), view.from, view.to, view.permutation);
@@ -31,7 +33,8 @@ struct View {
 
   absl::Span<const int64_t> from;
   absl::Span<const int64_t> to;
-  Dimensions permutation = {};  // Empty for a reshape.
+  Dimensions permutation = {};    // Empty for a reshape.
+  bool may_regroup_sums = false;  // Whether a reduce may read it even if that changes the rounding.
 };
 
 // Whether `x` may be given another shape: it is plain, and no annotation describes its elements.

@@ -87,6 +87,9 @@ class FlagParser {
                                "The passes to run, as in 'a,b{key=value key=x,y},fix(c,d)'. "
                                "fix repeats its passes until nothing changes.");
     optimize_flag_ = AddSwitch("-O", optimize_, "Run the standard pipeline, which is shown below.");
+    AddValue("--math", "exact|rounding|fast", math_,
+             "Let simplifications keep every bit, round differently, or also change infinities and "
+             "NaNs. A pass's own math option wins. Default: exact.");
     AddSwitch("--verify-each", request_.pipeline_options.verify_each,
               "Verify after each pass, and name the one that broke the module.");
     AddValue("--execution-threads", "a,b", execution_threads_,
@@ -203,6 +206,9 @@ class FlagParser {
     request_.may_stay_unsettled = optimize_;
 
     PipelineOptions& options = request_.pipeline_options;
+    const absl::StatusOr<size_t> math = internal::ParseOptionChoice(math_, Spellings(MathMode()));
+    if (!math.ok()) return Error("--math: ", MessageOf(math.status()));
+    options.context.math = static_cast<MathMode>(*math);
     options.context.execution_threads = SplitAtCommas(execution_threads_);
     options.disabled_passes = FullPassNames(disabled_passes_);
     options.only_passes = FullPassNames(only_passes_);
@@ -265,6 +271,7 @@ class FlagParser {
   std::string help_topic_;
   std::string format_;
   std::string pass_list_;
+  std::string math_ = "exact";
   std::string execution_threads_;
   std::string disabled_passes_;
   std::string only_passes_;

@@ -33,11 +33,9 @@ std::string_view TagName(Tag tag) {
   return kNames[static_cast<size_t>(tag)];
 }
 
-bool IsEnabled(const Rule& rule, const AlgsimpOptions& options) {
-  if (rule.tag == kUnsafe && options.math != MathMode::kFast) return false;
-  if (rule.tag == kRounding && options.math == MathMode::kExact) return false;
-  return std::find(options.disable.begin(), options.disable.end(), rule.name) ==
-         options.disable.end();
+bool IsAllowed(Tag tag, MathMode math) {
+  return tag == kExact || math == MathMode::kFast ||
+         (tag == kRounding && math == MathMode::kRounding);
 }
 
 absl::Status CheckRuleNames(const AlgsimpOptions& options) {
@@ -54,15 +52,12 @@ absl::Status CheckRuleNames(const AlgsimpOptions& options) {
 }  // namespace
 }  // namespace algsimp
 
-SpellingList Spellings(MathMode) {
-  static constexpr std::string_view kSpellings[] = {"exact", "default", "fast"};
-  return kSpellings;
-}
-
 PassResult RunAlgsimp(Module& module, const PassContext& context, const AlgsimpOptions& options) {
   std::vector<const algsimp::Rule*> rules = algsimp::AllRules();
-  std::erase_if(rules,
-                [&](const algsimp::Rule* rule) { return !algsimp::IsEnabled(*rule, options); });
+  std::erase_if(rules, [&](const algsimp::Rule* rule) {
+    return !algsimp::IsAllowed(rule->tag, options.math.value_or(context.math)) ||
+           std::ranges::count(options.disable, rule->name) != 0;
+  });
   return algsimp::Simplify(module, context, rules);
 }
 
@@ -85,13 +80,15 @@ PassInfo DescribeAlgsimp() {
   return DescribePass<AlgsimpOptions>(
              "algsimp", "Simplifies by algebraic rules, which --list-rules prints.", RunAlgsimp,
              {{"math", &AlgsimpOptions::math,
-               "Run the exact rules, also the rounding ones, or also the unsafe ones."},
+               "Run the exact rules, also the rounding ones, or also the unsafe ones. "
+               "Default: as --math says."},
               {"disable", &AlgsimpOptions::disable, "Rules to leave out.",
                "add-zero,merge-reshapes"}},
              algsimp::CheckRuleNames)
-      .Keeping([](const PassContext& /*context*/, const AlgsimpOptions& options) {
-        if (options.math == MathMode::kExact) return Keeps::kValue;
-        return options.math == MathMode::kFast ? Keeps::kOrdinaryValue : Keeps::kValueUpToRounding;
+      .Keeping([](const PassContext& context, const AlgsimpOptions& options) {
+        const MathMode math = options.math.value_or(context.math);
+        if (math == MathMode::kExact) return Keeps::kValue;
+        return math == MathMode::kFast ? Keeps::kOrdinaryValue : Keeps::kValueUpToRounding;
       });
 }
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,12 +11,8 @@
 
 namespace hlo {
 
-// Which rules may run: the exact ones, also those that round, or also the unsafe ones.
-enum class MathMode : uint8_t { kExact, kDefault, kFast };
-SpellingList Spellings(MathMode);
-
 struct AlgsimpOptions {
-  MathMode math = MathMode::kDefault;
+  std::optional<MathMode> math;      // That of the context, if not given.
   std::vector<std::string> disable;  // Names of rules.
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "lib/analysis/conventions.h"
 #include "lib/types/float_format.h"
 #include "passes/simplify/algsimp/range.h"
 
@@ -123,6 +124,7 @@ bool IgnoresLayout(const Instruction& user) {
 bool IsPlain(const Instruction& instruction) {
   const Shape shape = instruction.shape();
   if (instruction.has_control_edges() || instruction.is_opaque()) return false;
+  if ((instruction.is_annotated() || instruction.Is(kCall)) && IsPinned(instruction)) return false;
   if (shape.element_count() == 0 && shape.is_array()) return false;
   if (!IsPlainShape(shape, instruction)) return false;
   if (instruction.Is(kBroadcast) && TakesDiagonal(instruction)) return false;
@@ -173,23 +175,6 @@ bool IsNeverNegative(Instruction* x) { return IsNeverNegativeWithin(x, /*depth=*
 bool IsNormal(ElementType type, double value) {
   const double magnitude = std::abs(value);
   return magnitude >= std::ldexp(1, 1 - FormatOf(type).bias) && magnitude <= LargestFinite(type);
-}
-
-bool HasPortableValue(const Instruction& x) {
-  switch (x.opcode()) {
-    case kClz:
-      return !IsSigned(x.element_type());
-    case kPopulationCount:
-      return BitWidth(x.element_type()) >= 8;
-    case kConvolution:
-      return !IsInteger(x.element_type());
-    case kBitcast:
-    case kBitcastConvert:
-      return x.shape() == x.shape().Plain() &&
-             x.operand(0)->shape() == x.operand(0)->shape().Plain();
-    default:
-      return true;
-  }
 }
 
 Instruction* AsPad(Instruction* x) {

@@ -21,9 +21,9 @@ inline bool MayRestructure(const Computation& computation) {
 }
 
 // Whether an instruction is no more than its value, so that algebra may replace it or look through
-// it. One is not if it has control edges or unknown syntax, an empty result, dynamic sizes, mixed
-// precision, tiles or a memory space; if it broadcasts a diagonal; or if it has, in a scheduled
-// module, any layout but row-major.
+// it. One is not if it has control edges or unknown syntax, is pinned, has an empty result, dynamic
+// sizes, mixed precision, tiles or a memory space; if it broadcasts a diagonal; or if it has, in a
+// scheduled module, any layout but row-major.
 bool IsPlain(const Instruction& instruction);
 
 // Many users may each look into one instruction, so its size has to be bounded.
@@ -96,10 +96,6 @@ bool IsNeverNegative(Instruction* x);
 // Whether `value` is finite in the float type `type`, and neither zero nor subnormal.
 bool IsNormal(ElementType type, double value);
 
-// Whether all back ends agree on what an instruction computes, up to rounding. XLA's evaluator is
-// known to differ from them where this is false.
-bool HasPortableValue(const Instruction& x);
-
 // As for a pad of an array that is not empty, with amounts that are safe to compute with.
 Instruction* AsPad(Instruction* x);
 
@@ -109,6 +105,11 @@ bool HasScalarStarts(const Instruction& x);
 // The opcode of a computation that only applies an associative and commutative operation to its two
 // parameters, all of them of type `type`.
 std::optional<Opcode> ReducerOf(const Computation& computation, ElementType type);
+
+// Whether a reducer that ReducerOf knows gives the same bits in any order, as a float sum does not.
+inline bool IsAssociative(Opcode reducer, ElementType type) {
+  return !IsFloat(ComponentType(type)) || reducer == kMaximum || reducer == kMinimum;
+}
 
 // Whether `x` is a splat that the reducer `opcode` leaves every value unchanged by, but for the
 // sign of a zero.

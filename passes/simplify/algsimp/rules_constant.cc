@@ -5,6 +5,7 @@
 #include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
+#include "passes/simplify/portable.h"
 
 namespace hlo::algsimp {
 namespace {

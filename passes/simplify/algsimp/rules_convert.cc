@@ -73,11 +73,11 @@ Term Narrowed(Instruction* x, ElementType narrow, Sketch& s) {
   return s.Splat(*value, x->shape().dimensions());
 }
 
-// A scheduled module has been widened to what its target supports.
+// A backend has widened to what its target supports.
 Term NarrowArithmetic(Instruction& root, Sketch& s) {
   const Instruction& wide = *root.operand(0);
   if (!CommutesWithNarrowing(wide, root.element_type()) || !IsSingleUse(wide)) return {};
-  if (root.parent()->is_scheduled() || !IsPlain(wide)) return {};
+  if (s.is_after_backend() || !IsPlain(wide)) return {};
   const Term a = Narrowed(wide.operand(0), root.element_type(), s);
   const Term b = a ? Narrowed(wide.operand(1), root.element_type(), s) : Term();
   return b ? s.Binary(wide.opcode(), a, b) : Term();
@@ -110,14 +110,11 @@ Term MergeBitcasts(Instruction& root, Sketch& s) {
   return s.Add({root.opcode(), root.shape(), {x}});
 }
 
-// In a scheduled module, copies keep buffers apart.
-Term DropCopy(Instruction& root, Sketch& /*s*/) {
-  return root.parent()->is_scheduled() ? nullptr : root.operand(0);
-}
+Term DropCopy(Instruction& root, Sketch& /*s*/) { return root.operand(0); }
 
 Term MergeCopies(Instruction& root, Sketch& s) {
   Instruction* x = Under(root.operand(0), kCopy);
-  if (x == nullptr || root.parent()->is_scheduled() || root.operand(0)->sharding()) return {};
+  if (x == nullptr || root.operand(0)->sharding()) return {};
   return x->shape() == root.shape() ? x : s.Add({kCopy, root.shape(), {x}});
 }
 
@@ -146,7 +143,7 @@ constexpr Rule kConvertRules[] = {
      {kReducePrecision}, kFloats, DropIdleReducePrecision},
     {"merge-bitcasts", kExact, "bitcast(bitcast(x)) -> bitcast(x) or x; likewise bitcast-convert",
      {kBitcast, kBitcastConvert}, kPreds | kNumbers, MergeBitcasts},
-    {"copy", kExact, "copy(x) -> x, unless the module is scheduled or the layout is needed",
+    {"copy", kExact, "copy(x) -> x, unless a backend has worked on the module",
      {kCopy}, kAnyType, DropCopy},
     {"merge-copies", kExact, "copy(copy(x)) -> copy(x)",
      {kCopy}, kAnyType, MergeCopies},

@@ -3,52 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/analysis/dot_sides.h"
 #include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
-IntList ToList(IntSpan values) { return {values.begin(), values.end()}; }
-
-// One operand of a dot, with the roles of its dimensions.
-struct DotSide {
-  Dimensions Free() const {
-    Dimensions taken = batch;
-    taken.insert(taken.end(), contracting.begin(), contracting.end());
-    return OtherDimensions(x->shape().rank(), taken);
-  }
-
-  // The same roles on `source`, in which dimension d of `x` is `sources[d]`.
-  DotSide On(Instruction* source, IntSpan sources) const {
-    return {source, Pick(sources, batch), Pick(sources, contracting)};
-  }
-
-  Instruction* x;
-  Dimensions batch;
-  Dimensions contracting;
-};
-
-using DotSides = std::array<DotSide, 2>;
-
-DotSides SidesOf(const Instruction& dot) {
-  const auto get = [&dot](AttributeKey<IntList> key) {
-    return Dimensions(dot.Get(key).begin(), dot.Get(key).end());
-  };
-  return {{{dot.operand(0), get(attr::kLhsBatchDims), get(attr::kLhsContractingDims)},
-           {dot.operand(1), get(attr::kRhsBatchDims), get(attr::kRhsContractingDims)}}};
-}
-
-Term SketchDot(ElementType type, Attributes attributes, const DotSides& sides, Sketch& s) {
+// `model` on other sides. A matrix product stays one, or this would undo dot_decomposer.
+Term SketchDot(const Instruction& model, Attributes attributes, const DotSides& sides, Sketch& s) {
+  if (!IsMatrixProduct(sides) && IsMatrixProduct(SidesOf(model))) return {};
   Dimensions sizes = Pick(sides[0].x->shape().dimensions(), sides[0].batch);
   for (const DotSide& side : sides) {
     for (const int64_t d : side.Free()) sizes.push_back(side.x->shape().dimension(d));
   }
-  return s.Add({kDot, Shape::Array(type, sizes), Terms{sides[0].x, sides[1].x},
-                attributes.With(attr::kLhsBatchDims, ToList(sides[0].batch))
-                    .With(attr::kLhsContractingDims, ToList(sides[0].contracting))
-                    .With(attr::kRhsBatchDims, ToList(sides[1].batch))
-                    .With(attr::kRhsContractingDims, ToList(sides[1].contracting))});
+  return s.Add({kDot, Shape::Array(model.element_type(), sizes), Terms{sides[0].x, sides[1].x},
+                WithSides(attributes, sides)});
 }
 
 Term ContractEmpty(Instruction& root, Sketch& s) {
@@ -67,7 +37,7 @@ Term DotOfTranspose(Instruction& root, Sketch& s) {
     const IntList& permutation = transpose->Get(attr::kDimensions);
     if (!Ascends(Pick(permutation, sides[i].Free()))) continue;
     sides[i] = sides[i].On(transpose->operand(0), permutation);
-    return SketchDot(root.element_type(), root.attributes(), sides, s);
+    if (const Term dot = SketchDot(root, root.attributes(), sides, s)) return dot;
   }
   return {};
 }
@@ -82,8 +52,8 @@ Term DotOfReshape(Instruction& root, Sketch& s) {
     if (Contains(sides[i].batch, kNoDimension) || Contains(sides[i].contracting, kNoDimension)) {
       continue;
     }
-    return s.Reshape(SketchDot(root.element_type(), root.attributes(), sides, s),
-                     root.shape().dimensions());
+    const Term dot = SketchDot(root, root.attributes(), sides, s);
+    if (dot) return s.Reshape(dot, root.shape().dimensions());
   }
   return {};
 }
@@ -109,12 +79,12 @@ Term TransposeOfDot(Instruction& root, Sketch& s) {
   }
   for (DotSide& side : sides) side.batch = Pick(side.batch, batch_order);
   const IntSpan free_order = permutation.subspan(batch_rank);
-  if (Ascends(free_order)) return SketchDot(root.element_type(), dot->attributes(), sides, s);
+  if (Ascends(free_order)) return SketchDot(*dot, dot->attributes(), sides, s);
   Dimensions swapped = OtherDimensions(root.shape().rank(), batch_order);
   std::rotate(swapped.begin(), swapped.begin() + sides[0].Free().size(), swapped.end());
   if (free_order != IntSpan(swapped)) return {};
   std::swap(sides[0], sides[1]);
-  return SketchDot(root.element_type(), WithSwappedPrecisions(dot->attributes()), sides, s);
+  return SketchDot(*dot, WithSwappedPrecisions(dot->attributes()), sides, s);
 }
 
 Term MultiplyInsteadOfDot(Instruction& root, Sketch& s) {

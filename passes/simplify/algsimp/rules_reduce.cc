@@ -114,6 +114,16 @@ Term ReduceOfBroadcast(Instruction& root, Sketch& s) {
   return s.Broadcast(x, root.shape().dimensions(), places);
 }
 
+Term RegroupExactly(Instruction& root, Sketch& s) {
+  const std::optional<Opcode> reducer = KnownReducer(root);
+  if (!reducer || !IsAssociative(*reducer, root.element_type())) return {};
+  for (const auto rule :
+       {ReduceUnits, MergeReduces, ReduceOfTranspose, ReduceOfReshape, ReduceOfBroadcast}) {
+    if (const Term result = rule(root, s)) return result;
+  }
+  return {};
+}
+
 Term SumOfNegated(Instruction& root, Sketch& s) {
   const Instruction* negate = AsSingle(root.operand(0), kNegate);
   if (negate == nullptr || KnownReducer(root) != kAdd || !IsZero(root.operand(1))) return {};
@@ -157,6 +167,10 @@ Term WindowOfPad(Instruction& root, Sketch& s) {
 constexpr Rule kReduceRules[] = {
     {"reduce-empty", kExact, "reduce(x, init) -> broadcast(init), for an empty x; likewise reduce-window",
      {kReduce, kReduceWindow}, kAnyType, ReduceEmpty},
+    {"reshape-reduce", kExact, "reshape(reduce(x)) -> reduce(x), if only dimensions of size 1 change",
+     {kReshape}, kPreds | kNumbers, ReshapeOfReduce},
+    {"reduce-any-order", kExact, "the next five rules, for integers and for a maximum or minimum",
+     {kReduce}, kPreds | kReals, RegroupExactly},
     {"reduce-units", kRounding, "reduce(x) -> reshape(x), over dimensions of size 1",
      {kReduce}, kPreds | kNumbers, ReduceUnits},
     {"merge-reduces", kRounding, "reduce(reduce(x)) -> reduce(x)",
@@ -165,8 +179,6 @@ constexpr Rule kReduceRules[] = {
      {kReduce}, kPreds | kNumbers, ReduceOfTranspose},
     {"reduce-reshape", kRounding, "reduce(reshape(x)) -> reshape(reduce(x)), if the kept or the reduced dimensions come through",
      {kReduce}, kPreds | kNumbers, ReduceOfReshape},
-    {"reshape-reduce", kRounding, "reshape(reduce(x)) -> reduce(x), if only dimensions of size 1 change",
-     {kReshape}, kPreds | kNumbers, ReshapeOfReduce},
     {"reduce-broadcast", kRounding, "reduce(broadcast(x)) -> broadcast(reduce(x)), times the repeats in a sum",
      {kReduce}, kPreds | kNumbers, ReduceOfBroadcast},
     {"sum-negated", kRounding, "sum(-x) -> -sum(x)",

@@ -96,7 +96,9 @@ bool AreOrderedSplats(Instruction* low, Instruction* high) {
   const Literal* a = SplatOf(low);
   const Literal* b = SplatOf(high);
   if (a == nullptr || b == nullptr) return false;
-  if (IsFloat(low->element_type())) return a->GetDouble(0) <= b->GetDouble(0);
+  if (IsFloat(low->element_type())) {
+    return a->GetDouble(0) < b->GetDouble(0) || SameElements(low, high);  // +0 is above -0.
+  }
   return IntegerAt(*a, 0) <= IntegerAt(*b, 0);
 }
 
@@ -152,13 +154,13 @@ constexpr Rule kSelectRules[] = {
      {kSelect}, kAnyType, SelectByScalar},
     {"extremum-idle", kExact, "max(x, x) -> x; max(x, lowest) -> x; likewise min",
      {kMaximum, kMinimum}, kPreds | kReals, DropIdleExtremum},
-    {"extremum-repeated", kRounding, "max(max(x, y), y) -> max(x, y); likewise min",
+    {"extremum-repeated", kExact, "max(max(x, y), y) -> max(x, y); likewise min",
      {kMaximum, kMinimum}, kPreds | kReals, DropRepeatedExtremum},
     {"extremum-ranges", kExact, "max(a, b) -> a or b, for integers whose ranges decide it; likewise min",
      {kMaximum, kMinimum}, kIntegers, ExtremumOfRanges},
     {"extremum-monotone", kRounding, "max(f(a), f(b)) -> f(max(a, b)), for tanh, erf, logistic and cbrt; likewise min",
      {kMaximum, kMinimum}, kFloats, HoistMonotoneFunction, kShrinks},
-    {"clamp", kRounding, "min(max(x, c1), c2) -> clamp(c1, x, c2), in either order, if c1 <= c2",
+    {"clamp", kExact, "min(max(x, c1), c2) -> clamp(c1, x, c2), in either order, if c1 <= c2",
      {kMaximum, kMinimum}, kReals, ContractClamp, kShrinks},
     {"clamp-twice", kExact, "clamp(a, clamp(a, x, b), b) -> clamp(a, x, b)",
      {kClamp}, kReals, DropRepeatedClamp},

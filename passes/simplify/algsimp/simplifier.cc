@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
+#include "lib/analysis/run_time_sizes.h"
 #include "lib/rewrite/rewriter.h"
 #include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/sketch_builder.h"
@@ -23,13 +25,17 @@ constexpr size_t kPatternWidth = 4;
 
 class Simplifier {
  public:
-  Simplifier(const PassContext& context, absl::Span<const Rule* const> rules)
-      : log_(context.rules), rules_(rules), sketch_(effects_) {}
+  Simplifier(const Module& module, const PassContext& context, absl::Span<const Rule* const> rules)
+      : log_(context.rules),
+        rules_(rules),
+        sizes_(module),
+        sketch_(effects_, IsAfterBackend(module)) {}
 
   PassResult Run(Computation& computation) {
     Rewriter rewriter(computation, effects_);
     const int64_t budget = kRewritesPerInstruction * (computation.instruction_count() + 1);
     rewrites_left_ = budget;
+    first_new_id_ = computation.id_bound();
     states_.assign(computation.id_bound(), State::kWaiting);
     for (Instruction* instruction : computation.instructions()) {
       if (StateOf(*instruction) != State::kWaiting) continue;
@@ -78,6 +84,7 @@ class Simplifier {
   void Visit(Instruction& root, Rewriter& rewriter) {
     const std::vector<const Rule*>& rules = RulesFor(root.opcode());
     if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
+    if (root.id() < first_new_id_ && sizes_.Affect(root)) return;
     if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
     const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
     const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
@@ -138,9 +145,11 @@ class Simplifier {
   RuleLog* log_;
   absl::Span<const Rule* const> rules_;
   std::array<std::optional<std::vector<const Rule*>>, kOpcodeCount> by_opcode_;
+  RunTimeSizes sizes_;
   SideEffects effects_;
   Sketch sketch_;
   SketchBuilder builder_;
+  uint32_t first_new_id_ = 0;  // What this pass builds has static sizes.
   int64_t rewrites_left_ = 0;
   std::vector<State> states_;  // By instruction id.
   std::vector<Instruction*> stack_;
@@ -151,7 +160,7 @@ class Simplifier {
 
 PassResult Simplify(Module& module, const PassContext& context,
                     absl::Span<const Rule* const> rules) {
-  Simplifier simplifier(context, rules);
+  Simplifier simplifier(module, context, rules);
   bool changed = false;
   for (Computation* computation : module.computations()) {
     if (!context.Includes(*computation) || !MayRestructure(*computation)) continue;

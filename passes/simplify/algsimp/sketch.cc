@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/analysis/conventions.h"
 #include "lib/eval/evaluator.h"
+#include "lib/types/literal_text.h"
 #include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/portable.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -42,7 +45,8 @@ class Sketch::Folder {
     const Instruction* instruction =
         computation_->Add({opcode, Shape::Scalar(type), operands, attributes});
     absl::StatusOr<Literal> result = evaluator_.Evaluate(*instruction, values);
-    if (!result.ok()) return std::nullopt;
+    if (!result.ok() || !IsPortableResult(opcode, values, *result) || !TextCanHold(*result))
+      return std::nullopt;
     return *std::move(result);
   }
 
@@ -61,16 +65,16 @@ class Sketch::Folder {
   Evaluator evaluator_;
 };
 
-Sketch::Sketch(SideEffects& effects) : effects_(&effects) {}
+Sketch::Sketch(SideEffects& effects, bool is_after_backend)
+    : effects_(&effects), is_after_backend_(is_after_backend) {}
 Sketch::~Sketch() = default;
 
 void Sketch::IndexConstants() {
   if (indexed_ == root_->parent()) return;
   indexed_ = root_->parent();
   constants_ = {};
-  has_domains_ = false;
+  has_borders_ = indexed_->MayHave(kDomain) || HasManualRegion(*indexed_);
   for (Instruction* instruction : indexed_->instructions()) {
-    has_domains_ |= instruction->Is(kDomain);
     if (instruction->Is(kConstant)) NoteConstant(instruction);
   }
 }
@@ -82,12 +86,12 @@ void Sketch::NoteConstant(Instruction* constant) {
   if (known == nullptr || known->is_removed()) known = constant;
 }
 
-// Sharing a value would move it in a schedule, or out of its domain, or spread the root's
-// annotations to its other users.
+// Sharing a value would merge two buffers, or take it out of its domain or manual region, or spread
+// the root's annotations to its other users.
 bool Sketch::MayReuse() {
-  if (root_->parent()->is_scheduled() || !IsUnannotated(*root_)) return false;
+  if (is_after_backend_ || !IsUnannotated(*root_)) return false;
   IndexConstants();
-  return !has_domains_;
+  return !has_borders_;
 }
 
 Instruction* Sketch::FindConstant(const Literal& literal) {

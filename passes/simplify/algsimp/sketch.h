@@ -56,7 +56,7 @@ class Sketch {
     Literal literal = {};
   };
 
-  explicit Sketch(SideEffects& effects);
+  Sketch(SideEffects& effects, bool is_after_backend);
   ~Sketch();
 
   // Forgets all steps, and plans a replacement for `root` from now on.
@@ -68,6 +68,8 @@ class Sketch {
   // Lets later sketches use a constant that was just built.
   void NoteConstant(Instruction* constant);
   SideEffects& effects() const { return *effects_; }
+
+  bool is_after_backend() const { return is_after_backend_; }
 
   Term Add(Step step);
   // The opcode, attributes, callee and element type of `model`, on other operands and sizes.
@@ -121,13 +123,14 @@ class Sketch {
   Term BeforeReshape(Term x) const;
 
   SideEffects* effects_;
+  bool is_after_backend_;
   Instruction* root_ = nullptr;
   std::vector<Step> steps_;
   std::unique_ptr<Folder> folder_;
   // Of one computation, made on first use: its one-element constants by their hash.
   const Computation* indexed_ = nullptr;
   absl::flat_hash_map<size_t, Instruction*> constants_;
-  bool has_domains_ = false;
+  bool has_borders_ = false;
 };
 
 }  // namespace hlo::algsimp

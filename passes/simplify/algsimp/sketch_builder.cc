@@ -1,5 +1,8 @@
 #include "passes/simplify/algsimp/sketch_builder.h"
 
+#include <algorithm>
+
+#include "lib/analysis/conventions.h"
 #include "passes/simplify/algsimp/match.h"
 
 namespace hlo::algsimp {
@@ -40,6 +43,38 @@ bool FeedsReshape(const Instruction& root) {
   return IsSingleUse(root) && As(root.users()[0], kReshape) != nullptr;
 }
 
+bool MayReadLater(const Instruction& x) {
+  constexpr int64_t kMaxUsersToCheck = 64;
+  return (x.Is(kConstant) || x.user_count() <= kMaxUsersToCheck) && !MayBeOverwritten(x);
+}
+
+// Whether `term` is made of splats and of elementwise steps on whole arrays, which any backend can
+// compile wherever they stand.
+bool IsLocalArithmetic(const Instruction& root, Term term, const Sketch& sketch) {
+  if (const Instruction* x = term.instruction()) {
+    return x->shape() == x->shape().Plain() &&
+           (std::ranges::count(root.operands(), x) != 0 || MayReadLater(*x));
+  }
+  const Sketch::Step& step = sketch.steps()[term.step()];
+  if (IsSplatStep(step, sketch)) return true;
+  return IsElementwise(step.opcode) && std::ranges::all_of(step.operands, [&](Term operand) {
+           return operand.dimensions() == term.dimensions() &&
+                  IsLocalArithmetic(root, operand, sketch);
+         });
+}
+
+// What is left to do after a backend: a view may skip another, and arithmetic may get shorter.
+bool KeepsBuffers(const Instruction& root, Term result, const Sketch& sketch) {
+  if (result.shape() != root.shape()) return false;
+  if (IsView(root)) return true;
+  if (!IsElementwise(root.opcode()) || root.Is(kCopy)) return false;
+  if (const Instruction* existing = result.instruction()) {
+    return !NeedsOwnBuffer(root) && MayReadLater(*existing);
+  }
+  const bool is_constant = sketch.steps()[result.step()].opcode == kConstant;
+  return !(is_constant && NeedsOwnBuffer(root)) && IsLocalArithmetic(root, result, sketch);
+}
+
 }  // namespace
 
 Instruction* SketchBuilder::Build(Instruction& root, Term result, Payoff payoff, Sketch& sketch,
@@ -50,11 +85,9 @@ Instruction* SketchBuilder::Build(Instruction& root, Term result, Payoff payoff,
   }
   if (const Instruction* existing = result.instruction()) {
     if (!ShardingsAllow(root, *existing)) return nullptr;
-    if (existing->shape() != root.shape() && !UsersIgnoreLayout(root)) {
-      if (root.Is(kCopy) || !root.shape().is_array()) return nullptr;
-      result = sketch.Add({kCopy, root.shape(), {result}});
-    }
+    if (existing->shape() != root.shape() && !UsersIgnoreLayout(root)) return nullptr;
   }
+  if (sketch.is_after_backend() && !KeepsBuffers(root, result, sketch)) return nullptr;
   if (!Pays(root, result, payoff, sketch)) return nullptr;
   created_.clear();
   built_.assign(sketch.steps().size(), nullptr);
