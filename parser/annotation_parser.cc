@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "parser/retired.h"
 
 namespace hlo {
 namespace {
@@ -123,6 +124,9 @@ Metadata ReadMetadata(Scanner& in, SaveText save) {
     if (key != kUnknownMetadataKey) in.NoteKey(name, key, seen);
     if (key < kOpType) {
       ReadMetadataField(in, key, save, metadata);
+    } else if (key == kUnknownMetadataKey &&
+               FindRetired(RetiredKind::kMetadataField, name) != nullptr) {
+      in.SkipValue(name);
     } else {
       ReadMetadataDetail(in, key, name, details ? *details : details.emplace());
     }

@@ -1,13 +1,15 @@
 #include "parser/async_chains.h"
 
+#include "lib/ir/async_chain.h"
 #include "parser/scanner.h"
 
 namespace hlo {
 namespace {
 
-void RequireStartShape(Shape shape, Location location) {
-  if (!shape || !shape.is_tuple() || shape.tuple_size() < 2 || !shape.element(0).is_tuple()) {
-    FailAt(location, "an asynchronous start needs a shape of the form ((operands), result, ...)");
+void RequireStateShape(Shape shape, Location location) {
+  if (!IsAsyncState(shape)) {
+    FailAt(location,
+           "an asynchronous start or update needs a shape of the form ((operands), result, ...)");
   }
 }
 
@@ -36,6 +38,72 @@ void CopyWrittenAnnotations(const Instruction& member, const Draft& draft, Instr
   root.set_annotations(merged);
 }
 
+Instruction* AddWrapperParameter(Computation& wrapper, Shape shape) {
+  Instruction* parameter = wrapper.Add(
+      {.opcode = Opcode::kParameter, .shape = shape, .parameter_number = wrapper.parameter_count()},
+      "async_param");
+  parameter->set_location(wrapper.location());
+  return parameter;
+}
+
+// What a start does not bind comes from the callee, or else is filled in for now.
+void AddLateParameters(Draft& draft, Computation& wrapper) {
+  Operation& operation = draft.operation;
+  const Computation* callee = draft.single_callees[0];
+  if (callee != nullptr &&
+      (operation.opcode == Opcode::kCall || operation.opcode == Opcode::kFusion)) {
+    while (wrapper.parameter_count() < callee->parameter_count()) {
+      AddWrapperParameter(wrapper, callee->parameter(wrapper.parameter_count())->shape());
+    }
+    const Shape result = callee->root()->shape();
+    if (!Compatible(operation.shape, result) && IsPrefixOf(operation.shape, result)) {
+      operation.shape = result;
+    }
+  }
+  const int count =
+      operation.opcode == Opcode::kConvolution ? 2 : Info(operation.opcode).operand_count;
+  while (wrapper.parameter_count() < count) {
+    AddWrapperParameter(wrapper, Shape::Array(ElementType::kF32, {1}));
+  }
+}
+
+// Makes the root take all parameters. A new one does, since a schedule follows the order of
+// creation.
+void RemakeRoot(Computation& wrapper) {
+  Instruction* old_root = wrapper.root();
+  Operation operation = old_root->operation();
+  operation.operands = wrapper.parameters();
+  Instruction* root = wrapper.Add(operation, "#");  // Uses up no name that text can have.
+  root->set_name(old_root->name());
+  root->set_location(old_root->location());
+  root->set_metadata(old_root->metadata());
+  root->set_annotations(old_root->annotations());
+  wrapper.set_root(root);
+  wrapper.Remove(old_root);
+  wrapper.Compact();
+}
+
+// What an update or done says of its chain must be so.
+void CheckAgainstStart(const Instruction& member, const Instruction& start, const Draft& draft,
+                       Attributes written) {
+  const auto fail = [&](const auto&... pieces) {
+    FailWithNote(start.location(), "the start is here", draft.opcode_location, member.opcode(), ' ',
+                 pieces...);
+  };
+  const Computation* wrapped = start.callee();
+  if (draft.wrapped_opcode && !wrapped->root()->Is(*draft.wrapped_opcode)) {
+    fail("is written for ", *draft.wrapped_opcode, ", but its chain wraps ",
+         wrapped->root()->opcode());
+  }
+  if (draft.single_callees[0] != nullptr && draft.single_callees[0] != wrapped) {
+    fail("must call what its start calls, ", Mention{wrapped->name()});
+  }
+  if (written.Has(attr::kAsyncExecutionThread) &&
+      ThreadIn(written) != ThreadIn(start.attributes())) {
+    fail("must be on the thread of its start, ", Mention{ThreadIn(start.attributes())});
+  }
+}
+
 }  // namespace
 
 bool MatchAsyncShorthand(std::string_view word, Draft& draft) {
@@ -51,18 +119,13 @@ bool MatchAsyncShorthand(std::string_view word, Draft& draft) {
 
 Computation* WrapShorthandStart(Draft& draft, Module& module) {
   const Operation written = draft.operation;
-  RequireStartShape(written.shape, draft.opcode_location);
+  RequireStateShape(written.shape, draft.opcode_location);
   Computation* wrapper = module.NewComputation("async_wrapped");
   wrapper->set_location(draft.location);
-  for (const Instruction* operand : written.operands) {
-    wrapper
-        ->Add({.opcode = Opcode::kParameter,
-               .shape = operand->shape(),
-               .parameter_number = wrapper->parameter_count()},
-              "async_param")
-        ->set_location(draft.location);
-  }
+  for (const Instruction* operand : written.operands)
+    AddWrapperParameter(*wrapper, operand->shape());
   draft.operation.shape = written.shape.element(1);
+  AddLateParameters(draft, *wrapper);
   draft.operation.operands = wrapper->parameters();
   CompleteOperation(draft);
   wrapper->set_root(wrapper->Add(draft.operation));
@@ -83,56 +146,78 @@ Computation* WrapShorthandStart(Draft& draft, Module& module) {
 }
 
 void AsyncChains::Add(Instruction& member, const Draft& draft, Attributes written) {
+  if (!member.Is(Opcode::kAsyncDone)) RequireStateShape(member.shape(), draft.opcode_location);
   const Instruction* start = &member;
   if (member.Is(Opcode::kAsyncStart)) {
     AddStart(member, draft);
   } else {
-    start = &StartBefore(member, draft, written);
-    if (member.Is(Opcode::kAsyncUpdate)) start_of_update_[&member] = start;
+    start = FindStart(member, draft.opcode_location, /*may_wait=*/true);
+    if (start == nullptr) return;
+    CheckAgainstStart(member, *start, draft, written);
+    BindLate(member, *start->callee());
   }
   CopyWrittenAnnotations(member, draft, *start->callee()->root());
 }
 
-void AsyncChains::AddStart(Instruction& start, const Draft& draft) {
-  RequireStartShape(start.shape(), draft.opcode_location);
-  // The call sites are in the order of the text, so this gives an earlier start if there is one.
-  if (const Instruction* first = start.callee()->async_start(); first != &start) {
-    FailWithNote(first->location(), "the first one is here", draft.opcode_location,
-                 "two starts cannot wrap ", Mention{start.callee()->name()});
+void AsyncChains::Finish() {
+  for (const auto& [member, location] : waiting_) {
+    const Instruction* start = FindStart(*member, location, /*may_wait=*/false);
+    if (start != nullptr) BindLate(*member, *start->callee());
   }
+}
+
+void AsyncChains::AddStart(Instruction& start, const Draft& draft) {
+  if (draft.wrapped_opcode) implied_wrappers_[start.callee()] = start.operand_count();
   const std::string_view thread = ThreadIn(start.attributes());
   SetStartThread(start, thread);
   SetThread(start.callee(), thread);
 }
 
-const Instruction& AsyncChains::StartBefore(const Instruction& member, const Draft& draft,
-                                            Attributes written) {
-  const Instruction* previous = member.operand(0);
-  const auto fail = [&](const auto&... pieces) {
-    FailWithNote(previous->location(), "its operand is defined here", draft.opcode_location,
-                 member.opcode(), ' ', pieces...);
-  };
-  if (!previous->Is(Opcode::kAsyncStart) && !previous->Is(Opcode::kAsyncUpdate)) {
-    fail("needs an async-start or async-update as its operand, but got ", previous->opcode());
+// Null if the way back ends at a parameter of a computation that nothing calls so far.
+const Instruction* AsyncChains::FindStart(const Instruction& member, Location location,
+                                          bool may_wait) {
+  const Instruction* previous = &PreviousInChain(member);
+  const Instruction* start = nullptr;
+  if (previous->Is(Opcode::kAsyncStart)) {
+    start = previous;
+  } else if (previous->Is(Opcode::kAsyncUpdate)) {
+    const auto known = start_of_update_.find(previous);
+    if (known != start_of_update_.end()) {
+      start = known->second;
+    } else if (previous->parent() != member.parent()) {
+      start = previous->AsyncStart();
+    }
+  } else if (!previous->Is(Opcode::kParameter) || previous->parent()->is_entry() ||
+             !previous->parent()->call_sites().empty()) {
+    FailWithNote(previous->location(), "its operand comes from here", location, member.opcode(),
+                 " needs an async-start or async-update as its operand, but got ",
+                 previous->opcode());
   }
-  if (member.Is(Opcode::kAsyncUpdate) && member.shape() != previous->shape()) {
-    fail("needs the shape of its operand, ", previous->shape());
-  }
-  const Instruction& start =
-      previous->Is(Opcode::kAsyncStart) ? *previous : *start_of_update_.at(previous);
-  const Computation* wrapped = start.callee();
-  if (draft.wrapped_opcode && !wrapped->root()->Is(*draft.wrapped_opcode)) {
-    fail("is written for ", *draft.wrapped_opcode, ", but its chain wraps ",
-         wrapped->root()->opcode());
-  }
-  if (draft.single_callees[0] != nullptr && draft.single_callees[0] != wrapped) {
-    fail("must call what its start calls, ", Mention{wrapped->name()});
-  }
-  if (written.Has(attr::kAsyncExecutionThread) &&
-      ThreadIn(written) != ThreadIn(start.attributes())) {
-    fail("must be on the thread of its start, ", Mention{ThreadIn(start.attributes())});
-  }
+  if (start == nullptr && may_wait) waiting_.emplace_back(&member, location);
+  if (start != nullptr && member.Is(Opcode::kAsyncUpdate)) start_of_update_[&member] = start;
   return start;
+}
+
+// Gives the wrapper of a shorthand the parameters and the result that only `member` tells.
+void AsyncChains::BindLate(const Instruction& member, Computation& wrapper) {
+  const auto implied = implied_wrappers_.find(&wrapper);
+  const bool is_done = member.Is(Opcode::kAsyncDone);
+  const Shape state = (is_done ? *member.operand(0) : member).shape();
+  if (implied == implied_wrappers_.end() || !IsAsyncState(state)) return;
+  for (int64_t& bound = implied->second; bound < state.element(0).tuple_size(); ++bound) {
+    const Shape shape = state.element(0).element(bound);
+    if (bound < wrapper.parameter_count()) {
+      wrapper.parameter(bound)->set_shape(shape);
+    } else {
+      AddWrapperParameter(wrapper, shape);
+    }
+  }
+  const bool is_variadic = Info(wrapper.root()->opcode()).operand_count == OpcodeInfo::kVariadic;
+  if (is_variadic && wrapper.root()->operand_count() < wrapper.parameter_count())
+    RemakeRoot(wrapper);
+  const Shape known = wrapper.root()->shape();
+  const Shape result = is_done ? member.shape() : state.element(1);
+  if (!Compatible(known, result) && IsPrefixOf(known, result)) wrapper.root()->set_shape(result);
 }
 
 void AsyncChains::SetThread(Computation* wrapped, std::string_view thread) {

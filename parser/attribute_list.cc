@@ -17,6 +17,14 @@ const Field* FindField(Opcode opcode, std::string_view key) {
   return nullptr;
 }
 
+// Until 2024, an `OP-update` or `OP-done` repeated the attributes of its OP.
+bool RepeatsWrappedAttribute(std::string_view key, const Draft& draft) {
+  const Field* field = draft.is_shorthand_start() ? nullptr : FindField(*draft.wrapped_opcode, key);
+  // An update's own aliasing is one of today's attributes.
+  return field != nullptr && (field->kind != Field::Kind::kAttribute ||
+                              !TakesAttribute(draft.operation.opcode, field->id));
+}
+
 }  // namespace
 
 void AttributeListReader::ReadAttribute(Draft& draft) {
@@ -24,14 +32,17 @@ void AttributeListReader::ReadAttribute(Draft& draft) {
   if (const size_t common = IndexOfKey(kCommonKeys, key); common < std::size(kCommonKeys)) {
     in_.NoteKey(key, common, draft.written_common);
     ReadCommon(static_cast<CommonKey>(common), draft);
-  } else if (!ReadOwn(key, draft) && !ReadAsyncStartOwn(key, draft)) {
+  } else if (draft.wrapped_opcode && RepeatsWrappedAttribute(key, draft)) {
+    in_.SkipValue(key);
+  } else if (!ReadOwn(key, key, draft) && !ReadAsyncStartOwn(key, key, draft) &&
+             !ReadRetired(key, draft)) {
     ReadUnknown(key, draft);
   }
 }
 
-bool AttributeListReader::ReadOwn(std::string_view key, Draft& draft) {
+bool AttributeListReader::ReadOwn(std::string_view name, std::string_view key, Draft& draft) {
   Operation& operation = draft.operation;
-  const Field* field = FindField(operation.opcode, key);
+  const Field* field = FindField(operation.opcode, name);
   if (field == nullptr) return false;
   in_.NoteKey(key, field - Info(operation.opcode).fields.data(), draft.written_fields);
   switch (field->kind) {
@@ -49,8 +60,9 @@ bool AttributeListReader::ReadOwn(std::string_view key, Draft& draft) {
 }
 
 // An `OP-start` has the attributes of an async-start beside those of its OP.
-bool AttributeListReader::ReadAsyncStartOwn(std::string_view key, Draft& draft) {
-  const Field* field = draft.is_shorthand_start() ? FindField(Opcode::kAsyncStart, key) : nullptr;
+bool AttributeListReader::ReadAsyncStartOwn(std::string_view name, std::string_view key,
+                                            Draft& draft) {
+  const Field* field = draft.is_shorthand_start() ? FindField(Opcode::kAsyncStart, name) : nullptr;
   if (field == nullptr || field->kind != Field::Kind::kAttribute) return false;
   Draft::Extras& extras = draft.EnsureExtras();
   in_.NoteKey(key, field - Info(Opcode::kAsyncStart).fields.data(), extras.written_async_fields);
@@ -119,10 +131,35 @@ const Metadata* AttributeListReader::ReadSharedMetadata() {
   });
 }
 
+bool AttributeListReader::ReadRetired(std::string_view key, Draft& draft) {
+  const Opcode opcode = draft.operation.opcode;
+  const RetiredSpelling* retired =
+      FindRetired(RetiredKind::kAttribute, key,
+                  IsAsync(opcode) || draft.wrapped_opcode ? Opcode::kAsyncStart : opcode);
+  if (retired == nullptr) return false;
+  const Location location = in_.LocationOf(key.data());
+  switch (retired->upgrade) {
+    case Upgrade::kRefuse:
+      if (!in_.allow_unknown()) FailAsRetired(*retired, location);
+      return false;
+    case Upgrade::kDelete:
+      in_.SkipValue(key);
+      return true;
+    case Upgrade::kZeroIfTrue:
+      if (in_.ReadBool()) {
+        draft.operation.attributes = draft.operation.attributes.With(
+            AttributeKey<int64_t>{FindField(opcode, retired->today)->id}, 0);
+      }
+      return true;
+    case Upgrade::kRename:
+      return ReadOwn(retired->today, key, draft) || ReadAsyncStartOwn(retired->today, key, draft);
+  }
+  return false;
+}
+
 void AttributeListReader::ReadUnknown(std::string_view key, Draft& draft) {
   std::vector<std::string_view> known(std::begin(kCommonKeys), std::end(kCommonKeys));
   for (const Field& field : Info(draft.operation.opcode).fields) known.push_back(field.name);
-  if (!in_.allow_unknown()) FailIfRetired(RetiredKind::kAttribute, key, in_.LocationOf(key.data()));
   const std::string_view value = in_.ReadUnknownValue(key, NameOf(draft.operation.opcode), known);
   draft.EnsureExtras().unknown.attributes += StrCat(", ", key, '=', value);
 

@@ -38,11 +38,13 @@ class AttributeListReader {
 
  private:
   void ReadAttribute(Draft& draft);
-  bool ReadOwn(std::string_view key, Draft& draft);
-  bool ReadAsyncStartOwn(std::string_view key, Draft& draft);
+  // `key` is how the text spells the attribute `name`.
+  bool ReadOwn(std::string_view name, std::string_view key, Draft& draft);
+  bool ReadAsyncStartOwn(std::string_view name, std::string_view key, Draft& draft);
   Attributes ReadValueInto(Attributes attributes, AttributeId id);
   void ReadCommon(CommonKey key, Draft& draft);
   const Metadata* ReadSharedMetadata();
+  bool ReadRetired(std::string_view key, Draft& draft);
   void ReadUnknown(std::string_view key, Draft& draft);
 
   Scanner& in_;

@@ -6,6 +6,7 @@
 #include <deque>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -25,6 +26,8 @@ class alignas(kCacheLineBytes) BodyBuilder {
   BodyBuilder(Module& module, Location end) : module_(module), names_(module), end_(end) {}
 
   void Build(StepBatch& batch);
+  // After the last batch.
+  void Finish();
 
  private:
   struct OpenCallee {
@@ -47,6 +50,7 @@ class alignas(kCacheLineBytes) BodyBuilder {
   // instruction_builder.cc.
   [[gnu::always_inline]] Instruction* ResolveInstruction(const Step& step);
   [[gnu::noinline]] Instruction* ResolveUndefined(const Step& step);
+  [[gnu::noinline]] Instruction* TakeElement(Instruction& tuple, const Step& step);
   [[gnu::always_inline]] void BuildInstruction(const Step& step, Draft& draft);
   void TakeCallees(Draft& draft);
   void CheckParameterNumber(int64_t number, Location location) const;
@@ -67,6 +71,9 @@ class alignas(kCacheLineBytes) BodyBuilder {
   // Of all the instructions that have begun, outermost first. Predecessors follow operands.
   std::vector<Instruction*> open_inputs_;
   std::vector<OpenCallee> open_callees_;
+  // Each get-tuple-element that was made for a `#`, with its path.
+  std::vector<std::pair<Instruction*, std::string_view>> elements_;
+  absl::flat_hash_map<int64_t, Attributes> index_attributes_;
   // Set for a lone instruction: the other computations, which follow its own.
   std::optional<std::vector<Computation*>> held_back_;
   // Made for the first instruction that stands as an operand, which few inputs have.

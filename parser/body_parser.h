@@ -46,6 +46,7 @@ class BodyParser final : public References {
   void ReadConstant(Draft& draft);
   [[gnu::always_inline]] void ReadOperands(Draft& draft);
   [[gnu::noinline]] void ReadOperandInFull();
+  [[gnu::noinline]] void ReadElementPath(std::string_view tuple, Shape written, Location location);
 
   Scanner& in_;
   Module& storage_;

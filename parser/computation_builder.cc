@@ -53,6 +53,9 @@ Computation* BodyBuilder::Close() {
     FailAt(parameters.back()->location(), "there is a parameter ", parameters.size() - 1,
            ", but no parameter ", gap - parameters.begin());
   }
+  if (computation->instruction_count() == 0) {
+    FailAt(computation->location(), "a computation needs at least one instruction");
+  }
   if (computation->root() == nullptr) {
     computation->set_root(computation->instruction(computation->id_bound() - 1));
   }

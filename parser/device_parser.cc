@@ -11,6 +11,7 @@
 
 #include "lib/support/limits.h"
 #include "lib/support/spelling.h"
+#include "parser/retired.h"
 
 namespace hlo {
 namespace {
@@ -44,7 +45,7 @@ std::optional<int64_t> FindMeshAxis(const Mesh& mesh, std::string_view name) {
 }
 
 std::string_view ReadQuotedAxisName(Scanner& in) {
-  if (!in.AtString()) in.Expected("the name of a mesh axis in quotes");
+  if (!in.AtString()) in.Expected("the name of a mesh axis in quotes, as in mesh['x'=2] {'x'}");
   return in.ReadString();
 }
 
@@ -140,6 +141,7 @@ DeviceList ReadDeviceIota(Scanner& in, int64_t count, std::string_view what) {
 }
 
 bool AtMesh(Scanner& in) {
+  if (in.Peek() == '@') FailIfRetired(RetiredKind::kValue, "@mesh", in.location());
   const std::string_view word = in.PeekWord();
   return word == "mesh" || word == "maximal_mesh";
 }

@@ -6,8 +6,10 @@
 #include <numeric>
 
 #include "lib/infer/infer.h"
+#include "lib/infer/layouts.h"
 #include "lib/ir/computation.h"
 #include "lib/support/limits.h"
+#include "parser/retired.h"
 #include "parser/scanner.h"
 
 namespace hlo {
@@ -66,7 +68,7 @@ class DraftRules {
     for (size_t i = 0; i < fields.size(); ++i) {
       const Field& field = fields[i];
       if (((draft_.written_fields >> i) & 1) == 0) {
-        if (field.required) Fail("needs the attribute '", field.name, '\'');
+        if (field.required) FailOnMissing(field);
       } else if (field.printed == Field::Printed::kNever) {
         has_dropped_field_ = true;
       } else if (field.kind == Field::Kind::kCallee) {
@@ -78,6 +80,10 @@ class DraftRules {
         RequireOneDimension();
       }
     }
+  }
+
+  [[noreturn]] void FailOnMissing(const Field& field) const {
+    Fail("needs the attribute '", field.name, '\'', AdviceOnMissing(field.name));
   }
 
   void DropFields(absl::Span<const Field> fields) {
@@ -99,7 +105,7 @@ class DraftRules {
       case Opcode::kParameter:
         return CheckReplication();
       case Opcode::kTuple:
-        return CheckTupleSize();
+        return CheckTuple();
       case Opcode::kCompare:
         return DropDefaultComparisonType();
       case Opcode::kBroadcast:
@@ -170,13 +176,21 @@ class DraftRules {
     }
   }
 
-  void CheckTupleSize() const {
+  void CheckTuple() const {
+    // A written shape has been through this check, and the inferred one must read back.
+    for (int64_t i = 0; !op_.shape && i < operand_count(); ++i) {
+      if (!operand_shape(i).is_array()) continue;
+      if (const std::optional<std::string_view> fault = FindLayoutFault(operand_shape(i))) {
+        Fail("cannot hold ", operand_shape(i), ", whose layout ", *fault);
+      }
+    }
     if (op_.shape && (!op_.shape.is_tuple() || op_.shape.tuple_size() != operand_count())) {
       Fail("needs a tuple shape with an element for each of its ", operand_count(), " operands");
     }
   }
 
   void CheckReshape() const {
+    if (draft_.wrapped_opcode) return;  // Its shapes may be bound later.
     const Shape from = operand_shape(0);
     if (from.is_tuple() || op_.shape.is_tuple()) Fail("takes and gives an array, not a tuple");
     if (op_.opcode == Opcode::kReshape && from.is_unbounded()) return;

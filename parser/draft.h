@@ -59,6 +59,7 @@ struct Draft {
   // The OP of `OP-start`, `OP-update` or `OP-done`.
   std::optional<Opcode> wrapped_opcode;
   bool is_root = false;
+  bool is_deleted = false;  // A retired opcode that computed nothing.
 
   // The reader only counts these. The builder finds them, and puts them in their places.
   uint32_t operand_count = 0;

@@ -1,6 +1,8 @@
 // BodyBuilder's instructions and operands.
 
 #include <algorithm>
+#include <charconv>
+#include <string>
 
 #include "parser/body_builder.h"
 #include "parser/scanner.h"
@@ -34,6 +36,13 @@ void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
   instruction.set_annotations(annotations);
 }
 
+void CheckWrittenShape(const Step& operand, const Instruction& found) {
+  if (Compatible(operand.shape, found.shape())) return;
+  FailWithNote(found.location(), "it is defined here", operand.location, "the operand ",
+               Mention{operand.name}, " is written as ", WithoutLayout{operand.shape},
+               ", but it is ", WithoutLayout{found.shape()});
+}
+
 }  // namespace
 
 void BodyBuilder::Build(StepBatch& batch) {
@@ -50,6 +59,9 @@ void BodyBuilder::Build(StepBatch& batch) {
       case Step::Kind::kPredecessor:
         open_inputs_.push_back(ResolveInstruction(step));
         break;
+      case Step::Kind::kElement:
+        open_inputs_.back() = TakeElement(*open_inputs_.back(), step);
+        break;
       case Step::Kind::kInstruction:
         BuildInstruction(step, *draft++);
         break;
@@ -62,12 +74,46 @@ void BodyBuilder::Build(StepBatch& batch) {
 inline Instruction* BodyBuilder::ResolveInstruction(const Step& step) {
   Instruction* found = scope_->Find(step.name, step.hash);
   if (found == nullptr) return ResolveUndefined(step);
-  if (step.shape && !Compatible(step.shape, found->shape())) {
-    FailWithNote(found->location(), "it is defined here", step.location, "the operand ",
-                 Mention{step.name}, " is written as ", WithoutLayout{step.shape}, ", but it is ",
-                 WithoutLayout{found->shape()});
-  }
+  if (step.shape) CheckWrittenShape(step, *found);
   return found;
+}
+
+// The path is the name of the new instruction until Finish, and no written name has a `#`.
+Instruction* BodyBuilder::TakeElement(Instruction& tuple, const Step& step) {
+  Instruction* element = scope_->Find(step.name, step.hash);
+  if (element == nullptr) {
+    const size_t mark = step.name.rfind('#');
+    int64_t index = 0;
+    std::from_chars(step.name.data() + mark + 1, step.name.data() + step.name.size(), index);
+    const Shape shape = tuple.shape();
+    if (!shape.is_tuple() || index < 0 || index >= shape.tuple_size()) {
+      FailWithNote(tuple.location(), "it is defined here", step.location,
+                   Mention{step.name.substr(0, mark)}, " has no element ", index, ", since it is ",
+                   shape.is_tuple() ? StrCat("a tuple of ", shape.tuple_size())
+                                    : ToString(WithoutLayout{shape}));
+    }
+    auto [known, is_new] = index_attributes_.try_emplace(index);
+    if (is_new) known->second = Attributes().With(attr::kIndex, index);
+    element = scope_->computation()->Add(
+        {Opcode::kGetTupleElement, shape.element(index), {&tuple}, known->second}, step.name);
+    element->set_location(step.location);
+    Define(*element, step.hash);
+    elements_.emplace_back(element, step.name);
+  }
+  if (step.shape) CheckWrittenShape(step, *element);
+  return element;
+}
+
+void BodyBuilder::Finish() {
+  async_chains_.Finish();
+  // Only now is it known which names the text itself uses.
+  std::string name;
+  for (const auto& [element, path] : elements_) {
+    name = path;
+    std::replace(name.begin(), name.end(), '#', '_');
+    if (IsReservedName(name)) name = UnreservedName(name);
+    element->set_name(module_.UniqueName(module_.Save(name)));
+  }
 }
 
 Instruction* BodyBuilder::ResolveUndefined(const Step& step) {
@@ -93,6 +139,9 @@ inline void BodyBuilder::BuildInstruction(const Step& step, Draft& draft) {
     CheckParameterNumber(operation.parameter_number, step.location);
   }
   if (draft.callee_count != 0) TakeCallees(draft);
+  if (draft.is_deleted) [[unlikely]] {
+    return open_inputs_.resize(open_inputs_.size() - draft.operand_count - draft.predecessor_count);
+  }
   const InstructionSpan inputs =
       absl::MakeConstSpan(open_inputs_).last(draft.operand_count + draft.predecessor_count);
   operation.operands = inputs.first(draft.operand_count);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lib/ir/name_registry.h"
+#include "lib/support/limits.h"
 #include "lib/support/spelling.h"
 #include "parser/async_chains.h"
 #include "parser/body_parser.h"
@@ -14,7 +15,6 @@ namespace hlo {
 namespace {
 
 [[noreturn]] void FailOnOpcode(std::string_view word, Location location) {
-  FailIfRetired(RetiredKind::kOpcode, word, location);
   std::vector<std::string_view> names;
   for (size_t i = 0; i + 1 < kOpcodeCount; ++i) names.push_back(kOpcodeTable[i].name);
   FailWithNote({}, kAllowUnknownHint, location, "there is no opcode ", Mention{word},
@@ -79,6 +79,16 @@ void BodyParser::ReadOtherOpcode(std::string_view word, Draft& draft) {
   if (word.empty()) in_.Expected(draft.operation.shape ? "an opcode" : "a shape or an opcode");
   if (MatchAsyncShorthand(word, draft)) return;
   if (FindElementType(word)) in_.Expected(StrCat("'[' after the element type ", word));
+  if (const RetiredSpelling* retired = FindRetired(RetiredKind::kOpcode, word)) {
+    if (retired->upgrade == Upgrade::kRename) {
+      draft.operation.opcode = *FindOpcode(retired->today);
+      return;
+    }
+    draft.is_deleted =
+        retired->upgrade == Upgrade::kDelete && !draft.name.empty() && !draft.is_root;
+    if (draft.is_deleted) return;
+    if (!in_.allow_unknown()) FailAsRetired(*retired, draft.opcode_location);
+  }
   if (!in_.allow_unknown()) FailOnOpcode(word, draft.opcode_location);
   if (!draft.operation.shape) {
     FailAt(draft.opcode_location, "the unknown opcode ", Mention{word}, " needs its result shape");
@@ -103,6 +113,8 @@ inline void BodyParser::ReadOperands(Draft& draft) {
     if (first == '%') {
       const std::string_view name = in_.ReadName("an operand");
       steps_.Add({.kind = Step::Kind::kOperand, .hash = HashName(name), .name = name});
+      if (in_.Peek() == '#') [[unlikely]]
+        ReadElementPath(name, {}, in_.LocationOf(name.data() - 1));
     } else {
       ReadOperandInFull();
     }
@@ -127,7 +139,31 @@ void BodyParser::ReadOperandInFull() {
     return ReadDefinition(draft);
   }
   step.hash = HashName(step.name);
-  steps_.Add(step);
+  if (in_.Peek() != '#') return steps_.Add(step);
+  steps_.Add({.kind = Step::Kind::kOperand, .hash = step.hash, .name = step.name});
+  ReadElementPath(step.name, step.shape, step.location);
+}
+
+// Each `#index` after the name `tuple`. The `written` shape is that of the last one.
+void BodyParser::ReadElementPath(std::string_view tuple, Shape written, Location location) {
+  std::string_view path = tuple;
+  for (int depth = 0; in_.Eat('#'); ++depth) {
+    if (depth == kMaxNesting) {
+      FailAt(location, "the nesting is deeper than the limit of ", kMaxNesting, " levels");
+    }
+    in_.Peek();
+    const char* const digits = in_.position();
+    const int64_t index = in_.ReadInt();
+    const bool is_plain = digits == path.data() + path.size() + 1 && tuple.data() == path.data() &&
+                          (*digits > '0' || in_.position() == digits + 1);
+    path = is_plain ? std::string_view(path.data(), in_.position())
+                    : storage_.Save(StrCat(path, '#', index));
+    steps_.Add({.kind = Step::Kind::kElement,
+                .hash = HashName(path),
+                .name = path,
+                .shape = in_.Peek() == '#' ? Shape() : written,
+                .location = location});
+  }
 }
 
 }  // namespace hlo

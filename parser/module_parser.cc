@@ -90,6 +90,7 @@ std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> so
   steps.Run([&] {
     is_lone_instruction ? ReadOnlyInstruction(in, bodies) : ReadComputations(in, bodies, steps);
   });
+  builder.Finish();
 
   if (!has_header && !is_lone_instruction) {
     module->set_name(StrCat("module_", module->entry()->name()));

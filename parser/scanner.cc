@@ -124,6 +124,10 @@ std::string_view Scanner::ReadUnknownValue(std::string_view key, std::string_vie
     FailWithNote({}, kAllowUnknownHint, location, owner, " has no attribute ", Mention{key},
                  DidYouMean(key, known));
   }
+  return SkipValue(key);
+}
+
+std::string_view Scanner::SkipValue(std::string_view key) {
   Peek();
   const char* const start = next_;
   // Outside of brackets a value ends at a comma or a blank, unless a list in braces follows that.

@@ -138,6 +138,8 @@ class Scanner {
   // allowed.
   std::string_view ReadUnknownValue(std::string_view key, std::string_view owner,
                                     absl::Span<const std::string_view> known);
+  // The text of the value of `key`, whatever its form.
+  std::string_view SkipValue(std::string_view key);
   // Fails if `key`, just read, is not the first with the number `index` in the set `seen`.
   void NoteKey(std::string_view key, size_t index, uint32_t& seen) const {
     if (((seen >> index) & 1) != 0) FailOnRepeat(key);

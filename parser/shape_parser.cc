@@ -6,6 +6,7 @@
 #include "lib/infer/layouts.h"
 #include "lib/support/limits.h"
 #include "lib/support/spelling.h"
+#include "parser/retired.h"
 
 namespace hlo {
 namespace {
@@ -79,6 +80,14 @@ void ReadLayoutFields(Scanner& in, Layout& layout) {
   if (in.EatWord("S")) layout.memory_space = static_cast<int8_t>(ReadLayoutNumber(in));
   if (in.EatWord("SC")) {
     while (in.Peek() == '(') layout.splits.push_back(ReadSplit(in));
+  }
+  if (const std::string_view word = in.PeekWord();
+      FindRetired(RetiredKind::kLayoutField, word) != nullptr) {
+    in.Skip(word);
+    const Scanner::Nested nested(in);
+    in.Expect('(');
+    ReadShape(in);
+    in.Expect(')');
   }
   if (in.EatWord("M")) layout.metadata_prefix_bytes = std::max<int64_t>(ReadLayoutNumber(in), 0);
   if (in.Peek() != '}') {

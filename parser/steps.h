@@ -24,8 +24,9 @@ enum class CalleeRole : uint8_t { kFirst, kSecond, kListed, kInUnknownAttribute 
 // a stack, as does the result of an instruction or a body that is written in place.
 struct Step {
   enum class Kind : uint8_t {
-    kOperand,      // By `name`, with the `shape` if one is written.
-    kNewOperand,   // The same, but it becomes a parameter if there is no such name.
+    kOperand,     // By `name`, with the `shape` if one is written.
+    kNewOperand,  // The same, but it becomes a parameter if there is no such name.
+    kElement,     // Of the last operand. `name` is the whole path, as in `t#1#0`; `shape` as above.
     kPredecessor,  // By `name`.
     kCallee,       // By `name`, in a `role`.
     kInstruction,  // The batch's next draft. `location` is that of a parameter's number.

@@ -36,6 +36,15 @@ Result Permuted(const Invocation& call, Shape shape) {
   return Literal::Zeros(shape);
 }
 
+// With a dynamic root, the last operand names the sender of each of the others.
+Result Broadcasted(const Invocation& call) {
+  if (!call.Get(attr::kHasDynamicRoot)) return OperandsAs(call, call.shape);
+  const Literal& roots = call.operands.back();
+  if (!roots.IsAll(0)) return NeedsOtherDevices();
+  return OperandsAs(call.With(call.operands.first(call.operands.size() - 1), call.shape),
+                    call.shape);
+}
+
 Result EvaluateCollectiveStart(const Invocation& call) {
   const bool permutes = call.instruction.Is(Opcode::kCollectivePermuteStart);
   const Shape result = call.shape.element(1);
@@ -57,6 +66,8 @@ Result EvaluateCollective(const Invocation& call) {
     case Opcode::kAllToAll:
       if (call.operands.size() > 1) return NeedsOtherDevices();
       return OperandsAs(call, call.shape);
+    case Opcode::kCollectiveBroadcast:
+      return Broadcasted(call);
     default:
       return OperandsAs(call, call.shape);
   }

@@ -104,14 +104,6 @@ Result EvaluateCall(const Invocation& call) {
   return call.progress.AskFor(*call.instruction.callee(), call.operands);
 }
 
-Result EvaluateAsyncStart(const Invocation& call) {
-  if (call.instruction.operand_count() < call.instruction.callee()->parameter_count()) {
-    return Error("it has fewer operands than its computation has parameters");
-  }
-  if (call.progress.runs == 0) return EvaluateCall(call);
-  return StartTuple(call, *EvaluateTuple(call), call.progress.returned);
-}
-
 Result EvaluateConditional(const Invocation& call) {
   if (call.progress.runs > 0) return call.progress.returned;
   const Literal& selector = call.operand(0);

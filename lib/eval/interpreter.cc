@@ -127,7 +127,7 @@ class Interpreter::Frame {
  private:
   void Retire(const Instruction& instruction, Literal value) {
     operands_.clear();
-    if (!instruction.callees().empty()) progress_ = {};
+    if (!instruction.callees().empty() || IsAsync(instruction.opcode())) progress_ = {};
     if (plan_.last_use[instruction.id()] != &instruction) {
       interpreter_.budget_.Hold(value);
       values_[instruction.id()] = std::move(value);

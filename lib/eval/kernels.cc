@@ -99,6 +99,10 @@ Kernel KernelFor(const Instruction& instruction) {
       return {EvaluateReshape};
     case Opcode::kAsyncStart:
       return {EvaluateAsyncStart, kStructural};
+    case Opcode::kAsyncUpdate:
+      return {EvaluateAsyncUpdate, kStructural};
+    case Opcode::kAsyncDone:
+      return {EvaluateAsyncDone, kStructural};
     case Opcode::kConditional:
       return {EvaluateConditional, kStructural};
     case Opcode::kConstant:
@@ -126,13 +130,11 @@ Kernel KernelFor(const Instruction& instruction) {
       return {EvaluateZero, kStructural};
     case Opcode::kAddDependency:
     case Opcode::kAllReduceDone:
-    case Opcode::kAsyncUpdate:
     case Opcode::kCopy:
     case Opcode::kDomain:
     case Opcode::kOptimizationBarrier:
       return {EvaluateIdentity, kStructural};
     case Opcode::kAllGatherDone:
-    case Opcode::kAsyncDone:
     case Opcode::kCollectivePermuteDone:
     case Opcode::kCopyDone:
       return {EvaluateDone, kStructural};

@@ -159,8 +159,12 @@ Result EvaluateBatchNormGrad(const Invocation& call);
 Result EvaluateBatchNormInference(const Invocation& call);
 Result EvaluateBatchNormTraining(const Invocation& call);
 
-// control_flow.cc
+// async.cc
 Result EvaluateAsyncStart(const Invocation& call);
+Result EvaluateAsyncUpdate(const Invocation& call);
+Result EvaluateAsyncDone(const Invocation& call);
+
+// control_flow.cc
 Result EvaluateCall(const Invocation& call);
 Result EvaluateConditional(const Invocation& call);
 Result EvaluateScan(const Invocation& call);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/infer/rules.h"
+#include "lib/ir/async_chain.h"
 
 namespace hlo::shape_rule {
 namespace {
@@ -85,7 +86,35 @@ ShapeOr AsyncStart(Inference& op) {
       op.RequireParameters(wrapped, std::max(op.operand_count(), wrapped->parameter_count())));
   HLO_RETURN_IF_ERROR(CompareArguments(op, wrapped, op.operands()));
   HLO_ASSIGN_OR_RETURN(const Shape arguments, op.Tuple(ShapesOf(wrapped->parameters())));
-  return StartShape(op, arguments, op.callee()->root()->shape());
+  const Shape result = wrapped->root()->shape();
+  if (!IsAsyncState(op.written())) return StartShape(op, arguments, result);
+
+  // The rest may be bound later.
+  const Shape bound = op.written().element(0);
+  const bool is_partial = bound.tuple_size() == op.operand_count() && IsPrefixOf(bound, arguments);
+  HLO_ASSIGN_OR_RETURN(const Shape given, op.Tuple(ShapesOf(op.operands())));
+  const Shape named = op.written().element(1);
+  return StartShape(op, is_partial ? given : arguments, IsPrefixOf(named, result) ? named : result);
+}
+
+// The verifier compares the state with the wrapped computation, which takes finding the start.
+ShapeOr AsyncUpdate(Inference& op) {
+  HLO_RETURN_IF_ERROR(op.RequireSomeOperand());
+  const Shape before = op.shape(0);
+  if (!IsAsyncState(before)) {
+    return op.Reject("needs the tuple that its start gives, but got {}", op.operand(0));
+  }
+  Shapes bound(before.element(0).elements().begin(), before.element(0).elements().end());
+  for (const Instruction* argument : op.operands().subspan(1)) bound.push_back(argument->shape());
+  HLO_ASSIGN_OR_RETURN(const Shape arguments, op.Tuple(bound));
+  const bool names_result =
+      IsAsyncState(op.written()) && IsPrefixOf(before.element(1), op.written().element(1));
+  return StartShape(op, arguments, (names_result ? op.written() : before).element(1));
+}
+
+ShapeOr AsyncDone(Inference& op) {
+  HLO_ASSIGN_OR_RETURN(const Shape named, ResultOfStart(op));
+  return op.written() && IsPrefixOf(named, op.written()) ? op.written() : named;
 }
 
 }  // namespace hlo::shape_rule

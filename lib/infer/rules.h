@@ -88,6 +88,8 @@ ShapeOr While(Inference& op);
 ShapeOr Conditional(Inference& op);
 ShapeOr CustomCall(Inference& op);
 ShapeOr AsyncStart(Inference& op);
+ShapeOr AsyncUpdate(Inference& op);
+ShapeOr AsyncDone(Inference& op);
 
 // transfers.cc
 ShapeOr Infeed(Inference& op);

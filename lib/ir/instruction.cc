@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/ir/async_chain.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
@@ -32,7 +33,7 @@ const Instruction* Instruction::AsyncStart() const {
   const Instruction* member = this;
   while (!member->Is(Opcode::kAsyncStart)) {
     if (!IsAsync(member->opcode()) || member->operand_count() == 0) return nullptr;
-    member = member->operand(0);
+    member = &PreviousInChain(*member);
   }
   return member;
 }
@@ -64,6 +65,7 @@ bool Instruction::HasOwnSideEffect() const {
     return Get(attr::kConstrainLayout) ||
            (Has(attr::kChannelId) && module().config().num_partitions == 1);
   }
+  if (IsAsync(opcode_)) return HasDistantNeighbour(*this);
   return Is(Opcode::kCustomCall) && Get(attr::kCustomCallHasSideEffect);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/ir/async_chain.h"
 #include "lib/ir/keywords.h"
 #include "lib/ir/stack_frames.h"
 #include "lib/ir/walk.h"
@@ -28,6 +29,8 @@ bool FitsCompactForm(const Instruction& instruction) {
 bool FitsShorthand(const Computation& wrapper, const Instruction& start) {
   const Instruction& root = *wrapper.root();
   return HasAsyncShorthand(root.opcode()) && wrapper.call_sites().size() == 1 &&
+         start.operand_count() == wrapper.parameter_count() &&
+         BindsEverything(start.shape(), wrapper) &&
          wrapper.instruction_count() == wrapper.parameter_count() + 1 &&
          root.operands() == wrapper.parameters() && !root.has_control_edges() &&
          !root.is_opaque() && !start.is_opaque() && !(root.sharding() && start.sharding()) &&

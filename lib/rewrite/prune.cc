@@ -25,10 +25,13 @@ bool IsHeldByControlEdge(const Instruction& instruction, PruneOptions options) {
 
 // The operands of an async start are part of its shape, and so of all that follows that shape.
 bool AsyncStartMayLoseOperands(const Instruction& start) {
-  if (start.Has(attr::kOutputToOperandAliasing)) return false;
+  if (start.Has(attr::kOutputToOperandAliasing) ||
+      start.operand_count() != start.callee()->parameter_count()) {
+    return false;
+  }
   for (const Instruction* link = &start; !link->Is(Opcode::kAsyncDone); link = link->users()[0]) {
     if (link->sharding() || link->annotations().origin || link->user_count() != 1 ||
-        link->is_root()) {
+        link->is_root() || !IsAsync(link->users()[0]->opcode())) {
       return false;
     }
   }
@@ -201,7 +204,8 @@ bool ClosesLastingChain(const Instruction& instruction, SideEffects& effects,
     }
     if (!link->Is(Opcode::kAsyncUpdate)) return effects.Has(*link);
   }
-  return false;
+  // The start is out of sight, behind a loop or the like. XLA lets only such a transfer go.
+  return !instruction.Is(Opcode::kSendDone) && !instruction.Is(Opcode::kRecvDone);
 }
 
 }  // namespace hlo

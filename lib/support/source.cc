@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "lib/support/byte_scan.h"
+#include "lib/support/framing.h"
 #include "lib/support/limits.h"
 #include "lib/support/log_prefix.h"
 #include "lib/support/status.h"
@@ -150,8 +151,11 @@ void Source::Clean() {
     std::replace(lines.begin(), lines.end(), '\r', '\n');
     SetText(std::move(lines));
   }
-  if (IsClean(text_)) return;
+  if (!IsClean(text_)) CleanLines();
+  if (std::optional<std::string> bare = WithoutFraming(text_)) SetText(*std::move(bare));
+}
 
+void Source::CleanLines() {
   std::string cleaned;
   cleaned.reserve(text_.size());
   AllLines(text_, [&](std::string_view line) {

@@ -32,8 +32,8 @@ struct LineAndColumn {
   int64_t column = 0;
 };
 
-// The text of one input, without a byte order mark, carriage returns before line feeds, or log
-// prefixes. Immutable, and safe to share between threads.
+// The text of one input, without a byte order mark, carriage returns before line feeds, log
+// prefixes, or a document around the modules. Immutable, and safe to share between threads.
 class Source {
  public:
   // Reads a file, or standard input for "-". What happens to the file afterwards does not matter.
@@ -66,6 +66,7 @@ class Source {
                                                             const std::string* output);
   absl::Status Read(int descriptor, const std::string* output);
   void Clean();
+  void CleanLines();
   void SetText(std::string text);
   size_t LineIndex(Location location) const;
 

@@ -74,8 +74,7 @@ void CheckCalleeThreads(const Instruction& caller, Faults& faults) {
 
 void CheckWrappedComputation(const Instruction& start, Faults& faults) {
   const Computation* wrapped = start.callee();
-  if (const Instruction* owner = wrapped->is_fused() ? wrapped->fusion() : wrapped->async_start();
-      owner != &start) {
+  if (const Instruction* owner = wrapped->fusion()) {
     return faults.Add(start, "needs a computation of its own, but {} calls {} too", Mention{owner},
                       wrapped);
   }
@@ -84,7 +83,7 @@ void CheckWrappedComputation(const Instruction& start, Faults& faults) {
       start.Has(attr::kAsyncExecutionThread) ? start.Get(attr::kAsyncExecutionThread) : kMainThread,
       faults);
   const LiveRange<Instruction> contents = wrapped->instructions();
-  if (start.FrontendAttribute("_collectives_group") ||
+  if (wrapped->execution_thread() != kMainThread || start.FrontendAttribute("_collectives_group") ||
       std::all_of(contents.begin(), contents.end(), IsPartOfTransferGroup)) {
     return;
   }
@@ -99,12 +98,15 @@ void CheckWrappedComputation(const Instruction& start, Faults& faults) {
 }
 
 void CheckOperandAliases(const Instruction& caller, Faults& faults) {
+  // Those of a start may be bound later.
+  const InstructionSpan operands =
+      caller.Is(Opcode::kAsyncStart) ? caller.callee()->parameters() : caller.operands();
   for (const OperandAlias& alias : caller.Get(attr::kOutputToOperandAliasing)) {
-    if (!InRange(alias.operand, caller.operand_count())) {
+    if (!InRange(alias.operand, std::ssize(operands))) {
       return faults.Add(caller, "aliases operand {}, but has {}", alias.operand,
-                        Counted(caller.operand_count(), "operand"));
+                        Counted(std::ssize(operands), "operand"));
     }
-    const Instruction* operand = caller.operand(alias.operand);
+    const Instruction* operand = operands[alias.operand];
     const Shape input = operand->shape().Subshape(alias.operand_index);
     const Shape output = caller.shape().Subshape(alias.output_index);
     if (!input || !output) {
@@ -122,6 +124,19 @@ void CheckOperandAliases(const Instruction& caller, Faults& faults) {
                         output, input, Mention{operand});
     }
   }
+}
+
+void CheckContextAliases(const Instruction& update, Faults& faults) {
+  const auto is_in_context = [](const ShapeIndex& index) {
+    return !index.empty() && index[0] == 2;
+  };
+  for (const OperandAlias& alias : update.Get(attr::kOutputToOperandAliasing)) {
+    if (alias.operand != 0 || !is_in_context(alias.output_index) ||
+        !is_in_context(alias.operand_index)) {
+      return faults.Add(update, "may alias only its element 2 with that of operand 0");
+    }
+  }
+  CheckOperandAliases(update, faults);
 }
 
 }  // namespace hlo

@@ -31,11 +31,18 @@ void CheckComposite(const Instruction& call, Faults& faults);
 void CheckCalleeThreads(const Instruction& caller, Faults& faults);
 void CheckWrappedComputation(const Instruction& start, Faults& faults);
 void CheckOperandAliases(const Instruction& caller, Faults& faults);
+void CheckContextAliases(const Instruction& update, Faults& faults);
 
 // async_chains.cc
 
-// For any instruction that starts, continues or finishes an asynchronous operation.
-void CheckChainMember(const Instruction& member, Faults& faults);
+using InstructionSet = absl::flat_hash_set<const Instruction*>;
+// `faulty` has the instructions whose shape rules have failed.
+void CheckAsyncChains(const Module& module, const InstructionSet& faulty, Faults& faults);
+
+// transfers.cc
+
+// For a copy-start, a send, a recv, or the done of one.
+void CheckTransferNeighbours(const Instruction& member, Faults& faults);
 
 // The first host transfer on each channel.
 using HostChannels = absl::flat_hash_map<int64_t, const Instruction*>;

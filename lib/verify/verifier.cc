@@ -8,6 +8,7 @@
 
 #include "lib/infer/infer.h"
 #include "lib/infer/inference.h"
+#include "lib/infer/layouts.h"
 #include "lib/verify/checks.h"
 #include "lib/verify/shape_memo.h"
 
@@ -50,7 +51,10 @@ class InstructionChecker {
     has_buffers_ = false;
     for (const Instruction* instruction : computation.instructions()) {
       if (faults_.overflowed()) return;
-      if (!CheckShape(*instruction)) continue;
+      if (!CheckShape(*instruction)) {
+        faulty_.insert(instruction);
+        continue;
+      }
       has_buffers_ |= instruction->shape().holds_buffer();
       CheckByOpcode(*instruction);
       const Annotations& annotations = instruction->annotations();
@@ -61,6 +65,8 @@ class InstructionChecker {
     }
     if (has_buffers_ && faults_.size() == earlier_faults) CheckBuffers(computation, faults_);
   }
+
+  const InstructionSet& faulty() const { return faulty_; }
 
  private:
   bool CheckShape(const Instruction& instruction) {
@@ -79,6 +85,8 @@ class InstructionChecker {
 
   void CheckByOpcode(const Instruction& instruction) {
     switch (instruction.opcode()) {
+      case Opcode::kBitcast:
+        return CheckBitcastLayouts(instruction);
       case Opcode::kCall:
         return CheckComposite(instruction, faults_);
       case Opcode::kFusion:
@@ -94,43 +102,42 @@ class InstructionChecker {
         return CheckOperandAliases(instruction, faults_);
       case Opcode::kAsyncStart:
         CheckOperandAliases(instruction, faults_);
-        CheckWrappedComputation(instruction, faults_);
-        return CheckChainMember(instruction, faults_);
+        return CheckWrappedComputation(instruction, faults_);
+      case Opcode::kAsyncUpdate:
+        return CheckContextAliases(instruction, faults_);
       case Opcode::kRecv:
       case Opcode::kSend:
         CheckChannel(instruction, host_channels_, faults_);
-        return CheckChainMember(instruction, faults_);
-      case Opcode::kAllGatherDone:
-      case Opcode::kAllReduceDone:
-      case Opcode::kAsyncDone:
-      case Opcode::kAsyncUpdate:
-      case Opcode::kCollectivePermuteDone:
+        return CheckTransferNeighbours(instruction, faults_);
       case Opcode::kCopyDone:
       case Opcode::kCopyStart:
       case Opcode::kRecvDone:
       case Opcode::kSendDone:
-        return CheckChainMember(instruction, faults_);
+        return CheckTransferNeighbours(instruction, faults_);
       case Opcode::kAllReduceStart:
-        CheckChainMember(instruction, faults_);
-        [[fallthrough]];
       case Opcode::kAllReduce:
         CheckConstrainLayout(instruction);
         return CheckReplicaGroups(instruction, faults_);
       case Opcode::kAllGatherStart:
-        CheckChainMember(instruction, faults_);
-        [[fallthrough]];
       case Opcode::kAllGather:
       case Opcode::kAllToAll:
       case Opcode::kRaggedAllToAll:
       case Opcode::kReduceScatter:
         return CheckReplicaGroups(instruction, faults_);
       case Opcode::kCollectivePermuteStart:
-        CheckChainMember(instruction, faults_);
-        [[fallthrough]];
       case Opcode::kCollectivePermute:
         return CheckSourceTargetPairs(instruction, faults_);
       default:
         return;
+    }
+  }
+
+  // A bitcast is the one operation whose value depends on layouts.
+  void CheckBitcastLayouts(const Instruction& bitcast) {
+    for (const Shape shape : {bitcast.operand(0)->shape(), bitcast.shape()}) {
+      if (!shape.is_array() || shape == shape.Plain() || HasValidOrder(shape)) continue;
+      return faults_.Add(bitcast, "needs the layout of {} to list each dimension once",
+                         ToString(shape));
     }
   }
 
@@ -144,6 +151,7 @@ class InstructionChecker {
 
   const VerifyOptions& options_;
   Faults& faults_;
+  InstructionSet faulty_;
   ShapeMemo memo_;
   FittingShardings fitting_shardings_;
   HostChannels host_channels_;
@@ -161,6 +169,7 @@ absl::Status Verify(const Module& module, const VerifyOptions& options) {
     CheckHeader(module, faults);
     InstructionChecker checker(options, faults);
     for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
+    if (!faults.overflowed()) CheckAsyncChains(module, checker.faulty(), faults);
   }
   return faults.Finish(module.source());
 }

@@ -108,6 +108,7 @@ Term MultiplyInsteadOfDot(Instruction& root, Sketch& s) {
 
 // The window skips its padding, so an infinite weight no longer meets a zero.
 Term ConvolutionOfPad(Instruction& root, Sketch& s) {
+  if (root.operand_count() != 2) return {};  // Positions of non-zeros would have to be padded too.
   const Instruction* pad = AsPad(root.operand(0));
   if (pad == nullptr || !IsZero(pad->operand(1))) return {};
   const Padding& padding = pad->Get(attr::kPadding);
@@ -133,7 +134,7 @@ void Renumber(IntSpan positions, int64_t& first, int64_t& second, IntList& spati
 
 // Sparsity names dimensions too.
 bool HasOnlyLabels(const Instruction& convolution) {
-  return !convolution.Has(attr::kSparsityConfig);
+  return !convolution.Has(attr::kSparsityConfig) && convolution.operand_count() == 2;
 }
 
 Term ConvolutionOfTranspose(Instruction& root, Sketch& s) {
