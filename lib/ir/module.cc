@@ -201,7 +201,7 @@ Metadata* Module::Save(const Metadata& metadata) {
   Metadata* saved = storage_->arena.New(metadata);
   if (internal::counts_references) storage_->arena.DestroyAtEnd(saved);
   saved->home.storage = storage_.get();
-  if (Owns(metadata)) return saved;
+  if (metadata.home.storage != nullptr && Owns(metadata)) return saved;
   saved->op_name = Save(metadata.op_name);
   saved->source_file = Save(metadata.source_file);
   saved->scheduling_name = Save(metadata.scheduling_name);

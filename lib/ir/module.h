@@ -82,7 +82,7 @@ class Module {
 
   // Copies that live as long as the module. A text that it owns already is not copied again.
   // Setters copy for themselves; saving first lets many instructions share one copy.
-  std::string_view Save(std::string_view text) {
+  [[gnu::always_inline]] std::string_view Save(std::string_view text) {
     const std::less_equal<> in_order;
     const bool in_source =
         in_order(source_text_.data(), text.data()) &&

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <mutex>
 
 #include "lib/support/check.h"
@@ -129,8 +130,6 @@ void Shape::Node::CompleteNested() {
   holds_buffer = !is_tuple;
   leaf_count = is_tuple ? 0 : 1;
   depth = 1;
-  std::vector<Shape> plain_elements;
-  plain_elements.reserve(elements.size());
   for (const Shape& element : elements) {
     is_dynamic |= element.is_dynamic();
     is_unbounded |= element.is_unbounded();
@@ -138,10 +137,12 @@ void Shape::Node::CompleteNested() {
     depth = std::max(depth, element.depth() + 1);
     if (is_tuple) leaf_count = SaturatingSum(leaf_count, element.leaf_count());
     node_count = SaturatingSum(node_count, element.node_count());
-    plain_elements.push_back(element.Plain());
   }
-  if (plain_elements != own_elements)
-    own_plain = Shape(Key{.type = type, .elements = plain_elements});
+  if (std::all_of(elements.begin(), elements.end(), std::mem_fn(&Shape::is_plain))) return;
+  std::vector<Shape> plain_elements;
+  plain_elements.reserve(elements.size());
+  for (const Shape& element : elements) plain_elements.push_back(element.Plain());
+  own_plain = Shape(Key{.type = type, .elements = plain_elements});
 }
 
 Shape Shape::Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic) {
@@ -167,12 +168,12 @@ Shape Shape::Buffer(Shape array) {
 }
 
 Shape Shape::Subshape(absl::Span<const int64_t> index) const {
-  Shape shape = *this;
+  const Shape* shape = this;
   for (const int64_t i : index) {
-    if (!shape.is_tuple() || i < 0 || i >= shape.tuple_size()) return {};
-    shape = shape.element(i);
+    if (!shape->is_tuple() || i < 0 || i >= shape->tuple_size()) return {};
+    shape = &shape->element(i);
   }
-  return shape;
+  return *shape;
 }
 
 void Shape::ForEachLeaf(absl::FunctionRef<void(Shape, const ShapeIndex&)> visit) const {
@@ -205,7 +206,7 @@ Shape Shape::MapArrays(absl::FunctionRef<Shape(Shape)> map) const {
   if (elements().empty()) return *this;
   std::vector<Shape> mapped;
   mapped.reserve(elements().size());
-  for (const Shape element : elements()) mapped.push_back(element.MapArrays(map));
+  for (const Shape& element : elements()) mapped.push_back(element.MapArrays(map));
   return Shape(Key{.type = element_type(), .elements = mapped});
 }
 

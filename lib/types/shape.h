@@ -31,7 +31,11 @@ class Shape {
   static constexpr int64_t kUnbounded = INT64_MIN;
 
   // The null shape, which stands for "not given". Nothing can be read from it.
-  Shape() = default;
+  [[gnu::always_inline]] Shape() = default;
+  // Inlined, these are a test of one flag in a program that does not count references.
+  [[gnu::always_inline]] Shape(const Shape&) = default;
+  [[gnu::always_inline]] Shape& operator=(const Shape&) = default;
+  [[gnu::always_inline]] ~Shape() = default;
 
   // The rank is at most kMaxRank, and no size but kUnbounded is negative.
   static Shape Array(ElementType type, absl::Span<const int64_t> sizes, DynamicMask dynamic = 0);
@@ -83,6 +87,7 @@ class Shape {
 
   // Static and row-major throughout; constant time.
   Shape Plain() const;
+  bool is_plain() const;
   // For arrays. The layout and the dynamic marks stay, unless they are what changes.
   Shape WithElementType(ElementType type) const;
   Shape WithLayout(const Layout& layout) const;
@@ -143,7 +148,7 @@ struct Shape::Node : internal::InternedNode {
   Shape own_plain;              // Null if this is plain.
 };
 
-inline Shape::Shape(const Node* node) : ref_(node) {}
+[[gnu::always_inline]] inline Shape::Shape(const Node* node) : ref_(node) {}
 [[gnu::always_inline]] inline const Shape::Node* Shape::node() const {
   return static_cast<const Node*>(ref_.get());
 }
@@ -159,6 +164,7 @@ inline bool Shape::holds_buffer() const { return node()->holds_buffer; }
 inline int64_t Shape::leaf_count() const { return node()->leaf_count; }
 inline int64_t Shape::node_count() const { return node()->node_count; }
 inline int Shape::depth() const { return node()->depth; }
+inline bool Shape::is_plain() const { return node()->plain == node(); }
 inline Shape Shape::Plain() const { return Shape(node()->plain); }
 
 // The same tuple structure, element types and sizes. Layouts and dynamic marks do not count.
