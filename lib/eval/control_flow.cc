@@ -51,6 +51,7 @@ class Scan {
   int64_t length() const { return length_; }
 
   absl::Status Start() {
+    HLO_RETURN_IF_ERROR(RequireFullSizes(call_.operands.first(inputs_)));
     double elements = ElementCount(call_.shape);
     for (const Literal& input : call_.operands.first(inputs_)) elements += CountOf(input);
     HLO_RETURN_IF_ERROR(call_.Afford({.work = elements + length_ * kStartupWork}));

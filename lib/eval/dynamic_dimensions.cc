@@ -33,7 +33,25 @@ bool HasOnlyArrays(const Invocation& call) {
           (!results.empty() && std::all_of(results.begin(), results.end(), is_array)));
 }
 
+// Whether running on the bounds could put live elements in the wrong place, or lose a size.
+bool MovesSizesWithoutRule(const Instruction& instruction) {
+  if (!instruction.Is(Opcode::kBitcast)) {
+    return instruction.Is(Opcode::kRaggedDot) || instruction.Is(Opcode::kScaledDot);
+  }
+  const Shape from = instruction.operand(0)->shape();
+  return !SameDimensions(from, instruction.shape()) ||
+         MajorToMinor(from) != MajorToMinor(instruction.shape());
+}
+
 }  // namespace
+
+absl::Status RequireFullSizes(Values arrays) {
+  for (const Literal& array : arrays) {
+    if (array.dynamic_sizes() == SizesOf(array)) continue;
+    return NoValue("it is not implemented for an operand that is smaller than its bounds");
+  }
+  return absl::OkStatus();
+}
 
 Result EvaluateGetDimensionSize(const Invocation& call) {
   return Literal::IntScalar(ElementType::kS32, call.operand(0).dynamic_sizes()[call.dimension()]);
@@ -53,6 +71,7 @@ Result EvaluateSetDimensionSize(const Invocation& call) {
 
 Result EvaluateOnLiveElements(Kernel kernel, const Invocation& call) {
   if (!HasOnlyArrays(call)) return NoValue("it has dynamic dimensions within a tuple");
+  if (MovesSizesWithoutRule(call.instruction)) HLO_RETURN_IF_ERROR(RequireFullSizes(call.operands));
   Cost cost = {.work = 4 * kStartupWork, .bytes = 1.0 * ByteSize(call.shape)};
   for (const Literal& operand : call.operands) {
     cost.work += CountOf(operand);

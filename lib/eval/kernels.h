@@ -195,6 +195,7 @@ Result EvaluateRngBitGenerator(const Invocation& call);
 // dynamic_dimensions.cc
 Result EvaluateGetDimensionSize(const Invocation& call);
 Result EvaluateSetDimensionSize(const Invocation& call);
+absl::Status RequireFullSizes(Values arrays);
 // Runs an array kernel on the live parts of the operands, and pads its value to the bounds.
 Result EvaluateOnLiveElements(Kernel kernel, const Invocation& call);
 

@@ -178,6 +178,16 @@ void BatchNormRule(const Invocation& call, LiveSizes& live) {
   if (has_gradient) live.operands[4] = x;
 }
 
+void TriangularSolveRule(const Invocation& call, LiveSizes& live) {
+  Dimensions& a = live.operands[0];
+  Dimensions& b = live.operands[1];
+  const size_t rows = a.size() - 2;
+  for (size_t d = 0; d < rows; ++d) TieSizes(a[d], b[d]);
+  int64_t& unknowns = b[call.Get(attr::kLeftSide) ? rows : rows + 1];
+  a[rows] = a[rows + 1] = unknowns = std::min({a[rows], a[rows + 1], unknowns});
+  live.result = b;
+}
+
 // A dimension that the result marks as dynamic follows the like-numbered one of the operands.
 void FallbackRule(const Invocation& call, LiveSizes& live) {
   live.has_rule = false;
@@ -214,6 +224,8 @@ void ApplyRule(const Invocation& call, LiveSizes& live) {
       TieSizes(first[first.size() - 1], first[first.size() - 2]);
       result = first;
       return;
+    case Opcode::kTriangularSolve:
+      return TriangularSolveRule(call, live);
     case Opcode::kBroadcast:
       for (size_t d = 0; d < first.size(); ++d) {
         result[dimensions[d]] = std::min(result[dimensions[d]], first[d]);

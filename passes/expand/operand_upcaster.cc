@@ -51,7 +51,7 @@ PassResult RunOperandUpcaster(Module& module, const PassContext& context) {
 
 PassInfo DescribeOperandUpcaster() {
   return DescribePass("operand_upcaster",
-                      "Converts the operands of dots and convolutions to a wider result type.",
+                      "Widens the operands of dots and convolutions to the result's type.",
                       RunOperandUpcaster);
 }
 

@@ -35,10 +35,9 @@ PassResult RunResultCaster(Module& module, const PassContext& context) {
 }  // namespace
 
 PassInfo DescribeResultCaster() {
-  return DescribePass(
-      "result_caster",
-      "Computes dots and convolutions in their operands' wider type, then converts.",
-      RunResultCaster);
+  return DescribePass("result_caster",
+                      "Computes dots and convolutions in their operands' wider type.",
+                      RunResultCaster);
 }
 
 }  // namespace hlo
