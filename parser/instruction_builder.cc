@@ -144,7 +144,7 @@ inline void BodyBuilder::BuildInstruction(const Step& step, Draft& draft) {
   }
   const InstructionSpan inputs =
       absl::MakeConstSpan(open_inputs_).last(draft.operand_count + draft.predecessor_count);
-  operation.operands = inputs.first(draft.operand_count);
+  operation.operands = PointerList<Instruction>::Borrow(inputs.first(draft.operand_count));
   Instruction* instruction = Create(draft, inputs.last(draft.predecessor_count));
   open_inputs_.resize(open_inputs_.size() - inputs.size());
 
