@@ -73,8 +73,7 @@ bool AttributeListReader::ReadAsyncStartOwn(std::string_view name, std::string_v
 // One cache maps a set of attributes and the next one's text to the larger set. The other serves
 // sets that are new each time, as those with a channel_id are.
 Attributes AttributeListReader::ReadValueInto(Attributes attributes, AttributeId id) {
-  const uint64_t context =
-      std::bit_cast<uint64_t>(attributes.entries().data()) << 8 | static_cast<uint8_t>(id);
+  const uint64_t context = attributes.identity() << 8 | static_cast<uint8_t>(id);
   const std::string_view spelling = PeekValueSpelling(in_);
   return attributes_.Get(in_, spelling, context, [&] {
     const auto read = [&] { return ReadAttributeValue(in_, id); };

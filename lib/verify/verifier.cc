@@ -162,6 +162,7 @@ class InstructionChecker {
 }  // namespace
 
 absl::Status Verify(const Module& module, const VerifyOptions& options) {
+  const InterningScope scope;
   Faults faults(options.max_errors);
   CheckSignatures(module, faults);
   if (faults.empty() && options.check_structure) CheckGraphs(module, faults);
