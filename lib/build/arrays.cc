@@ -95,6 +95,9 @@ ElementType IndexTypeFor(int64_t limit) {
   return limit <= INT32_MAX ? ElementType::kS32 : ElementType::kS64;
 }
 
+ElementType SignedType(int bits) { return *FindElementType(StrCat('s', bits)); }
+ElementType UnsignedType(int bits) { return *FindElementType(StrCat('u', bits)); }
+
 Value Tuple(Values elements) { return Apply(Opcode::kTuple, std::move(elements)); }
 
 Values Unpack(const Value& value) {
@@ -106,6 +109,21 @@ Values Unpack(const Value& value) {
 
 Value Pack(Values elements) {
   return elements.size() == 1 ? elements[0] : Tuple(std::move(elements));
+}
+
+Value PackLike(Shape model, Values elements) {
+  return model.is_tuple() ? Tuple(std::move(elements)) : Pack(std::move(elements));
+}
+
+Value EachOf(const Value& value, absl::FunctionRef<Value(const Value&)> change) {
+  Values parts = Unpack(value);
+  for (Value& part : parts) part = change(part);
+  return PackLike(value.shape(), std::move(parts));
+}
+
+Values Joined(Values first, const Values& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 Value Broadcast(const Value& x, IntSpan sizes, IntSpan dimensions) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "absl/functional/function_ref.h"
 #include "lib/build/value.h"
 
 namespace hlo {
@@ -24,11 +25,19 @@ Value ZerosLike(const Value& model);
 Value Iota(ElementType type, IntSpan sizes, int64_t dimension);
 // s32, or s64 if that cannot count to `limit`.
 ElementType IndexTypeFor(int64_t limit);
+// The integer types of 1, 2, 4 and so on to 64 bits.
+ElementType SignedType(int bits);
+ElementType UnsignedType(int bits);
 
 Value Tuple(Values elements);
 // The elements of a tuple, or an array alone. Pack is the reverse.
 Values Unpack(const Value& value);
 Value Pack(Values elements);
+// A tuple if `model` is one, even of one element.
+Value PackLike(Shape model, Values elements);
+// `change` of an array, or the tuple of that for each array of a tuple.
+Value EachOf(const Value& value, absl::FunctionRef<Value(const Value&)> change);
+Values Joined(Values first, const Values& second);
 
 // Dimension d of `x` becomes dimension `dimensions[d]` of the result.
 Value Broadcast(const Value& x, IntSpan sizes, IntSpan dimensions);

@@ -70,11 +70,6 @@ Values Loop(Values initial, absl::FunctionRef<Value(const Values& state)> condit
   return state;
 }
 
-// The reverse of Unpack(model).
-Value PackLike(const Value& model, absl::Span<const Value> elements) {
-  return model.shape().is_tuple() ? Tuple({elements.begin(), elements.end()}) : elements[0];
-}
-
 }  // namespace
 
 Value For(int64_t count, const Value& initial,
@@ -88,7 +83,7 @@ Value For(int64_t count, const Value& initial,
     return all;
   };
   const auto without_counter = [&](const Values& all) {
-    return PackLike(initial, absl::MakeConstSpan(all).subspan(1));
+    return PackLike(initial.shape(), {all.begin() + 1, all.end()});
   };
   return without_counter(Loop(
       with_counter(zero, initial), [&](const Values& all) { return all[0] < count; },
@@ -100,10 +95,11 @@ Value For(int64_t count, const Value& initial,
 Value While(const Value& initial, absl::FunctionRef<Value(const Value& state)> condition,
             absl::FunctionRef<Value(const Value& state)> body) {
   return PackLike(
-      initial,
+      initial.shape(),
       Loop(
-          Unpack(initial), [&](const Values& state) { return condition(PackLike(initial, state)); },
-          [&](const Values& state) { return Unpack(body(PackLike(initial, state))); }));
+          Unpack(initial),
+          [&](const Values& state) { return condition(PackLike(initial.shape(), state)); },
+          [&](const Values& state) { return Unpack(body(PackLike(initial.shape(), state))); }));
 }
 
 Value If(const Value& predicate, absl::FunctionRef<Value()> if_true,

@@ -132,8 +132,9 @@ Value BitcastConvert(const Value& x, ElementType type) {
   if (from > to) sizes.push_back(from / to);
   if (from < to && !sizes.empty()) sizes.pop_back();
   if (std::ssize(sizes) > kMaxRank) return Unsupported("that takes too many dimensions");
-  const DynamicMask dynamic = from == to ? x.shape().dynamic_mask() : 0;
-  return Apply(Opcode::kBitcastConvert, {x}, {}, Shape::Array(type, sizes, dynamic));
+  // XLA's evaluator copies the buffer, and so needs the layouts to agree.
+  return Apply(Opcode::kBitcastConvert, {x}, {},
+               from == to ? x.shape().WithElementType(type) : Shape::Array(type, sizes));
 }
 
 }  // namespace hlo

@@ -1,23 +1,61 @@
-// A gather or a scatter, seen as a list of windows into its operand: one for each index vector.
+// Gathers and scatters, which mirror each other.
 
 #pragma once
 
 #include <cstdint>
 
+#include "lib/build/reductions.h"
 #include "lib/build/value.h"
 
 namespace hlo {
 
-// "Rows" are the windows one after another: an array of sizes [count(), window_sizes()...].
+// The dimension numbers of both, under one set of names.
+struct IndexDimensions {
+  static IndexDimensions Of(const Instruction& gather_or_scatter);
+
+  IntList window = {};     // offset_dims, update_window_dims.
+  IntList collapsed = {};  // collapsed_slice_dims, inserted_window_dims.
+  IntList index_map = {};  // start_index_map, scatter_dims_to_operand_dims.
+  IntList operand_batching = {};
+  IntList indices_batching = {};
+  int64_t vector_dimension = 0;
+};
+
+// `flags` may say that the indices are sorted or unique. A scatter takes an array or a tuple.
+Value Gather(const Value& x, const Value& indices, IndexDimensions dimensions, IntSpan slice_sizes,
+             Attributes flags = {});
+Value Scatter(const Value& x, const Value& indices, const Value& updates,
+              IndexDimensions dimensions, const Combiner& combiner, Attributes flags = {});
+// A scatter of single elements: `coordinates` has an array like `updates` for each dimension of
+// `x`.
+Value ScatterElements(const Value& x, const Values& coordinates, const Value& updates,
+                      const Combiner& combiner, Attributes flags = {});
+
+// A valid gather or scatter with static shapes, seen as a list of windows into its operand: one for
+// each index vector. "Rows" are the windows one after another: [count(), window_sizes()...].
 class IndexedWindows {
  public:
-  // A valid gather or scatter with static shapes.
   explicit IndexedWindows(const Instruction& instruction);
 
-  int64_t count() const { return Product(batch_sizes_); }
+  // The arrays that a scatter updates, and its updates: each an array, or a tuple of them.
+  Value operands() const;
+  Value updates() const;
+
+  // The indices and dimension numbers of the same operation without batching dimensions: each
+  // vector starts with its own coordinates in those.
+  const Value& indices() const { return indices_; }
+  const IndexDimensions& dimensions() const { return dimensions_; }
+  // What the instruction promises about its indices, as far as it holds for these.
+  Attributes flags() const { return flags_; }
+
+  int64_t count() const { return count_; }
+  // The indices as [count(), length of a vector].
+  const Value& vectors() const { return vectors_; }
   // One for each dimension of the operand.
   IntSpan window_sizes() const { return window_sizes_; }
-  Dimensions row_sizes() const { return Concatenated({count()}, window_sizes_); }
+  Dimensions row_sizes() const { return Concatenated({count_}, window_sizes_); }
+  // The dimension numbers that go with vectors() and with rows.
+  IndexDimensions RowDimensions() const;
 
   // Where window `i` starts, before any clamping: for each dimension of the operand, a plain 0 or
   // a scalar whose type can count all of the operand's sizes.
@@ -28,15 +66,17 @@ class IndexedWindows {
   Value ToRows(const Value& updates) const;
 
  private:
-  ElementType start_type_;
-  Value vectors_;           // The indices, as [count(), length of a vector].
-  Dimensions batch_sizes_;  // Of the indices, without the dimension of the vector.
+  void JoinBatchingDimensions();
+
+  const Instruction& instruction_;
+  IndexDimensions dimensions_;
+  Value indices_;
+  Value vectors_;
+  Attributes flags_;
+  int64_t count_ = 0;
   Dimensions window_sizes_;
-  Dimensions index_map_;           // The operand's dimension for each entry of a vector.
-  Dimensions batching_;            // The operand's batching dimensions,
-  Dimensions batching_positions_;  // and where among batch_sizes_ each gets its coordinate.
-  Dimensions sizes_;               // Of the result or the updates,
-  Dimensions order_;               // and their dimensions with the window's last.
+  Dimensions sizes_;  // Of the result or the updates,
+  Dimensions order_;  // and their dimensions with the window's last.
 };
 
 }  // namespace hlo

@@ -133,6 +133,7 @@ bool MayTakeAnyLayout(const Value::Node* node) {
   if (node == nullptr || node->kind != Value::Node::Kind::kOperation) return false;
   switch (node->opcode) {
     case Opcode::kBitcast:
+    case Opcode::kBitcastConvert:
     case Opcode::kCall:
     case Opcode::kConditional:
     case Opcode::kFusion:

@@ -5,6 +5,13 @@
 #include "lib/build/reductions.h"
 
 namespace hlo {
+namespace {
+
+Value ReduceEachMatrix(const Value& m, Opcode opcode) {
+  return ExpandDim(ExpandDim(Reduce(m, 0, {m.rank() - 2, m.rank() - 1}, opcode), -1), -1);
+}
+
+}  // namespace
 
 Value Dot(const Value& lhs, const Value& rhs, DotDimensions dimensions, ElementType result,
           Attributes attributes) {
@@ -48,8 +55,13 @@ Value RowIota(const Value& m) { return m.ok() ? Iota(ElementType::kS32, m.sizes(
 Value ColumnIota(const Value& m) { return m.ok() ? Iota(ElementType::kS32, m.sizes(), -1) : m; }
 Value IdentityLike(const Value& m) { return Convert(RowIota(m) == ColumnIota(m), m.type()); }
 
-Value AnyPerMatrix(const Value& m) {
-  return ExpandDim(ExpandDim(Any(m, {m.rank() - 2, m.rank() - 1}), -1), -1);
+Value ScaleOf(const Value& m) {
+  const Value largest = ReduceEachMatrix(Abs(m), Opcode::kMaximum);
+  return Select(largest == 0, 1, largest);
 }
+
+Value SquaredNorm(const Value& m) { return ReduceEachMatrix(Real(m * Conj(m)), Opcode::kAdd); }
+
+Value AnyPerMatrix(const Value& m) { return ReduceEachMatrix(m, Opcode::kOr); }
 
 }  // namespace hlo

@@ -35,6 +35,10 @@ Value RowIota(const Value& m);
 Value ColumnIota(const Value& m);
 Value IdentityLike(const Value& m);
 
+// The largest magnitude in each matrix, or 1 if all are 0. Dividing by it keeps squares in range.
+Value ScaleOf(const Value& m);
+// The sum of the squared magnitudes in each matrix.
+Value SquaredNorm(const Value& m);
 // Whether each matrix of preds has a true element.
 Value AnyPerMatrix(const Value& m);
 

@@ -21,11 +21,6 @@ Values ScalarArgumentsFor(const Values& arrays) {
   return scalars;
 }
 
-Values Joined(Values first, const Values& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 Value ApplyReduction(Opcode opcode, const Value& x, const Value& initial, Attributes attributes,
                      const Combiner& combiner) {
   const Values arrays = Unpack(x);
@@ -123,6 +118,13 @@ Value SumIn(const Value& x, int64_t dimension) {
 Value ReduceWindow(const Value& x, const Value& initial, Window window, const Combiner& combiner) {
   return ApplyReduction(Opcode::kReduceWindow, x, initial,
                         Attributes().With(attr::kWindow, std::move(window)), combiner);
+}
+
+Window RunningWindow(int64_t rank, int64_t dimension, int64_t size, bool from_end) {
+  Window window(rank);
+  window[dimension] = {
+      .size = size, .pad_low = from_end ? 0 : size - 1, .pad_high = from_end ? size - 1 : 0};
+  return window;
 }
 
 Value Sort(const Value& x, int64_t dimension, const Combiner& less) {

@@ -47,6 +47,9 @@ Value SumIn(const Value& x, int64_t dimension);
 
 Value ReduceWindow(const Value& x, const Value& initial, Window window, const Combiner& combiner);
 
+// For each element, itself and all before it along one dimension of `size`; or all after it.
+Window RunningWindow(int64_t rank, int64_t dimension, int64_t size, bool from_end = false);
+
 // Along one dimension, and stable.
 Value Sort(const Value& x, int64_t dimension, const Combiner& less);
 

@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/eval/kernels.h"
 
 namespace hlo {
@@ -155,6 +158,20 @@ Kernel CustomCallKernel(const Instruction& call) {
 }
 
 }  // namespace eval
+
+absl::StatusOr<EighConfig> ReadEighConfig(const Instruction& call) {
+  const std::string_view written = call.backend_config();
+  const absl::string_view text(written.data(), written.size());
+  const std::vector<absl::string_view> fields =
+      absl::StrSplit(absl::StripSuffix(absl::StripPrefix(text, "\""), "\""), ',');
+  EighConfig config;
+  if (fields.size() == 4 && absl::SimpleAtoi(fields[0], &config.lower) &&
+      absl::SimpleAtoi(fields[1], &config.sorts) && absl::SimpleAtoi(fields[2], &config.sweeps) &&
+      absl::SimpleAtod(fields[3], &config.tolerance)) {
+    return config;
+  }
+  return Error("its backend_config is not \"lower,sort,sweeps,tolerance\"");
+}
 
 bool IsAnnotatingCall(const Instruction& instruction) {
   return IsKnownCustomCall(instruction) &&

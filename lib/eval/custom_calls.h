@@ -15,4 +15,14 @@ bool IsAnnotatingCall(const Instruction& instruction);
 // `ProductOfElementaryHouseholderReflectors`.
 bool IsKnownCustomCall(const Instruction& instruction);
 
+// The backend config of an `Eigh`.
+struct EighConfig {
+  int lower = 0;
+  int sorts = 0;
+  int64_t sweeps = 0;
+  double tolerance = 0;
+};
+
+absl::StatusOr<EighConfig> ReadEighConfig(const Instruction& call);
+
 }  // namespace hlo

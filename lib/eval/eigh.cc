@@ -9,35 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "lib/eval/complex_matrix.h"
 #include "lib/eval/convert.h"
+#include "lib/eval/custom_calls.h"
 #include "lib/eval/kernels.h"
 
 namespace hlo::eval {
 namespace {
-
-struct EighConfig {
-  int lower = 0;
-  int sorts = 0;
-  int64_t sweeps = 0;
-  double tolerance = 0;
-};
-
-absl::StatusOr<EighConfig> ReadEighConfig(std::string_view written) {
-  const absl::string_view text(written.data(), written.size());
-  const std::vector<absl::string_view> fields =
-      absl::StrSplit(absl::StripSuffix(absl::StripPrefix(text, "\""), "\""), ',');
-  EighConfig config;
-  if (fields.size() == 4 && absl::SimpleAtoi(fields[0], &config.lower) &&
-      absl::SimpleAtoi(fields[1], &config.sorts) && absl::SimpleAtoi(fields[2], &config.sweeps) &&
-      absl::SimpleAtod(fields[3], &config.tolerance)) {
-    return config;
-  }
-  return NoValue("its backend_config is not \"lower,sort,sweeps,tolerance\"");
-}
 
 // Mirrors the triangle that counts into the other.
 void MakeHermitian(ComplexMatrix a, bool lower) {
@@ -125,7 +103,9 @@ absl::Status Diagonalize(const Invocation& call, const EighConfig& config, Compl
 }  // namespace
 
 Result EvaluateEigh(const Invocation& call) {
-  HLO_ASSIGN_OR_RETURN(const EighConfig config, ReadEighConfig(call.instruction.backend_config()));
+  const absl::StatusOr<EighConfig> read = ReadEighConfig(call.instruction);
+  if (!read.ok()) return NoValue(MessageOf(read.status()));
+  const EighConfig& config = *read;
   const Literal& operand = call.operand(0);
   HLO_RETURN_IF_ERROR(call.Afford(
       {.work = 50 * ElementCount(call.shape), .bytes = 2 * BytesAs(operand, ElementType::kC128)}));

@@ -11,6 +11,8 @@ int64_t Product(IntSpan sizes) {
   return product;
 }
 
+int64_t Largest(IntSpan sizes) { return sizes.empty() ? 0 : *std::ranges::max_element(sizes); }
+
 Dimensions Concatenated(IntSpan first, IntSpan second, IntSpan third) {
   Dimensions all(first.begin(), first.end());
   all.insert(all.end(), second.begin(), second.end());

@@ -19,6 +19,8 @@ inline std::vector<int64_t> ToList(IntSpan values) { return {values.begin(), val
 
 // Of sizes whose product is 0 or known to fit.
 int64_t Product(IntSpan sizes);
+// 0 if there are none.
+int64_t Largest(IntSpan sizes);
 Dimensions Concatenated(IntSpan first, IntSpan second, IntSpan third = {});
 // begin, begin + 1, and so on, short of `end`.
 Dimensions Sequence(int64_t begin, int64_t end);

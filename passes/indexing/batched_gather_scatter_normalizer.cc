@@ -1,0 +1,34 @@
+// Removes the batching dimensions of gathers and scatters, by adding them to the index vectors.
+
+#include "lib/build/indexing.h"
+#include "passes/expand/expander.h"
+#include "passes/pass_info.h"
+
+namespace hlo {
+namespace {
+
+Value WithoutBatchingDimensions(const Instruction& batched) {
+  if (IndexDimensions::Of(batched).operand_batching.empty()) return {};
+  const IndexedWindows windows(batched);
+  if (batched.Is(Opcode::kGather)) {
+    return Gather(batched.operand(0), windows.indices(), windows.dimensions(),
+                  batched.Get(attr::kSliceSizes), windows.flags());
+  }
+  return Scatter(windows.operands(), windows.indices(), windows.updates(), windows.dimensions(),
+                 batched.callee(), windows.flags());
+}
+
+PassResult RunBatchedGatherScatterNormalizer(Module& module, const PassContext& context) {
+  return Lower(module, context, {Opcode::kGather, Opcode::kScatter}, WithoutBatchingDimensions);
+}
+
+}  // namespace
+
+PassInfo DescribeBatchedGatherScatterNormalizer() {
+  return DescribePass("batched_gather_scatter_normalizer",
+                      "Removes the batching dimensions of gathers and scatters.",
+                      RunBatchedGatherScatterNormalizer)
+      .Keeping(Keeps::kValue);
+}
+
+}  // namespace hlo
