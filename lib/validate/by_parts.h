@@ -2,11 +2,21 @@
 
 #pragma once
 
-#include "lib/validate/validation.h"
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/validate/comparison.h"
 
 namespace hlo::validate {
 
-void CompareByParts(const Module& before, const Module& after, const ValidationOptions& options,
-                    Verdict& verdict);
+inline constexpr std::string_view kSameExpressions =
+    "that the expressions of the results are the same";
+
+// Whether no region differs, so that there is nothing to run.
+bool HaveSameTerms(Comparison& comparison);
+
+// Sets the verdict's fault, or adds to what it has checked. Returns what it could not check.
+std::vector<std::string> CompareByParts(Comparison& comparison, Verdict& verdict);
 
 }  // namespace hlo::validate

@@ -4,6 +4,7 @@
 
 #include "lib/ir/side_effects.h"
 #include "lib/ir/walk.h"
+#include "lib/validate/collectives.h"
 #include "lib/validate/stand_ins.h"
 #include "lib/validate/unfolding.h"
 
@@ -27,7 +28,8 @@ bool NeedsItsOperands(const Instruction& instruction) {
            instruction.element_type() == instruction.operand(0)->element_type();
   }
   return NeedsStandIn(instruction) || IsAsync(instruction.opcode()) ||
-         instruction.Is(Opcode::kAfterAll) || instruction.Is(Opcode::kAddDependency);
+         EndsCollective(instruction.opcode()) || instruction.Is(Opcode::kAfterAll) ||
+         instruction.Is(Opcode::kAddDependency);
 }
 
 class EffectWalker {
@@ -133,7 +135,10 @@ class EffectWalker {
   Flow Happen(const Instruction& instruction, Scope scope) {
     const size_t first = order_.effects.size();
     if (IsEffect(instruction)) {
-      order_.effects.push_back({&instruction, scope.is_certain, scope.waits_for});
+      // A combined collective is one effect for each that went into it.
+      const int64_t count = instruction.Is(Opcode::kAllToAll) ? 1 : Exchange::CountIn(instruction);
+      order_.effects.insert(order_.effects.end(), std::max<int64_t>(1, count),
+                            {&instruction, scope.is_certain, scope.waits_for});
     }
     scope.is_certain &= IsPlainCall(instruction) || instruction.Is(Opcode::kAsyncStart);
     for (const Computation* callee : instruction.callees()) Walk(*callee, {}, scope);
@@ -178,6 +183,8 @@ class EffectWalker {
 
   Flow Loop(const Instruction& loop, const Flow& initial, Scope scope) {
     const size_t first = order_.effects.size();
+    // A loop starts only once all of its state is there.
+    scope.waits_for = Union(scope.waits_for, initial.all);
     const Flow next = Walk(*loop.while_body(), {&initial, 1}, scope);
     Walk(*loop.while_condition(), {&initial, 1}, scope);
     return Either(initial, next, FoundSince(first));

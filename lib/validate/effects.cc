@@ -24,15 +24,20 @@ constexpr int kNew = 1;
 
 class EffectComparison {
  public:
-  EffectComparison(const EffectOrder& before, const EffectOrder& after, Verdict& verdict)
-      : orders_{&before, &after}, verdict_(verdict) {}
+  EffectComparison(const EffectOrder& before, const EffectOrder& after, Comparison& comparison,
+                   Verdict& verdict)
+      : orders_{&before, &after}, comparison_(comparison), verdict_(verdict) {}
 
-  void Run() {
+  int64_t Run() {
+    has_new_call_ = absl::c_any_of(orders_[kNew]->effects, [&](const EffectOrder::Effect& effect) {
+      return comparison_.IsNewCall(*effect.instruction);
+    });
     Classify();
     int64_t kept = 0;
+    int64_t unsettled = 0;
     for (const Class& alike : classes_) {
       if (alike.is_kept()) kept += alike.members[kOld].size();
-      if (!alike.is_kept() && !verdict_.fault) CheckCount(alike);
+      if (!alike.is_kept() && !verdict_.fault) unsettled += CheckCount(alike);
     }
     const size_t total = orders_[kOld]->effects.size();
     const bool has_order = std::max(total, orders_[kNew]->effects.size()) <= kMostOrderedEffects;
@@ -44,11 +49,7 @@ class EffectComparison {
           StrCat(Counted(kept, "side effect"), has_order && kept > 1 ? " and their order" : ""));
     }
     if (!has_order) verdict_.not_checked.emplace_back("the order of side effects: too many");
-    if (kept < total) {
-      verdict_.not_checked.push_back(
-          StrCat("outside the runs, ", Counted(total - kept, "side effect"),
-                 " in loops, branches or dead collectives, whose number has changed"));
-    }
+    return unsettled;
   }
 
  private:
@@ -71,7 +72,7 @@ class EffectComparison {
     absl::flat_hash_map<Key, int64_t> surplus;
     for (const int side : {kOld, kNew}) {
       for (const EffectOrder::Effect& effect : orders_[side]->effects) {
-        keys[side].emplace_back(Signature(*effect.instruction),
+        keys[side].emplace_back(comparison_.signatures.Of(*effect.instruction),
                                 effect.instruction->location().offset);
         surplus[keys[side].back()] += side == kNew ? 1 : -1;
       }
@@ -94,8 +95,8 @@ class EffectComparison {
   }
 
   // A branch that is never taken may go, and a loop may be unrolled. Only a run can tell whether
-  // that was right.
-  void CheckCount(const Class& alike) {
+  // that was right: for such a class, this returns its size.
+  int64_t CheckCount(const Class& alike) {
     const auto certain = [&](int side) -> size_t {
       return absl::c_count_if(alike.members[side],
                               [&](size_t i) { return EffectAt(side, i).is_certain; });
@@ -104,13 +105,21 @@ class EffectComparison {
     const size_t new_count = alike.members[kNew].size();
     const int side = old_count > 0 ? kOld : kNew;
     const Instruction& effect = *EffectAt(side, alike.members[side].front()).instruction;
-    const bool dropped = new_count < certain(kOld) && !IsOptionalEffect(effect);
-    if (!dropped && (new_count < old_count || certain(kOld) < old_count)) return;
+    if (IsRandom(effect) && comparison_.keeps == Keeps::kDistribution) return 0;
+    if (IsOptionalEffect(effect) && new_count < old_count) return 0;
+    const bool dropped = new_count < certain(kOld);
+    if (!dropped && (new_count < old_count || certain(kOld) < old_count)) return old_count;
+    if (has_new_call_ && (dropped || comparison_.IsNewCall(effect))) {
+      verdict_.not_checked.push_back(StrCat("the side effect '", effect.name(),
+                                            "': the pass has brought in an unknown custom call"));
+      return 0;
+    }
     const char* deed = dropped ? "dropped" : side == kOld ? "duplicated" : "added";
     verdict_.fault = {effect.location(),
                       StrCat(deed, " the side effect '", effect.name(), "'"),
                       {StrCat("before: ", Counted(old_count, "instance")),
                        StrCat("after:  ", Counted(new_count, "instance"))}};
+    return 0;
   }
 
   void CheckPredecessors(const Class& later) {
@@ -135,19 +144,26 @@ class EffectComparison {
   }
 
   std::array<const EffectOrder*, 2> orders_;
+  Comparison& comparison_;
   Verdict& verdict_;
+  bool has_new_call_ = false;  // With a side effect.
   std::vector<Class> classes_;
   std::array<std::vector<size_t>, 2> class_of_;
 };
 
 }  // namespace
 
-void CompareEffects(const Module& before, const Module& after, Verdict& verdict) {
-  const absl::StatusOr<EffectOrder> promised = FindEffectOrder(before, Orderings::kPromised);
-  const absl::StatusOr<EffectOrder> present = FindEffectOrder(after, Orderings::kPresent);
-  if (promised.ok() && present.ok()) return EffectComparison(*promised, *present, verdict).Run();
+int64_t CompareEffects(Comparison& comparison, Verdict& verdict) {
+  const absl::StatusOr<EffectOrder> promised =
+      FindEffectOrder(comparison.before, Orderings::kPromised);
+  const absl::StatusOr<EffectOrder> present =
+      FindEffectOrder(comparison.after, Orderings::kPresent);
+  if (promised.ok() && present.ok()) {
+    return EffectComparison(*promised, *present, comparison, verdict).Run();
+  }
   verdict.not_checked.push_back(
       StrCat("the side effects: ", MessageOf((promised.ok() ? present : promised).status())));
+  return 0;
 }
 
 }  // namespace hlo::validate

@@ -3,10 +3,14 @@
 
 #pragma once
 
-#include "lib/validate/validation.h"
+#include <cstdint>
+
+#include "lib/validate/comparison.h"
 
 namespace hlo::validate {
 
-void CompareEffects(const Module& before, const Module& after, Verdict& verdict);
+// Returns how many effects are in loops or branches and have changed in number. Only runs of the
+// whole module can tell whether that was right.
+int64_t CompareEffects(Comparison& comparison, Verdict& verdict);
 
 }  // namespace hlo::validate

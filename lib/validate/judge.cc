@@ -83,6 +83,7 @@ Judgement Judge(const Outcome& before, const Outcome& after, const ValidationOpt
                 absl::FunctionRef<Outcome(int noise_round)> rerun) {
   std::vector<Suspects> suspects = FindSuspects(before, after, options);
   if (suspects.empty()) return {};
+  if (before.is_unspecified) return {Judgement::Kind::kUnspecified};
   int64_t work = 0;
   int rounds = 0;
   while (rounds < kMostNoiseRounds && work < options.max_work / 2) {

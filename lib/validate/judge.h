@@ -20,7 +20,8 @@ struct Judgement {
   enum class Kind : uint8_t {
     kSame,
     kRounding,
-    kUndecided,  // The runs with noise cost too much.
+    kUnspecified,  // They differ, but the original has no one right result on these inputs.
+    kUndecided,    // The runs with noise cost too much.
     kDifferent,
   };
 

@@ -2,43 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 #include <vector>
 
 #include "lib/eval/convert.h"
 #include "lib/types/float_format.h"
+#include "lib/validate/latitude.h"
 #include "lib/validate/tolerance.h"
 #include "lib/validate/values.h"
 
 namespace hlo::validate {
 
-bool IsFloatArithmetic(const Instruction& instruction) {
-  switch (instruction.opcode()) {
-    case Opcode::kCopy:
-    case Opcode::kSelect:
-      return false;
-    case Opcode::kCompare:
-      return IsInexact(instruction.operand(0)->element_type());
-    case Opcode::kBatchNormGrad:
-    case Opcode::kBatchNormInference:
-    case Opcode::kBatchNormTraining:
-    case Opcode::kCholesky:
-    case Opcode::kConvolution:
-    case Opcode::kDot:
-    case Opcode::kFft:
-    case Opcode::kMap:
-    case Opcode::kRaggedDot:
-    case Opcode::kReduce:
-    case Opcode::kReduceWindow:
-    case Opcode::kScaledDot:
-    case Opcode::kScatter:
-    case Opcode::kSelectAndScatter:
-    case Opcode::kTriangularSolve:
-      return instruction.shape().is_tuple() || IsInexact(instruction.element_type());
-    default:
-      return IsElementwise(instruction.opcode()) && IsInexact(instruction.element_type());
+namespace {
+
+double LargestFiniteSize(const Literal& array) {
+  double largest = 0;
+  for (int64_t i = 0; i < array.shape().element_count(); ++i) {
+    const double size = std::abs(array.GetComplex(i));
+    if (std::isfinite(size)) largest = std::max(largest, size);
   }
+  return largest;
 }
+
+}  // namespace
 
 Noise::Noise(const ValidationOptions& options, int round)
     : options_(options), units_(round <= 4 ? 2 : 4), random_(DeriveSeed(options.seed, round)) {}
@@ -50,20 +37,33 @@ absl::StatusOr<Literal> Noise::Evaluate(const Instruction& instruction,
     return DisturbComparison(std::move(value), operands);
   }
   std::vector<Literal> disturbed;
-  for (const Literal& operand : operands) disturbed.push_back(Disturb(operand, nullptr));
+  for (const Literal& operand : operands)
+    disturbed.push_back(Disturb(operand, instruction, Role::kOperand));
   HLO_ASSIGN_OR_RETURN(Literal value, evaluator.Evaluate(instruction, disturbed));
   if (instruction.Is(Opcode::kBatchNormTraining)) {
     value = DisturbMean(instruction, value, operands[1]);
   }
+  if (IsEigh(instruction)) value = TurnEigenvectors(value);
   // With mixed precision, it may be computed in its operand's type.
-  if (IsElementwise(instruction.opcode()) && IsFloat(instruction.element_type()) &&
-      IsFloat(operands[0].shape().element_type()) && !instruction.Is(Opcode::kConvert)) {
-    const ElementType type = operands[0].shape().element_type();
-    if (BitWidth(type) < BitWidth(instruction.element_type())) {
-      return Disturb(eval::ConvertTo(value, type), &instruction);
-    }
+  const ElementType type =
+      operands.empty() ? ElementType::kPred : operands[0].shape().element_type();
+  if (IsElementwise(instruction.opcode()) && !instruction.Is(Opcode::kConvert) && IsFloat(type) &&
+      BitWidth(type) < BitWidth(instruction.element_type()) &&
+      IsFloat(instruction.element_type())) {
+    value = eval::ConvertTo(value, type);
   }
-  return Disturb(value, &instruction);
+  return Disturb(value, instruction, Role::kResult);
+}
+
+// Their signs, or complex phases, are free.
+Literal Noise::TurnEigenvectors(const Literal& result) {
+  Literal vectors = result.elements()[0];
+  const bool is_complex = IsComplex(vectors.shape().element_type());
+  TurnColumns(vectors, [&](int64_t /*first*/) -> std::complex<double> {
+    const double u = Uniform();
+    return is_complex ? std::polar(1.0, std::numbers::pi * u) : std::copysign(1.0, u);
+  });
+  return Literal::Tuple({vectors, result.elements()[1]});
 }
 
 double Noise::Relative(ElementType type) const {
@@ -106,10 +106,11 @@ Literal Noise::DisturbComparison(Literal result, absl::Span<const Literal> opera
   return result;
 }
 
-Literal Noise::Disturb(const Literal& value, const Instruction* producer) {
+Literal Noise::Disturb(const Literal& value, const Instruction& instruction, Role role) {
   if (value.shape().is_tuple()) {
     std::vector<Literal> elements;
-    for (const Literal& element : value.elements()) elements.push_back(Disturb(element, producer));
+    for (const Literal& element : value.elements())
+      elements.push_back(Disturb(element, instruction, role));
     return Literal::Tuple(std::move(elements));
   }
   const ElementType type = value.shape().element_type();
@@ -118,15 +119,20 @@ Literal Noise::Disturb(const Literal& value, const Instruction* producer) {
   const double relative = Relative(type);
   // The usual formulas for logistic are accurate beside 1, not beside a tiny result. Anything else
   // has an absolute error only where it underflows.
-  const bool is_logistic = producer != nullptr && producer->Is(Opcode::kLogistic);
+  const bool is_logistic = role == Role::kResult && instruction.Is(Opcode::kLogistic);
   const double absolute = std::min(
       is_logistic ? Epsilon(type) : DecodeFloat(ComponentType(type), 1), tolerance.absolute);
-  const bool forgets_specials = producer != nullptr && options_.ordinary_inputs_only;
+  const bool forgets_specials = role == Role::kResult && options_.ordinary_inputs_only;
+  // A factorization is accurate beside the matrix as a whole, not beside each element.
+  const double least_size = IsFactorization(instruction) ? LargestFiniteSize(value) : 0;
+  const bool moves_zeros = least_size > 0 && IsEigh(instruction);
   const auto disturb = [&](double x, double size) {
     const double u = Uniform();
     if (forgets_specials && !std::isfinite(x)) return 4 * u;
-    if (size == 0 || std::isnan(x)) return tolerance.relative > 0 ? std::copysign(x, u) : x;
-    return std::isfinite(size) ? x + u * (relative * size + absolute) : x;
+    if ((size == 0 && !moves_zeros) || std::isnan(x)) {
+      return tolerance.relative > 0 ? std::copysign(x, u) : x;
+    }
+    return std::isfinite(size) ? x + u * (relative * std::max(size, least_size) + absolute) : x;
   };
   Literal disturbed = value;
   for (int64_t i = 0; i < value.shape().element_count(); ++i) {

@@ -11,9 +11,6 @@
 
 namespace hlo::validate {
 
-// Whether the instruction computes or compares floats, and does not just move them.
-bool IsFloatArithmetic(const Instruction& instruction);
-
 class Noise {
  public:
   // Rounds count from 1, and later ones are stronger.
@@ -25,8 +22,10 @@ class Noise {
 
  private:
   // Floats move by a few units in the last place, but never by more than the tolerance. Zeros and
-  // NaNs get a random sign. `producer` is null for an operand.
-  Literal Disturb(const Literal& value, const Instruction* producer);
+  // NaNs get a random sign.
+  enum class Role : uint8_t { kOperand, kResult };
+  Literal Disturb(const Literal& value, const Instruction& instruction, Role role);
+  Literal TurnEigenvectors(const Literal& result);
   Literal DisturbComparison(Literal result, absl::Span<const Literal> operands);
   Literal DisturbMean(const Instruction& norm, const Literal& result, const Literal& scale);
   double Relative(ElementType type) const;

@@ -1,126 +1,134 @@
+// Finds the steps of a region. region_runs.cc runs them, and region_shrinking.cc makes them small.
+
 #include "lib/validate/region.h"
 
 #include <algorithm>
 #include <deque>
 #include <limits>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "lib/eval/budget.h"
-#include "lib/infer/infer.h"
-#include "lib/ir/walk.h"
-#include "lib/validate/size_map.h"
-#include "lib/validate/stand_ins.h"
-#include "lib/validate/values.h"
 
 namespace hlo::validate {
 namespace {
 
 constexpr size_t kMostRegionSteps = 512;
 
-bool IsOperation(const Term& term, std::initializer_list<Opcode> opcodes) {
-  return term.kind == Term::Kind::kOperation &&
-         absl::c_linear_search(opcodes, term.instruction->opcode());
+// No rewrite can know anything about the value of a stand-in or a loop, and none does about a
+// product's, except that it equals another one.
+bool IsOpaqueTerm(const Term& term) {
+  return term.IsStandIn() || term.IsCutLoop() || term.Is(Opcode::kWhile) || term.Is(Opcode::kDot) ||
+         term.Is(Opcode::kConvolution);
 }
 
-// No rewrite can know anything about the value of a stand-in, and none does about a product's.
-bool MayBeContext(const Term& term) {
-  if (term.kind != Term::Kind::kOperation) return term.kind != Term::Kind::kInput;
-  return !NeedsStandIn(*term.instruction) &&
-         !IsOperation(term, {Opcode::kDot, Opcode::kConvolution});
-}
-
-// These cost no more than an input in their place.
+// These cost no more than an input in their place, or have a size that an input would lack.
 bool IsFreeContext(const Term& term) {
-  return term.kind == Term::Kind::kTuple ||
-         IsOperation(term, {Opcode::kConstant, Opcode::kIota, Opcode::kBroadcast});
+  return term.kind == Term::Kind::kTuple || term.Is(Opcode::kConstant) || term.Is(Opcode::kIota) ||
+         term.Is(Opcode::kBroadcast) || term.has_run_time_size;
 }
 
-bool IsSizeBlindTerm(const Term& term) {
-  return term.kind != Term::Kind::kOperation || IsElementwise(term.instruction->opcode()) ||
-         IsOperation(term,
-                     {Opcode::kBroadcast, Opcode::kConstant, Opcode::kReverse, Opcode::kTranspose});
-}
+// The terms of a region, and for each whether it is computed or an input.
+struct Selection {
+  std::map<TermId, bool> is_computed;
+  bool is_cut = false;
+  bool has_more_context = false;
+};
 
-// Whether its attributes hold no sizes.
-bool WorksAtAnySize(const Term& term) {
-  if (NeedsStandIn(*term.instruction) || term.instruction->Is(Opcode::kConstant)) return false;
-  return IsSizeBlindTerm(term) ||
-         IsOperation(term, {Opcode::kBatchNormGrad, Opcode::kBatchNormInference,
-                            Opcode::kBatchNormTraining, Opcode::kDot, Opcode::kGetDimensionSize,
-                            Opcode::kIota, Opcode::kReduce, Opcode::kReshape});
-}
+class Selector {
+ public:
+  Selector(const TermGraph& graph, const std::vector<bool>& is_shared, int context)
+      : graph_(graph), is_shared_(is_shared), context_(context) {}
 
-// Null if it calls anything.
-Computation* CopyReducer(const Computation& reducer, Module& module) {
-  Computation* copy = module.NewComputation(reducer.name());
-  std::vector<Instruction*> copies(reducer.id_bound());
-  for (const Instruction* instruction : PostOrder(reducer)) {
-    if (!instruction->callees().empty() || NeedsStandIn(*instruction)) return nullptr;
-    std::vector<Instruction*> operands;
-    for (const Instruction* x : instruction->operands()) operands.push_back(copies[x->id()]);
-    Operation operation = instruction->operation();
-    operation.operands = operands;
-    copies[instruction->id()] = copy->Add(operation);
+  Selection Select(TermId before, TermId after) {
+    Selection selection = Walk(before, after);
+    if (!FindLookalikes(selection)) return selection;
+    if (context_ > 0) return Walk(before, after);
+    selection.has_more_context = true;
+    return selection;
   }
-  copy->set_root(copies[reducer.root()->id()]);
-  return copy;
-}
 
-absl::StatusOr<Literal> EvaluateTerm(const Term& term, std::vector<Literal> operands,
-                                     Evaluator& evaluator) {
-  if (term.kind == Term::Kind::kOperation) return evaluator.Evaluate(*term.instruction, operands);
-  if (term.kind == Term::Kind::kTuple) return Literal::Tuple(std::move(operands));
-  if (term.kind == Term::Kind::kElement) return operands[0].elements()[term.index];
-  const int64_t selector = operands[0].GetInt(0);
-  const bool is_predicate = operands[0].shape().element_type() == ElementType::kPred;
-  const uint64_t branch = is_predicate ? 1 - selector : selector;
-  return operands[1 + std::min<uint64_t>(branch, operands.size() - 2)];
-}
+  bool IsShared(TermId id) const { return id < is_shared_.size() && is_shared_[id]; }
+
+ private:
+  // Breadth first, with the terms that have used up the least context ahead of the others.
+  Selection Walk(TermId before, TermId after) const {
+    Selection selection;
+    std::deque<std::pair<TermId, int>> pending = {{before, 0}, {after, 0}};
+    while (!pending.empty()) {
+      const auto [id, depth] = pending.front();
+      pending.pop_front();
+      if (!selection.is_computed.try_emplace(id, false).second) continue;
+      const Term& term = graph_[id];
+      if (term.kind == Term::Kind::kInput || term.kind == Term::Kind::kLoop) continue;
+      if (IsShared(id) && IsOpaqueTerm(term) && !lookalikes_.contains(id)) continue;
+      const bool costs_context = IsShared(id) && !IsFreeContext(term) && !lookalikes_.contains(id);
+      if (costs_context && depth == context_) {
+        selection.has_more_context = true;
+      } else if (selection.is_computed.size() > kMostRegionSteps) {
+        selection.is_cut = true;
+      } else {
+        selection.is_computed[id] = true;
+        for (const TermId operand : term.value_operands()) {
+          pending.emplace(costs_context ? pending.end() : pending.begin(), operand,
+                          depth + costs_context);
+        }
+      }
+    }
+    return selection;
+  }
+
+  // The opaque inputs that a rewrite may have used in the place of an opaque term that it removed:
+  // those that do the same, or read the same.
+  bool FindLookalikes(const Selection& selection) {
+    std::set<uint32_t> labels;
+    std::set<TermId> operands;
+    for (const auto& [id, is_computed] : selection.is_computed) {
+      if (!is_computed || !IsOpaqueTerm(graph_[id])) continue;
+      labels.insert(graph_[id].label);
+      operands.insert(graph_[id].operands.begin(), graph_[id].operands.end());
+    }
+    for (const auto& [id, is_computed] : selection.is_computed) {
+      const Term& term = graph_[id];
+      if (is_computed || !IsOpaqueTerm(term) || term.kind == Term::Kind::kLoop) continue;
+      if (labels.contains(term.label) ||
+          absl::c_any_of(term.value_operands(), [&](TermId x) { return operands.contains(x); })) {
+        lookalikes_.insert(id);
+      }
+    }
+    return !lookalikes_.empty();
+  }
+
+  const TermGraph& graph_;
+  const std::vector<bool>& is_shared_;
+  int context_;
+  std::set<TermId> lookalikes_;
+};
 
 }  // namespace
 
 Region::Region(const TermGraph& graph, TermId before, TermId after,
                const std::vector<bool>& is_shared, int context) {
-  // Breadth first, with the terms that have used up the least context ahead of the others.
-  std::map<TermId, bool> is_computed;
-  std::deque<std::pair<TermId, int>> pending = {{before, 0}, {after, 0}};
-  while (!pending.empty()) {
-    const auto [id, depth] = pending.front();
-    pending.pop_front();
-    if (!is_computed.try_emplace(id, false).second) continue;
-    const Term& term = graph[id];
-    const bool shared = id < is_shared.size() && is_shared[id];
-    if (term.kind == Term::Kind::kInput || (shared && !MayBeContext(term))) continue;
-    const bool costs_context = shared && !IsFreeContext(term);
-    if (costs_context && depth == context) {
-      has_more_context_ = true;
-      continue;
-    }
-    if (is_computed.size() > kMostRegionSteps) {
-      is_cut_ = true;
-      continue;
-    }
-    is_computed[id] = true;
-    for (const TermId operand : term.value_operands()) {
-      pending.emplace(costs_context ? pending.end() : pending.begin(), operand,
-                      depth + costs_context);
-    }
-  }
+  Selector selector(graph, is_shared, context);
+  const Selection selection = selector.Select(before, after);
+  is_cut_ = selection.is_cut;
+  has_more_context_ = selection.has_more_context;
 
   std::map<TermId, size_t> positions;
-  for (const auto& [id, computed] : is_computed) {
+  for (const auto& [id, is_computed] : selection.is_computed) {
     positions[id] = steps_.size();
     const Term& term = graph[id];
-    if (!computed) {
-      steps_.push_back({{Term::Kind::kInput, term.shape, term.instruction}});
+    Step& step = steps_.emplace_back(Step{term, {}, selector.IsShared(id)});
+    step.operands.clear();
+    if (!is_computed) {
+      step.kind = Term::Kind::kInput;
+      step.label = 0;
       continue;
     }
-    Step step = {term, {term.operands.begin() + term.value_operands().size(), term.operands.end()}};
-    step.operands.clear();
+    step.callees.assign(term.operands.begin() + term.value_operands().size(), term.operands.end());
     for (const TermId operand : term.value_operands()) step.operands.push_back(positions[operand]);
-    steps_.push_back(std::move(step));
   }
   results_[0] = positions[before];
   results_[1] = positions[after];
@@ -130,7 +138,7 @@ double Region::Work() const {
   double work = 0;
   for (const Step& step : steps_) {
     if (step.shape.is_unbounded()) return std::numeric_limits<double>::infinity();
-    if (step.kind == Term::Kind::kInput) work += DrawingWork(step.shape);
+    if (step.kind == Term::Kind::kInput || step.IsStandIn()) work += DrawingWork(step.shape);
     if (step.kind == Term::Kind::kOperation) work += eval::ElementCount(step.shape);
   }
   return work;
@@ -140,7 +148,7 @@ Words Region::Description() const {
   Words words;
   for (const size_t result : results_) words.Add(result);
   for (const Step& step : steps_) {
-    words.Add(step.label);
+    words.Add(2 * uint64_t{step.label} + step.is_shared);
     words.AddHandle(step.shape);
     words.Add(step.operands.size());
     for (const TermId operand : step.operands) words.Add(operand);
@@ -149,85 +157,46 @@ Words Region::Description() const {
   return words;
 }
 
-bool Region::IsSizeBlind() const { return absl::c_all_of(steps_, IsSizeBlindTerm); }
-
-std::optional<Region> Region::Shrunk() const {
-  Region small = *this;
-  small.shrunk_instructions_ = steps_[0].instruction->module().NewSibling("region");
-  Computation& computation = *small.shrunk_instructions_->NewComputation("region");
-  SizeMap sizes;
-  for (const Step& step : steps_) {
-    if (IsOperation(step, {Opcode::kReshape})) {
-      sizes.RespectReshape(steps_[step.operands[0]].shape, step.shape);
-    }
-  }
-  for (Step& step : small.steps_) {
-    step.shape = sizes.Apply(step.shape);
-    if (step.kind != Term::Kind::kOperation) continue;
-    const Instruction& original = *step.instruction;
-    bool is_same = Compatible(step.shape, original.shape());
-    std::vector<Instruction*> operands;
-    for (const TermId operand : step.operands) {
-      const Shape shape = small.steps_[operand].shape;
-      is_same &= Compatible(shape, steps_[operand].shape);
-      operands.push_back(computation.Add({.opcode = Opcode::kParameter,
-                                          .shape = shape,
-                                          .parameter_number = computation.parameter_count()}));
-    }
-    if (is_same) continue;
-    if (!WorksAtAnySize(step)) return std::nullopt;
-    std::vector<Computation*> callees;
-    for (const Computation* callee : original.callees()) {
-      callees.push_back(CopyReducer(*callee, computation.module()));
-      if (callees.back() == nullptr) return std::nullopt;
-    }
-    step.instruction =
-        computation.Add({original.opcode(), step.shape, operands, original.attributes(), callees});
-    if (FindShapeFault(*step.instruction)) return std::nullopt;
-  }
-  return small;
-}
-
-Outcome Region::Run(Side side, const ValidationOptions& options, const Sample& sample,
-                    Trial::Settings settings) const {
-  const size_t result = results_[static_cast<int>(side)];
+std::vector<int64_t> Region::CountUses(Side side) const {
   std::vector<int64_t> uses(steps_.size());
-  uses[result] = 1;
-  for (size_t i = result + 1; i-- > 0;) {
+  uses[results_[static_cast<int>(side)]] = 1;
+  for (size_t i = steps_.size(); i-- > 0;) {
     for (const TermId operand : steps_[i].operands) uses[operand] += uses[i] > 0;
   }
-  Trial trial(options, sample, std::move(settings));
-  std::vector<Literal> values(steps_.size());
-  for (size_t i = 0; i <= result; ++i) {
-    if (uses[i] == 0) continue;
-    const Step& step = steps_[i];
-    std::vector<Literal> operands;
-    for (const TermId operand : step.operands) {
-      operands.push_back(values[operand]);
-      if (--uses[operand] == 0) values[operand] = Literal();
-    }
-    absl::StatusOr<Literal> value =
-        step.kind == Term::Kind::kInput
-            ? trial.Input(step.shape, i)
-            : EvaluateTerm(step, std::move(operands), trial.evaluator());
-    if (!value.ok()) return trial.Finish(value);
-    values[i] = *std::move(value);
-  }
-  Outcome outcome = trial.Finish(values[result]);
-  // A region may hold a side effect for its value alone.
-  std::erase_if(outcome.observations, [](const auto& entry) { return entry.first.first != 0; });
-  return outcome;
+  return uses;
 }
 
-std::vector<std::string> Region::DescribeInputs(const Sample& sample) const {
-  constexpr size_t kShownRegionInputs = 6;
-  std::vector<std::string> lines;
-  for (size_t i = 0; i < steps_.size() && lines.size() < kShownRegionInputs; ++i) {
-    if (steps_[i].kind != Term::Kind::kInput) continue;
-    lines.push_back(StrCat("input '", steps_[i].instruction->name(),
-                           "': ", Excerpt(sample.Input(steps_[i].shape, i))));
+bool Region::Needs(Side side, absl::FunctionRef<bool(const Step&)> test) const {
+  const std::vector<int64_t> uses = CountUses(side);
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    if (uses[i] > 0 && test(steps_[i])) return true;
   }
-  return lines;
+  return false;
+}
+
+bool Region::Has(absl::FunctionRef<bool(const Step&)> test) const {
+  return absl::c_any_of(steps_, test);
+}
+
+std::vector<int64_t> Region::Landmarks() const {
+  const auto is_integer_input = [](const Step& step) {
+    return step.kind == Term::Kind::kInput && IsInteger(step.shape.element_type());
+  };
+  if (!Has(is_integer_input)) return {};
+  std::set<int64_t> landmarks;
+  for (const Step& step : steps_) {
+    if (step.Is(Opcode::kConstant) && step.shape.is_scalar() &&
+        IsInteger(step.shape.element_type()) && !step.IsStandIn()) {
+      landmarks.insert(step.instruction->literal().GetInt(0));
+    } else if (step.Is(Opcode::kDynamicSlice) || step.Is(Opcode::kDynamicUpdateSlice) ||
+               step.Is(Opcode::kGather) || step.Is(Opcode::kScatter)) {
+      const absl::Span<const int64_t> sizes = steps_[step.operands[0]].shape.dimensions();
+      landmarks.insert(sizes.begin(), sizes.end());
+    }
+  }
+  // The other samples have the small ones.
+  std::erase_if(landmarks, [](int64_t x) { return x > -7 && x < 7; });
+  return {landmarks.begin(), landmarks.end()};
 }
 
 }  // namespace hlo::validate

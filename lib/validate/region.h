@@ -5,8 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+#include "lib/validate/scratch.h"
 #include "lib/validate/terms.h"
 #include "lib/validate/trial.h"
 
@@ -15,6 +18,12 @@ namespace hlo::validate {
 class Region {
  public:
   enum class Side : uint8_t { kBefore, kAfter };
+
+  // A term whose operands are positions among the steps.
+  struct Step : Term {
+    TermList callees = {};
+    bool is_shared = false;
+  };
 
   // Terms that `is_shared` marks become inputs, but for `context` levels of cheap ones. A rewrite
   // may rely on those, as dropping the `abs` of an `exponential` does.
@@ -29,28 +38,38 @@ class Region {
   double Work() const;
   // Equal for regions that compute the same.
   Words Description() const;
+  // Whether `test` holds for a step that the side needs.
+  bool Needs(Side side, absl::FunctionRef<bool(const Step&)> test) const;
+  bool Has(absl::FunctionRef<bool(const Step&)> test) const;
+  // Its integer constants, and the sizes of what it indexes into. None if no input is an integer.
+  std::vector<int64_t> Landmarks() const;
 
   // The same on small arrays, if none of its operations has sizes in its attributes.
   std::optional<Region> Shrunk() const;
   // Whether its values at one size tell about those at another: nothing sums or counts elements.
   bool IsSizeBlind() const;
 
-  Outcome Run(Side side, const ValidationOptions& options, const Sample& sample,
+  // How a run goes: in full, or for only so many elements of each array of the result.
+  static constexpr int64_t kAllElements = 0;
+  Outcome Run(Side side, int64_t probes, Comparison& comparison, const Sample& sample,
               Trial::Settings settings) const;
   // Lines for a Fault.
-  std::vector<std::string> DescribeInputs(const Sample& sample) const;
+  std::vector<std::string> DescribeRun(int64_t probes, const Sample& sample) const;
 
  private:
-  // A term whose operands are positions in `steps_`.
-  struct Step : Term {
-    TermList callees = {};
-  };
+  // For each step, by how many of those that `side` needs it is read. 1 for the result.
+  std::vector<int64_t> CountUses(Side side) const;
+  absl::StatusOr<Literal> Evaluate(Side side, Trial& trial) const;
+  absl::StatusOr<Literal> Probe(Side side, int64_t probes, const Sample& sample, Trial& trial,
+                                Scratch& scratch) const;
+  // An input, made fit for what reads it.
+  Literal Conditioned(size_t step, Literal input) const;
 
   std::vector<Step> steps_;
   size_t results_[2] = {};
   bool is_cut_ = false;
   bool has_more_context_ = false;
-  std::shared_ptr<Module> shrunk_instructions_;
+  std::shared_ptr<Scratch> shrunk_instructions_;
 };
 
 }  // namespace hlo::validate

@@ -2,23 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "lib/eval/budget.h"
+#include "lib/eval/custom_calls.h"
 #include "lib/eval/random_bits.h"
+#include "lib/ir/module.h"
+#include "lib/validate/collectives.h"
 #include "lib/validate/values.h"
 
 namespace hlo::validate {
 namespace {
-
-uint64_t StableHash(std::string_view text) {
-  uint64_t hash = 0;
-  for (const char c : text) hash = RandomBits(hash ^ static_cast<uint8_t>(c)).Next();
-  return hash;
-}
 
 // Between -1 and 1, and continuous up to the infinities.
 double Squash(double x) { return std::isnan(x) ? 0.75 : std::atan(x) / 2; }
@@ -79,67 +74,70 @@ class OperandDigest {
   size_t next_ = 0;
 };
 
+Literal SynchronousValue(const Instruction& instruction, uint64_t signature,
+                         absl::Span<const Literal> operands, const Sample& sample) {
+  const Shape shape = SynchronousShape(instruction);
+  if (Exchange::CountIn(instruction) > 0) {
+    std::vector<Literal> parts;
+    for (const Literal& operand : operands) {
+      parts.push_back(Exchange(instruction, parts.size(), signature).Apply(operand));
+    }
+    return shape.is_tuple() ? Literal::Tuple(std::move(parts)) : parts[0];
+  }
+  Literal value = sample.Ordinary(shape, signature);
+  if (operands.empty()) return value;
+  return OperandDigest(operands, eval::ElementCount(shape), signature).Apply(std::move(value));
+}
+
 }  // namespace
+
+bool IsUnknownCall(const Instruction& instruction) {
+  return instruction.is_opaque() ||
+         (instruction.Is(Opcode::kCustomCall) && !IsKnownCustomCall(instruction));
+}
+
+bool IsRandom(const Instruction& instruction) {
+  return instruction.Is(Opcode::kRng) || instruction.Is(Opcode::kRngGetAndUpdateState);
+}
 
 bool NeedsStandIn(const Instruction& instruction) {
   switch (instruction.opcode()) {
     case Opcode::kConstant:
       return !instruction.literal().is_known();
     case Opcode::kCustomCall:
+      return IsUnknownCall(instruction);
     case Opcode::kPartitionId:
     case Opcode::kReplicaId:
       return true;
     default:
-      return IsCollective(instruction.opcode()) || instruction.HasOwnSideEffect();
+      return IsCollective(instruction.opcode()) ? !EndsCollective(instruction.opcode())
+                                                : instruction.HasOwnSideEffect();
   }
-}
-
-bool IsAnnotation(const Instruction& instruction) {
-  static constexpr std::string_view kPassThrough[] = {
-      "Sharding",
-      "ShardBarrierFrom",
-      "ShardBarrierTo",
-      "SPMDFullToShardShape",
-      "SPMDShardToFullShape",
-      "xla.sdy.FuncResultSharding",
-      "xla.sdy.PropagationBarrier",
-  };
-  if (!instruction.Is(Opcode::kCustomCall) || instruction.operand_count() != 1) return false;
-  const std::string_view target = instruction.Get(attr::kCustomCallTarget);
-  return target == "xla.sdy.ShardingGroup" ||
-         (absl::c_linear_search(kPassThrough, target) &&
-          Compatible(instruction.shape(), instruction.operand(0)->shape()));
 }
 
 bool IsEffect(const Instruction& instruction) {
-  return instruction.HasOwnSideEffect() && !IsAnnotation(instruction);
+  if (SynchronousOpcode(instruction.opcode()) != instruction.opcode()) {
+    return instruction.Get(attr::kConstrainLayout) ||
+           (instruction.Has(attr::kChannelId) && instruction.module().config().num_partitions == 1);
+  }
+  return instruction.HasOwnSideEffect() && NeedsStandIn(instruction);
 }
 
 bool IsOptionalEffect(const Instruction& instruction) {
-  return HasTrait(instruction.opcode(), kChannelEffect) && !instruction.Get(attr::kConstrainLayout);
+  return HasTrait(SynchronousOpcode(instruction.opcode()), kChannelEffect) &&
+         !instruction.Get(attr::kConstrainLayout);
 }
 
-uint64_t Signature(const Instruction& instruction) {
-  Output out;
-  out << instruction.opcode() << instruction.shape().Plain() << instruction.backend_config();
-  for (const Instruction* operand : instruction.operands()) out << operand->shape().Plain();
-  for (const Attributes::Entry& entry : instruction.attributes().entries()) {
-    out << NameOf(entry.id);
-    if (entry.id != attr::kChannelId.id) instruction.attributes().PrintValue(entry.id, out);
+Literal StandInValue(const Instruction& instruction, uint64_t signature,
+                     absl::Span<const Literal> operands, const Sample& sample) {
+  Literal value = SynchronousValue(instruction, signature, operands, sample);
+  if (SynchronousShape(instruction) == instruction.shape()) return value;
+  // Only its `-done` reads the tuple of a start.
+  std::vector<Literal> members;
+  for (const Shape member : instruction.shape().elements()) {
+    members.push_back(members.size() == 1 ? value : Literal::Zeros(member));
   }
-  if (instruction.is_opaque()) out << instruction.annotations().unknown->opcode;
-  if (instruction.Is(Opcode::kConstant)) out << instruction.location().offset;
-  return StableHash(out.text());
-}
-
-Literal StandInValue(const Instruction& instruction, absl::Span<const Literal> operands,
-                     const Sample& sample) {
-  const Shape shape = instruction.shape();
-  if (IsAnnotation(instruction) && Compatible(shape, operands[0].shape())) return operands[0];
-  const uint64_t signature = Signature(instruction);
-  Literal value = sample.Ordinary(shape, signature);
-  if (operands.empty()) return value;
-  return OperandDigest(operands, eval::ElementCount(shape), signature).Apply(std::move(value));
+  return Literal::Tuple(std::move(members));
 }
 
 }  // namespace hlo::validate

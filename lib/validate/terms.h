@@ -1,16 +1,15 @@
-// Modules as expressions in one shared graph, in which equal expressions are one term.
-//
-// Calls and fusions are unfolded, tuples are seen through, and a loop stands for its first
-// iteration. So most passes leave the term of a module's result as it is, at any size of arrays.
+// Expressions in one graph, which both versions of a module share. Equal expressions are one term.
 
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/analysis/numbering.h"
 #include "lib/ir/module.h"
+#include "lib/validate/signatures.h"
 
 namespace hlo::validate {
 
@@ -20,41 +19,42 @@ using TermList = std::vector<TermId>;
 
 struct Term {
   enum class Kind : uint8_t {
-    kInput,      // A parameter of the entry, or of a reducer or the like.
+    kInput,      // An array of a parameter of the entry or of a reducer, or of a loop's state.
     kOperation,  // `instruction`, on the operands.
+    kExchange,   // What the collective `instruction` does to its operand number `index`.
     kTuple,
-    kElement,  // Element `index` of an operation's tuple.
+    kElement,  // Element `index` of the tuple of an operation or a loop.
     kChoice,   // One of the operands after the first, which selects as in a conditional.
+    kLoop,     // From its first state, and its condition and next state for any state.
   };
 
-  // Those that give a value. After them come the results of an operation's callees.
+  // Those that it is computed from. After them come the results of an operation's callees.
   absl::Span<const TermId> value_operands() const {
-    return absl::MakeSpan(operands).first(kind == Kind::kOperation ? instruction->operand_count()
-                                                                   : operands.size());
+    const size_t count = kind == Kind::kOperation ? instruction->operand_count() : operands.size();
+    return absl::MakeSpan(operands).first(kind == Kind::kExchange ? 1 : count);
   }
+  bool Is(Opcode opcode) const { return kind == Kind::kOperation && instruction->Is(opcode); }
+  // Whether its value is made up, or cannot be computed at all.
+  bool IsStandIn() const;
+  // Whether it takes the first rounds of a loop for all.
+  bool IsCutLoop() const { return kind == Kind::kChoice && instruction->Is(Opcode::kWhile); }
 
   Kind kind;
   Shape shape;
   const Instruction* instruction;  // The first that gave this term.
   TermList operands = {};
-  int64_t index = 0;   // Also the number of a parameter.
+  uint64_t index = 0;  // Also tells inputs apart.
   uint32_t label = 0;  // Equal for terms that differ at most in their operands.
+  // Whether it may have fewer live elements than its shape says, which need not have a `<=`.
+  bool has_run_time_size = false;
 };
 
-// A module's place in the graph.
-struct ModuleTerms {
-  TermId result = 0;
-  std::vector<TermId> effects;
-  int64_t loops = 0;
-  // Each instruction's term, by a hash of its name and of the names of the calls that lead to it.
-  std::vector<std::pair<uint64_t, TermId>> by_path;
-};
-
-// The modules must outlive it.
+// The instructions must outlive it.
 class TermGraph {
  public:
-  // Fails if the calls nest too deeply, or unfold to too much.
-  absl::StatusOr<ModuleTerms> Add(const Module& module);
+  explicit TermGraph(Signatures& signatures) : signatures_(signatures) {}
+
+  TermId Intern(Term term);
   TermId WithOperands(TermId id, TermList operands);
 
   // Adding to the graph invalidates the reference.
@@ -62,13 +62,12 @@ class TermGraph {
   TermId size() const { return terms_.size(); }
 
  private:
-  class Unfolder;
-
-  TermId Intern(Term term);
   uint32_t LabelOf(const Term& term);
 
+  Signatures& signatures_;
   std::vector<Term> terms_;
   Numbering numbering_;
+  absl::flat_hash_map<const Literal*, uint32_t> literals_;  // Spares hashing one for each use.
   absl::flat_hash_map<std::pair<uint32_t, TermList>, TermId> ids_;
 };
 

@@ -26,6 +26,22 @@ std::pair<double, double> DefaultTolerance(ElementType type) {
   }
 }
 
+template <typename Differs>
+std::optional<Place> FindPlace(const Literal& before, const Literal& after, Differs differs) {
+  const std::vector<Literal> old_arrays = LiveArrays(before);
+  const std::vector<Literal> new_arrays = LiveArrays(after);
+  for (size_t a = 0; a < old_arrays.size(); ++a) {
+    const Literal& x = old_arrays[a];
+    const Literal& y = new_arrays[a];
+    if (!Compatible(x.shape(), y.shape())) return Place{a, -1};
+    if (x.IsIdentical(y)) continue;
+    for (int64_t i = 0; i < x.shape().element_count(); ++i) {
+      if (differs(x, y, i)) return Place{a, i};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 double Epsilon(ElementType type) {
@@ -54,19 +70,18 @@ double Tolerance::Excess(const Literal& before, const Literal& after, int64_t i)
 
 std::optional<Place> FindDifference(const Literal& before, const Literal& after,
                                     const ValidationOptions& options) {
-  const std::vector<Literal> old_arrays = LiveArrays(before);
-  const std::vector<Literal> new_arrays = LiveArrays(after);
-  for (size_t a = 0; a < old_arrays.size(); ++a) {
-    const Literal& x = old_arrays[a];
-    const Literal& y = new_arrays[a];
-    if (!Compatible(x.shape(), y.shape())) return Place{a, -1};
-    if (x.IsIdentical(y)) continue;
-    const Tolerance tolerance(x.shape().element_type(), options);
-    for (int64_t i = 0; i < x.shape().element_count(); ++i) {
-      if (tolerance.Excess(x, y, i) > 0) return Place{a, i};
-    }
-  }
-  return std::nullopt;
+  return FindPlace(before, after, [&](const Literal& x, const Literal& y, int64_t i) {
+    return Tolerance(x.shape().element_type(), options).Excess(x, y, i) > 0;
+  });
+}
+
+bool DifferByRounding(const Literal& before, const Literal& after,
+                      const ValidationOptions& options) {
+  const auto is_rounded = [&](const Literal& x, const Literal& y, int64_t i) {
+    return std::abs(x.GetComplex(i) - y.GetComplex(i)) > 0 &&
+           Tolerance(x.shape().element_type(), options).Excess(x, y, i) == 0;
+  };
+  return FindPlace(before, after, is_rounded).has_value();
 }
 
 }  // namespace hlo::validate

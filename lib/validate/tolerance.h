@@ -37,4 +37,8 @@ struct Place {
 std::optional<Place> FindDifference(const Literal& before, const Literal& after,
                                     const ValidationOptions& options);
 
+// Whether two numbers differ at some place, but by no more than the tolerance.
+bool DifferByRounding(const Literal& before, const Literal& after,
+                      const ValidationOptions& options);
+
 }  // namespace hlo::validate

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "lib/validate/latitude.h"
 #include "lib/validate/stand_ins.h"
 #include "lib/validate/unfolding.h"
 #include "lib/validate/values.h"
@@ -37,25 +38,28 @@ void AddTo(Literal& sum, const Literal& array) {
 
 }  // namespace
 
-Trial::Trial(const ValidationOptions& options, const Sample& sample, Settings settings)
-    : options_(options),
+Trial::Trial(Comparison& comparison, const Sample& sample, Settings settings)
+    : options_(comparison.options),
+      signatures_(comparison.signatures),
       sample_(sample),
       settings_(std::move(settings)),
       evaluator_(Hooks(settings_.noise_round != 0)),
       undisturbed_(Hooks(false)) {
-  if (settings_.noise_round != 0) noise_.emplace(options, settings_.noise_round);
+  if (settings_.noise_round != 0) noise_.emplace(options_, settings_.noise_round);
 }
 
 EvaluatorOptions Trial::Hooks(bool with_noise) {
   return {
       .max_memory = options_.max_memory,
       .max_work = settings_.max_work,
+      .rng_seed = settings_.rng_seed.value_or(0),
       .stand_in =
           [this, with_noise](const Instruction& i, absl::Span<const Literal> operands) {
             return Substitute(i, operands, with_noise);
           },
       .prefers_stand_in =
-          [with_noise](const Instruction& i) {
+          [this, with_noise](const Instruction& i) {
+            if (settings_.rng_seed && IsRandom(i)) return false;
             return NeedsStandIn(i) ||
                    (with_noise && IsFloatArithmetic(i) && !IsCalledPerElement(*i.parent()));
           },
@@ -66,18 +70,28 @@ EvaluatorOptions Trial::Hooks(bool with_noise) {
 
 absl::StatusOr<Literal> Trial::Substitute(const Instruction& instruction,
                                           absl::Span<const Literal> operands, bool with_noise) {
-  outcome_.work += static_cast<int64_t>(DrawingWork(instruction.shape()));
-  for (const Literal& x : operands) outcome_.work += static_cast<int64_t>(DrawingWork(x.shape()));
+  double work = DrawingWork(instruction.shape());
+  for (const Literal& operand : operands) work += DrawingWork(operand.shape());
+  HLO_RETURN_IF_ERROR(Spend(work));
   if (with_noise && !NeedsStandIn(instruction) && IsFloatArithmetic(instruction)) {
     return noise_->Evaluate(instruction, operands, undisturbed_);
   }
-  // The interpreter does not know what a stand-in costs.
-  if (!with_noise && !noise_ && outcome_.work > settings_.max_work) {
-    return absl::ResourceExhaustedError("its stand-in needs too much work");
+  outcome_.stand_ins.insert(&instruction);
+  // What a collective is given shows in its value.
+  if (IsEffect(instruction) && !IsCollective(instruction.opcode())) {
+    RecordEffect(instruction, operands);
   }
-  if (!IsAnnotation(instruction)) outcome_.stand_ins.insert(&instruction);
-  if (IsEffect(instruction) && !IsOptionalEffect(instruction)) RecordEffect(instruction, operands);
-  return StandInValue(instruction, operands, sample_);
+  return StandInValue(instruction, SignatureOf(instruction), operands, sample_);
+}
+
+absl::Status Trial::Spend(double work) {
+  // Noise adds to the work of a run that is known to be affordable.
+  const double limit = (noise_ ? 64.0 : 1.0) * static_cast<double>(settings_.max_work);
+  if (work + static_cast<double>(outcome_.work) > std::min(limit, 0x1p62)) {
+    return absl::ResourceExhaustedError("it needs too much work");
+  }
+  outcome_.work += static_cast<int64_t>(work);
+  return absl::OkStatus();
 }
 
 void Trial::Observe(const Instruction& instruction, absl::Span<const Literal> operands,
@@ -92,11 +106,12 @@ void Trial::Observe(const Instruction& instruction, absl::Span<const Literal> op
       !NeedsStandIn(instruction)) {
     outcome_.computations_run.insert(instruction.callees().begin(), instruction.callees().end());
   }
+  outcome_.is_unspecified = outcome_.is_unspecified || IsUnspecified(instruction, operands, value);
   if (settings_.observer) settings_.observer(instruction, operands, value);
 }
 
 void Trial::RecordEffect(const Instruction& effect, absl::Span<const Literal> operands) {
-  const uint64_t signature = Signature(effect);
+  const uint64_t signature = SignatureOf(effect);
   std::vector<Literal> arrays = LiveArrays(Literal::Tuple({operands.begin(), operands.end()}));
   arrays.insert(arrays.begin(), Literal::IntScalar(ElementType::kS64, 1));
   int64_t number = Observation::kCount;

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/eval/evaluator.h"
+#include "lib/validate/comparison.h"
 #include "lib/validate/noise.h"
 #include "lib/validate/samples.h"
 
@@ -31,7 +32,8 @@ struct Outcome {
   Literal result;
   std::map<Observation::Key, Observation> observations;
   int64_t work = 0;
-  int64_t iterations = 0;  // Of all loops.
+  int64_t iterations = 0;       // Of all loops.
+  bool is_unspecified = false;  // It has met an operation that IsUnspecified.
   absl::flat_hash_set<const Computation*> computations_run;
   absl::flat_hash_set<const Instruction*> stand_ins;
 };
@@ -44,14 +46,19 @@ class Trial {
     int64_t max_work = 0;
     int noise_round = 0;  // 0 for none.
     Observer observer = {};
+    // With this, random numbers are really drawn, instead of being stood in for.
+    std::optional<uint64_t> rng_seed = {};
   };
 
-  Trial(const ValidationOptions& options, const Sample& sample, Settings settings);
+  Trial(Comparison& comparison, const Sample& sample, Settings settings);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
   Evaluator& evaluator() { return evaluator_; }
+  uint64_t SignatureOf(const Instruction& instruction) { return signatures_.Of(instruction); }
   Literal Input(Shape shape, uint64_t index);
+  // Pays for work that the interpreter does not see.
+  absl::Status Spend(double work);
   // Call it once, last.
   Outcome Finish(absl::StatusOr<Literal> result);
 
@@ -64,6 +71,7 @@ class Trial {
   void RecordEffect(const Instruction& effect, absl::Span<const Literal> operands);
 
   const ValidationOptions& options_;
+  Signatures& signatures_;
   Sample sample_;
   Settings settings_;
   std::optional<Noise> noise_;

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "lib/eval/custom_calls.h"
 #include "lib/ir/computation.h"
-#include "lib/validate/stand_ins.h"
 
 namespace hlo::validate {
 
@@ -18,7 +18,8 @@ inline bool IsPlainCall(const Instruction& instruction) {
 // Whether its value is that of its only operand.
 inline bool PassesOperandOn(const Instruction& instruction) {
   return (instruction.Is(Opcode::kCopy) || instruction.Is(Opcode::kDomain) ||
-          instruction.Is(Opcode::kOptimizationBarrier) || IsAnnotation(instruction)) &&
+          instruction.Is(Opcode::kOptimizationBarrier) || IsAnnotatingCall(instruction)) &&
+         instruction.operand_count() == 1 &&
          Compatible(instruction.shape(), instruction.operand(0)->shape());
 }
 

@@ -10,6 +10,7 @@
 
 #include "lib/eval/evaluator.h"
 #include "lib/ir/module.h"
+#include "lib/validate/keeps.h"
 
 namespace hlo {
 
@@ -26,6 +27,8 @@ struct ValidationOptions {
   int64_t max_memory = EvaluatorOptions().max_memory;
   // Each kind of check gets a share of this.
   int64_t max_work = EvaluatorOptions().max_work;
+  // Values for the entry's parameters, which are tried as one more set of inputs.
+  std::vector<Literal> arguments = {};
 };
 
 // How a change altered the meaning.
@@ -37,8 +40,8 @@ struct Fault {
 
 struct Verdict {
   std::optional<Fault> fault;
-  bool values_checked = false;  // At least some.
-  // Phrases for the user.
+  // Phrases for the user. Without a fault, the change is right as far as samples can tell only if
+  // `not_checked` is empty.
   std::vector<std::string> checked;
   std::vector<std::string> not_checked;
 };
@@ -60,11 +63,20 @@ class Snapshot {
   // Whether `module` still has the instructions that were copied.
   bool Matches(const Module& module) const;
 
-  // Whether `after` means the same as this.
-  Verdict Compare(Snapshot& after, const ValidationOptions& options);
+  // Whether `after`, which passes have made of this, means the same.
+  Verdict Compare(Snapshot& after, const ValidationOptions& options,
+                  Keeps keeps = Keeps::kValueUpToRounding);
 
  private:
   std::unique_ptr<validate::Version> version_;
 };
+
+// Whether two valid modules from any sources compute the same, up to rounding. Elided constants
+// count as equal if they have the same name. A fault's location is in `before`.
+Verdict CompareModules(const Module& before, const Module& after,
+                       const ValidationOptions& options = {});
+
+// A located error if a valid module has no meaning to compare with.
+absl::Status CheckHasMeaning(const Module& module);
 
 }  // namespace hlo

@@ -1,6 +1,7 @@
 #include "lib/validate/values.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "lib/types/literal_text.h"
 
@@ -52,6 +53,25 @@ std::vector<Literal> LiveArrays(const Literal& value) {
   return arrays;
 }
 
+std::vector<int64_t> AllPositions(Shape array) {
+  std::vector<int64_t> positions(array.element_count());
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
+
+Literal ElementsAt(const Literal& array, absl::Span<const int64_t> positions) {
+  const ElementType type = array.shape().element_type();
+  Literal picked = Literal::Zeros(Shape::Array(type, {static_cast<int64_t>(positions.size())}));
+  const int64_t width = ByteWidth(type);
+  const std::byte* source = array.bytes().data();
+  std::byte* target = picked.mutable_bytes().data();
+  for (const int64_t position : positions) {
+    if (position >= 0) std::memcpy(target, source + position * width, width);
+    target += width;
+  }
+  return picked;
+}
+
 std::string Excerpt(const Literal& value) {
   constexpr size_t kShownArrays = 4;
   const std::vector<Literal> arrays = LiveArrays(value);
@@ -65,13 +85,23 @@ std::string Excerpt(const Literal& value) {
   return out.Take();
 }
 
-std::string IndexText(Shape array, int64_t position) {
-  std::vector<int64_t> index(array.rank());
+Dimensions IndexAt(Shape array, int64_t position) {
+  Dimensions index(array.rank());
   for (int64_t d = array.rank() - 1; d >= 0; --d) {
     index[d] = position % array.dimension(d);
     position /= array.dimension(d);
   }
-  return StrCat('[', StrJoin(index, ","), ']');
+  return index;
+}
+
+int64_t PositionIn(Shape array, IntSpan index) {
+  int64_t position = 0;
+  for (size_t d = 0; d < index.size(); ++d) position = position * array.dimension(d) + index[d];
+  return position;
+}
+
+std::string IndexText(Shape array, int64_t position) {
+  return StrCat('[', StrJoin(IndexAt(array, position), ","), ']');
 }
 
 std::string Counted(int64_t count, std::string_view noun) {

@@ -7,43 +7,18 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "lib/eval/budget.h"
 #include "lib/ir/walk.h"
+#include "lib/validate/entry_run.h"
 #include "lib/validate/first_difference.h"
 #include "lib/validate/judge.h"
+#include "lib/validate/loop_plan.h"
+#include "lib/validate/tolerance.h"
 #include "lib/validate/values.h"
 
 namespace hlo::validate {
 namespace {
 
 constexpr size_t kShownInputs = 6;
-
-// Refuses at once what a run would take long to refuse.
-absl::Status CheckRunnable(const Module& module, const ValidationOptions& options,
-                           int64_t max_work) {
-  double work = 0;
-  double bytes = 0;
-  for (const Instruction* parameter : module.entry()->parameters()) {
-    work += DrawingWork(parameter->shape());
-    bytes += static_cast<double>(ByteSize(parameter->shape()));
-  }
-  for (const Computation* computation : ReachableComputations(module.entry())) {
-    for (const Instruction* instruction : computation->instructions()) {
-      if (instruction->shape().is_unbounded()) return Error("it has a dimension without a bound");
-      if (instruction->shape().is_array()) work += eval::ElementCount(instruction->shape());
-    }
-  }
-  if (bytes > static_cast<double>(options.max_memory) || work > static_cast<double>(max_work)) {
-    return absl::ResourceExhaustedError("");
-  }
-  return absl::OkStatus();
-}
-
-std::string_view ReasonOf(const absl::Status& obstacle) {
-  if (absl::IsResourceExhausted(obstacle)) return "it is too large for --max-work or --max-memory";
-  const std::string_view message = MessageOf(obstacle);
-  return message.substr(0, message.find('\n'));
-}
 
 // Whether most of the floats in the result are numbers. A NaN agrees with a NaN, however it arose.
 bool IsInformative(const Outcome& outcome) {
@@ -61,43 +36,48 @@ bool IsInformative(const Outcome& outcome) {
 
 class WholeRuns {
  public:
-  WholeRuns(Version& before, Version& after, const ValidationOptions& options, Verdict& verdict)
+  WholeRuns(Version& before, Version& after, Comparison& comparison, Verdict& verdict)
       : before_(before),
         after_(after),
-        options_(options),
+        comparison_(comparison),
+        options_(comparison.options),
         verdict_(verdict),
-        max_work_(options.max_work / 16) {}
+        old_budget_(EntryRunBudget(options_)),
+        new_budget_(4 * old_budget_) {}
 
-  bool Compare() {
-    if (before_.obstacle.ok())
-      before_.obstacle = CheckRunnable(*before_.module, options_, max_work_);
+  Coverage Compare() {
+    if (before_.obstacle.ok()) before_.obstacle = CheckRunnable(*before_.module, options_);
     if (before_.obstacle.ok()) before_.obstacle = OutcomeOf(before_, 0).status;
     after_.obstacle = before_.obstacle;
-    if (!before_.obstacle.ok()) {
-      verdict_.not_checked.push_back(StrCat("the module as a whole: ", ReasonOf(before_.obstacle)));
-      return false;
-    }
-    const int64_t work = OutcomeOf(before_, 0).work;
-    const int samples = HasInputs() ? Sample::CountFor(options_, work) : 1;
+    if (!before_.obstacle.ok()) return {.excuse = ExcuseFor(before_.obstacle)};
+    CompareOn(0);
+    const Outcome& first = OutcomeOf(after_, 0);
+    if (!first.status.ok()) return {.excuse = ExcuseFor(first.status)};
+
     // On other inputs, a loop may go on for ever.
-    max_work_ = std::min(max_work_, 16 * work + kLeastWork);
-    for (int number = 0; number < samples && !verdict_.fault; ++number) CompareOn(number);
-    if (verdict_.fault) return true;
-    Report(samples);
-    return informative_ && rounded_ == 0 && agreed_ == samples && AllChangesRan();
+    const int64_t work = OutcomeOf(before_, 0).work;
+    const int samples =
+        HasInputs() ? Sample::CountFor(options_, std::max(work, first.work / 4)) : 1;
+    if (!options_.arguments.empty()) CompareOn(Sample::kGiven);
+    old_budget_ = std::min(old_budget_, 16 * work + kLeastWork);
+    new_budget_ = std::min(new_budget_, 4 * old_budget_ + 16 * first.work);
+    for (int number = 1; number < samples; ++number) CompareOn(number);
+    if (verdict_.fault) return {};
+    if (meets_unknown_call_ || !comparison_.new_calls.empty()) {
+      return {.excuse = "the modules have different unknown custom calls"};
+    }
+    Report();
+    if (!AllChangesRan()) return {.excuse = "some of what has changed did not run"};
+    if (!is_convincing_) return {.excuse = "rounding or NaNs could hide a fault"};
+    const bool is_exact_enough = comparison_.keeps != Keeps::kValue || are_identical_;
+    return {.is_checked = true, .is_settled = clean_ == tried_ && is_exact_enough};
   }
 
  private:
   static constexpr int64_t kLeastWork = 1 << 20;
 
   Outcome Run(const Version& version, int number, Trial::Settings settings) const {
-    const Computation& entry = *version.module->entry();
-    Trial trial(options_, Sample(options_, number), std::move(settings));
-    std::vector<Literal> arguments;
-    for (const Instruction* parameter : entry.parameters()) {
-      arguments.push_back(trial.Input(parameter->shape(), arguments.size()));
-    }
-    return trial.Finish(trial.evaluator().Evaluate(entry, arguments));
+    return RunEntry(*version.module, comparison_, number, std::move(settings));
   }
 
   bool HasInputs() {
@@ -105,50 +85,63 @@ class WholeRuns {
            !OutcomeOf(before_, 0).stand_ins.empty();
   }
 
-  // An expansion takes more work than what it expands.
-  int64_t MaxWorkOf(const Version& version) const {
-    return &version == &after_ ? 4 * max_work_ : max_work_;
-  }
-
   const Outcome& OutcomeOf(Version& version, int number) {
     const auto [it, is_new] = version.outcomes.try_emplace(number);
-    if (is_new) it->second = Run(version, number, {MaxWorkOf(version)});
+    if (is_new)
+      it->second = Run(version, number, {&version == &after_ ? new_budget_ : old_budget_});
     return it->second;
   }
 
   void CompareOn(int number) {
+    if (verdict_.fault || meets_unknown_call_) return;
+    ++tried_;
     const Outcome& old_outcome = OutcomeOf(before_, number);
     if (!old_outcome.status.ok()) {
       after_.outcomes[number].status = old_outcome.status;
+      if (number == Sample::kGiven) {
+        verdict_.not_checked.push_back(StrCat("the given inputs: ", ExcuseFor(old_outcome.status)));
+      }
       return;
     }
     const Outcome& new_outcome = OutcomeOf(after_, number);
     if (!new_outcome.status.ok()) {
-      if (new_outcome.iterations > 8 * old_outcome.iterations + 1000) {
+      if (new_outcome.iterations > 8 * old_outcome.iterations + 1000 &&
+          !LoopPlan(comparison_).has_new_loops()) {
         verdict_.fault = {before_.module->entry()->location(), "made a loop run on and on",
                           DescribeInputs(number)};
       }
       return;
     }
     const Judgement judgement = Judge(old_outcome, new_outcome, options_, [&](int round) {
-      return Run(before_, number, {MaxWorkOf(after_), round});
+      return Run(before_, number, {new_budget_, round});
     });
-    if (judgement.kind == Judgement::Kind::kDifferent) return Blame(number, judgement.key);
-    agreed_ += judgement.kind != Judgement::Kind::kUndecided;
-    rounded_ += judgement.kind == Judgement::Kind::kRounding;
-    informative_ = informative_ || IsInformative(old_outcome);
+    if (judgement.kind == Judgement::Kind::kDifferent) {
+      meets_unknown_call_ = !comparison_.new_calls.empty() || LosesCall(old_outcome);
+      if (!meets_unknown_call_) Blame(number, judgement.key);
+      return;
+    }
+    if (judgement.kind > Judgement::Kind::kRounding) return;
+    const bool is_clean = judgement.kind == Judgement::Kind::kSame;
+    ++(is_clean ? clean_ : rounded_);
+    is_convincing_ = is_convincing_ || (is_clean && IsInformative(old_outcome));
+    are_identical_ =
+        are_identical_ && !DifferByRounding(old_outcome.result, new_outcome.result, options_);
     stand_ins_.insert(old_outcome.stand_ins.begin(), old_outcome.stand_ins.end());
     run_.insert(new_outcome.computations_run.begin(), new_outcome.computations_run.end());
+  }
+
+  bool LosesCall(const Outcome& old_outcome) {
+    return absl::c_any_of(old_outcome.stand_ins,
+                          [&](const Instruction* i) { return comparison_.IsLostCall(*i); });
   }
 
   std::vector<std::string> DescribeInputs(int number) const {
     const Sample sample(options_, number);
     const InstructionSpan parameters = before_.module->entry()->parameters();
     if (parameters.empty()) return {"the module has no inputs"};
-    std::vector<std::string> lines = {
-        StrCat("on ", sample.description(), ", from --seed=", options_.seed)};
+    std::vector<std::string> lines = {StrCat("on ", sample.Describe())};
     for (const Instruction* parameter : parameters.subspan(0, kShownInputs)) {
-      const Literal value = sample.Input(parameter->shape(), parameter->parameter_number());
+      const Literal value = ArgumentFor(*parameter, options_, number);
       lines.push_back(StrCat("input '", parameter->name(), "': ", Excerpt(value)));
     }
     if (parameters.size() > kShownInputs) {
@@ -160,7 +153,7 @@ class WholeRuns {
   void Blame(int number, Observation::Key key) {
     const auto watch = [&](const Version& version) {
       return [&](Trial::Observer observer) {
-        Run(version, number, {MaxWorkOf(after_), 0, std::move(observer)});
+        Run(version, number, {new_budget_, 0, std::move(observer)});
       };
     };
     std::optional<Fault> fault = FindFirstDifference(watch(before_), watch(after_), options_);
@@ -203,19 +196,12 @@ class WholeRuns {
     return fault;
   }
 
-  void Report(int samples) {
-    if (agreed_ < samples) {
-      verdict_.not_checked.push_back(StrCat("the whole module on ",
-                                            Counted(samples - agreed_, "set"),
-                                            " of inputs: it needs more than --max-work allows"));
-    }
-    if (agreed_ == 0) return;
-    verdict_.values_checked = informative_;
+  void Report() {
+    if (clean_ + rounded_ == 0) return;
     std::string line = "the whole module";
-    if (HasInputs()) line += StrCat(" on ", Counted(agreed_, "set"), " of inputs");
+    if (HasInputs()) line += StrCat(" on ", Counted(clean_ + rounded_, "set"), " of inputs");
     if (!stand_ins_.empty()) line += StrCat(", with ", Counted(stand_ins_.size(), "stand-in"));
     if (rounded_ > 0) line += StrCat(", on ", rounded_, " only as far as rounding allows");
-    if (!informative_) line += ", though its results are mostly not numbers";
     verdict_.checked.push_back(std::move(line));
   }
 
@@ -229,21 +215,28 @@ class WholeRuns {
 
   Version& before_;
   Version& after_;
+  Comparison& comparison_;
   const ValidationOptions& options_;
   Verdict& verdict_;
-  int64_t max_work_;  // Of one run.
-  int agreed_ = 0;
+  // Of one run. An expansion takes more work than what it expands.
+  int64_t old_budget_;
+  int64_t new_budget_;
+  // Sets of inputs: all, those that agreed, and those that took noise to agree.
+  int tried_ = 0;
+  int clean_ = 0;
   int rounded_ = 0;
-  bool informative_ = false;
+  bool is_convincing_ = false;
+  bool are_identical_ = true;
+  bool meets_unknown_call_ = false;
   absl::flat_hash_set<const Instruction*> stand_ins_;
   absl::flat_hash_set<const Computation*> run_;
 };
 
 }  // namespace
 
-bool CompareWholeRuns(Version& before, Version& after, const ValidationOptions& options,
-                      Verdict& verdict) {
-  return WholeRuns(before, after, options, verdict).Compare();
+Coverage CompareWholeRuns(Version& before, Version& after, Comparison& comparison,
+                          Verdict& verdict) {
+  return WholeRuns(before, after, comparison, verdict).Compare();
 }
 
 }  // namespace hlo::validate

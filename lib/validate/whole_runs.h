@@ -2,14 +2,23 @@
 
 #pragma once
 
-#include "lib/validate/validation.h"
+#include <string>
+
+#include "lib/validate/comparison.h"
 #include "lib/validate/version.h"
 
 namespace hlo::validate {
 
-// Returns whether that settles the question. It does not if the module is too large, if a changed
-// computation never ran, or if NaNs or the program's sensitivity to rounding could hide a fault.
-bool CompareWholeRuns(Version& before, Version& after, const ValidationOptions& options,
-                      Verdict& verdict);
+// How much the runs have shown, if they have found no fault.
+struct Coverage {
+  // All that has changed ran, and on some inputs gave the same numbers as before.
+  bool is_checked = false;
+  // It did on all inputs, so a look at the parts would add nothing.
+  bool is_settled = false;
+  std::string excuse = {};  // Why it is not checked.
+};
+
+Coverage CompareWholeRuns(Version& before, Version& after, Comparison& comparison,
+                          Verdict& verdict);
 
 }  // namespace hlo::validate

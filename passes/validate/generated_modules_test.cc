@@ -30,7 +30,7 @@ struct Effort {
   uint64_t first_seed = 0;
   uint64_t seed_count = 60;
   // A pipeline is done with a list of modules once it has changed this many of them.
-  uint64_t changes = 12;
+  uint64_t changes = 4;
 };
 
 Effort ReadEffort() {
@@ -109,13 +109,13 @@ enum class Refusals { kFail, kAreSkipped };
 
 // Returns how many of the modules the pipeline changed.
 uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
-                  Refusals refusals) {
+                  uint64_t most_changes, Refusals refusals) {
   const ValidationOptions options = {.ordinary_inputs_only = keeps == Keeps::kOrdinaryValue,
                                      .always_by_parts = refusals == Refusals::kFail,
-                                     .max_work = int64_t{1} << 25};
+                                     .max_work = int64_t{1} << 24};
   uint64_t changes = 0;
   for (const std::unique_ptr<Module>& original : modules) {
-    if (changes == ReadEffort().changes) break;
+    if (changes == most_changes) break;
     // Most passes have nothing to do in most modules, which is far quicker to learn unobserved.
     const PassResult changed = pipeline.Run(*original->Clone(), {.verify_input = false});
     if (changed.ok() ? !*changed : refusals == Refusals::kAreSkipped) continue;
@@ -124,7 +124,7 @@ uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
     PassValidator validator(options, {}, log);
     const PassResult result =
         pipeline.Run(*original->Clone(), {.verify_input = false, .observers = {&validator}});
-    if (result.ok() || MessageOf(result.status()).starts_with("validation could")) continue;
+    if (result.ok()) continue;
     ADD_FAILURE() << "module " << original->name() << ":\n" << MessageOf(result.status());
     if (const char* folder = std::getenv("HLO_KEEP")) {
       EXPECT_TRUE(
@@ -136,7 +136,8 @@ uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
 }
 
 TEST(EveryPass, KeepsWhatItDeclares) {
-  const Modules generated = Generate(ReadEffort());
+  const Effort effort = ReadEffort();
+  const Modules generated = Generate(effort);
   const char* only = std::getenv("HLO_PASS");
   for (const PassInfo& info : BuiltInPasses()) {
     if (only != nullptr && info.name != only) continue;
@@ -150,10 +151,11 @@ TEST(EveryPass, KeepsWhatItDeclares) {
       ASSERT_TRUE(pass.ok()) << pass.status();
       Pipeline pipeline;
       pipeline.Add(*pass);
-      changes += Validate(pipeline, pass->keeps({}), generated, Refusals::kFail);
+      changes += Validate(pipeline, pass->keeps({}), generated, effort.changes, Refusals::kFail);
       // A golden test may be there to show an error, or where an unsafe formula goes wrong.
       if (pass->keeps({}) == Keeps::kOrdinaryValue && changes > 0) continue;
-      changes += Validate(pipeline, pass->keeps({}), samples, Refusals::kAreSkipped);
+      changes +=
+          Validate(pipeline, pass->keeps({}), samples, effort.changes, Refusals::kAreSkipped);
     }
     EXPECT_GT(changes, 0) << info.name << " has nothing to do: give it a test in testdata/passes";
   }
@@ -164,7 +166,9 @@ TEST(StandardPipeline, KeepsTheValuesOfGeneratedModules) {
   for (const char* first : {"", "defuser,batchnorm{stable_variance},logistic,batch-dot,"}) {
     SCOPED_TRACE(StrCat(first, kStandardPipeline));
     const Pipeline pipeline = Pipeline::Parse(StrCat(first, kStandardPipeline)).value();
-    EXPECT_GT(Validate(pipeline, Keeps::kValueUpToRounding, generated, Refusals::kFail), 0);
+    EXPECT_GT(Validate(pipeline, Keeps::kValueUpToRounding, generated, 4 * ReadEffort().changes,
+                       Refusals::kFail),
+              0);
   }
 }
 

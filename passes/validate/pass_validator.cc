@@ -8,8 +8,20 @@
 #include "lib/verify/verifier.h"
 
 namespace hlo {
+namespace {
+
+absl::Status ErrorFor(const Fault& fault, std::string_view culprit, const Module& module,
+                      std::vector<Diagnostic::Note> notes) {
+  absl::Status error = ToStatus(
+      module.source(), {{fault.location, StrCat(culprit, ' ', fault.deed), std::move(notes)}});
+  for (const std::string& line : fault.details) error = WithLine(error, StrCat("note: ", line));
+  return error;
+}
+
+}  // namespace
 
 absl::Status PassValidator::BeforePipeline(const Module& module) {
+  HLO_RETURN_IF_ERROR(CheckHasMeaning(module));
   last_good_.emplace(module);
   return absl::OkStatus();
 }
@@ -23,17 +35,11 @@ absl::Status PassValidator::AfterPass(const Pass& pass, const Module& module, bo
     return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }
   Snapshot snapshot(module);
-  if (const Keeps keeps = pass.keeps(context_); keeps >= Keeps::kDistribution) {
-    last_good_ = std::move(snapshot);
-    Note(StrCat(pass.name, ": checked that the module is valid"));
-    changed_ = values_checked_ = true;
-    return absl::OkStatus();
-  }
-  Verdict verdict = last_good_->Compare(snapshot, options_);
+  Verdict verdict = last_good_->Compare(snapshot, options_, pass.keeps(context_));
   if (verdict.fault) return Blame(pass, *std::move(verdict.fault));
   last_good_ = std::move(snapshot);
   changed_ = true;
-  values_checked_ |= verdict.values_checked;
+  checked_everything_ &= verdict.not_checked.empty();
   if (!verdict.checked.empty()) {
     Note(StrCat(pass.name, ": checked ", StrJoin(verdict.checked, "; ")));
   }
@@ -45,7 +51,19 @@ absl::Status PassValidator::AfterPass(const Pass& pass, const Module& module, bo
 absl::Status PassValidator::AfterPipeline(const Module& /*module*/) {
   if (!changed_) Note("no pass changed the module");
   for (const std::string& note : notes_) log_ << "validate: " << note << '\n';
-  if (changed_ && !values_checked_) return Error("validation could check none of the changes");
+  return absl::OkStatus();
+}
+
+absl::Status PassValidator::CheckReadBack(const Module& written, const Module& read) {
+  if (const absl::Status valid = Verify(read); !valid.ok() && Verify(written).ok()) {
+    return WithLine(valid, "note: that is the text to be written");
+  }
+  const Verdict verdict = CompareModules(written, read, options_);
+  if (verdict.fault) return ErrorFor(*verdict.fault, "writing the module as text", written, {});
+  checked_everything_ &= verdict.not_checked.empty();
+  for (const std::string& gap : verdict.not_checked) {
+    log_ << "validate: the text: not checked: " << gap << '\n';
+  }
   return absl::OkStatus();
 }
 
@@ -62,7 +80,7 @@ std::optional<Fault> PassValidator::Retry(const Pass& pass, RuleLog& rules) {
     return std::nullopt;
   }
   Snapshot snapshot(*module);
-  return last_good_->Compare(snapshot, options_).fault;
+  return last_good_->Compare(snapshot, options_, pass.keeps(context_)).fault;
 }
 
 absl::Status PassValidator::Blame(const Pass& pass, Fault fault) {
@@ -81,14 +99,12 @@ absl::Status PassValidator::Blame(const Pass& pass, Fault fault) {
     }
   }
 
-  Diagnostic diagnostic = {fault.location, StrCat("the pass ", pass.name, ' ', fault.deed)};
+  std::vector<Diagnostic::Note> notes;
   if (has_rules) {
-    diagnostic.notes.push_back(
+    notes.push_back(
         {culprit.last_location, StrCat("its rule ", culprit.last_rule, " did that, applied here")});
   }
-  absl::Status error = ToStatus(last_good_->module().source(), {diagnostic});
-  for (const std::string& line : fault.details) error = WithLine(error, StrCat("note: ", line));
-  return error;
+  return ErrorFor(fault, StrCat("the pass ", pass.name), last_good_->module(), std::move(notes));
 }
 
 }  // namespace hlo

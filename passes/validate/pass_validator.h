@@ -11,9 +11,9 @@
 
 namespace hlo {
 
-// Ends the run at the first pass that changes a value or a side effect, with an error that names
-// the pass, and the rule if it has rules. Otherwise it tells `log` what was and was not checked. If
-// passes changed the module and no values could be checked, that is an error too.
+// Holds each pass to what it says that it keeps. Ends the run at the first that does not, with an
+// error that names the pass, and the rule if it has rules. Otherwise it tells `log` what was and
+// was not checked.
 class PassValidator : public PassObserver {
  public:
   // `context` is that of the pipeline.
@@ -23,6 +23,12 @@ class PassValidator : public PassObserver {
   absl::Status BeforePipeline(const Module& module) override;
   absl::Status AfterPass(const Pass& pass, const Module& module, bool changed) override;
   absl::Status AfterPipeline(const Module& module) override;
+
+  // After the pipeline: compares a module with what its text, or another form of it, reads back as.
+  absl::Status CheckReadBack(const Module& written, const Module& read);
+
+  // False if some change could be shown neither right nor wrong.
+  bool checked_everything() const { return checked_everything_; }
 
  private:
   absl::Status Blame(const Pass& pass, Fault fault);
@@ -35,7 +41,7 @@ class PassValidator : public PassObserver {
   Output& log_;
   std::optional<Snapshot> last_good_;
   bool changed_ = false;
-  bool values_checked_ = false;
+  bool checked_everything_ = true;
   std::vector<std::string> notes_;
 };
 

@@ -81,7 +81,7 @@ TEST(WrongValue, AnEditThatKeepsValuesPasses) {
     SetOperand("out", 1, "wave")(m);
   };
   EXPECT_THAT(Report(kArithmetic, commute),
-              AllOf(StartsWith("ok"), HasSubstr("wrong: checked the whole module on 20 sets")));
+              AllOf(StartsWith("ok"), HasSubstr("wrong: checked the whole module on 24 sets")));
 }
 
 TEST(WrongPass, ThatBreaksTheModuleOrHidesItsChange) {
@@ -209,7 +209,7 @@ TEST(ByParts, ChecksTheChangedRegionsOfAHugeModule) {
   // That `abs` is idle shows only with the instruction before it.
   EXPECT_THAT(Report(kHuge, Bypass("positive", "e")),
               AllOf(StartsWith("ok"), HasSubstr("wrong: checked 2 changed regions, 2 on smaller"),
-                    HasSubstr("not checked: the module as a whole")));
+                    Not(HasSubstr("not checked"))));
   EXPECT_THAT(Report(kHuge, Bypass("e", "x")),
               AllOf(HasSubstr(":4:3: error: the pass wrong changed the value of 'e'"),
                     HasSubstr("in the changed region alone")));

@@ -53,6 +53,7 @@ class BatchReporter {
     const std::lock_guard lock(mutex_);
     ++finished_;
     if (!outcome.ok) ++failed_;
+    is_inconclusive_ |= outcome.is_inconclusive;
     waiting_[index] = Entry{std::move(outcome), std::move(messages)};
     if (shows_progress_) PrintMessages("\r\033[K");
     for (; printed_ < waiting_.size() && waiting_[printed_]; ++printed_) {
@@ -68,6 +69,7 @@ class BatchReporter {
 
   // Once all have finished.
   size_t failed() const { return failed_; }
+  bool is_inconclusive() const { return is_inconclusive_; }
 
  private:
   struct Entry {
@@ -81,6 +83,7 @@ class BatchReporter {
   size_t finished_ = 0;
   size_t failed_ = 0;
   size_t printed_ = 0;
+  bool is_inconclusive_ = false;
   bool warned_ = false;
 };
 
@@ -99,7 +102,7 @@ void RunOnThreads(size_t count, const Work& work) {
 
 }  // namespace
 
-absl::Status ProcessBatch(const Request& request) {
+absl::StatusOr<ExitStatus> ProcessBatch(const Request& request) {
   HLO_ASSIGN_OR_RETURN(const std::vector<FilePaths> files, PlanOutputs(request));
   HLO_RETURN_IF_ERROR(CheckInputsSurvive(request, files));
   HLO_RETURN_IF_ERROR(MakeFolders(request.output_folder));
@@ -114,8 +117,8 @@ absl::Status ProcessBatch(const Request& request) {
     }
   });
 
-  if (reporter.failed() == 0) return absl::OkStatus();
-  return Error(reporter.failed(), " of ", files.size(), " files failed");
+  if (reporter.failed() > 0) return Error(reporter.failed(), " of ", files.size(), " files failed");
+  return reporter.is_inconclusive() ? ExitStatus::kInconclusive : ExitStatus::kSuccess;
 }
 
 }  // namespace hlo

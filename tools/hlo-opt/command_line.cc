@@ -16,15 +16,10 @@
 namespace hlo {
 namespace {
 
-bool Succeeded(const absl::Status& status) {
-  if (!status.ok()) PrintError(kProgramName, status);
-  return status.ok();
-}
-
-bool ProcessOnlyFile(const Request& request) {
+absl::StatusOr<ExitStatus> ProcessOnlyFile(const Request& request) {
   const std::string& input = request.inputs.front();
   const FilePaths paths = {input, request.output};
-  if (!Succeeded(CheckInputsSurvive(request, {paths}))) return false;
+  HLO_RETURN_IF_ERROR(CheckInputsSurvive(request, {paths}));
   TuneAllocatorFor(input);
   if (input == "-" && StandardErrorIsTerminal() && isatty(STDIN_FILENO) != 0) {
     PrintMessages(StrCat(kProgramName, ": note: reading standard input; see --help for usage\n"));
@@ -33,12 +28,13 @@ bool ProcessOnlyFile(const Request& request) {
   const FileOutcome outcome = ProcessFile(request, paths, log);
   log << outcome.elision_warning;
   log.Flush();
-  return outcome.ok;
+  return outcome.exit_status();
 }
 
-bool Serve(const Request& request) {
-  if (request.answer) return Succeeded(WriteFile(request.output, *request.answer));
-  return request.is_batch() ? Succeeded(ProcessBatch(request)) : ProcessOnlyFile(request);
+absl::StatusOr<ExitStatus> Serve(const Request& request) {
+  if (!request.answer) return request.is_batch() ? ProcessBatch(request) : ProcessOnlyFile(request);
+  HLO_RETURN_IF_ERROR(WriteFile(request.output, *request.answer));
+  return ExitStatus::kSuccess;
 }
 
 }  // namespace
@@ -47,7 +43,9 @@ int RunCommandLine(int argc, const char* const* argv, const std::vector<PassInfo
   TreatWriteSignalsAsErrors();
   try {
     const absl::StatusOr<Request> request = ParseCommandLine({argv + 1, argv + argc}, passes);
-    return Succeeded(request.status()) && Serve(*request) ? 0 : 1;
+    const absl::StatusOr<ExitStatus> status = request.ok() ? Serve(*request) : request.status();
+    if (!status.ok()) PrintError(kProgramName, status.status());
+    return static_cast<int>(status.value_or(ExitStatus::kError));
   } catch (const std::bad_alloc&) {
     PrintMessages(kProgramName);  // Nothing here allocates.
     PrintMessages(": error: out of memory\n");

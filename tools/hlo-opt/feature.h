@@ -38,8 +38,12 @@ class FeatureRun : public PassObserver {
   virtual absl::Status Transform(std::unique_ptr<Module>& /*module*/) { return absl::OkStatus(); }
   // True if it has written something in the place of the module's text.
   virtual absl::StatusOr<bool> Emit(const Module& /*module*/) { return false; }
+  // Before the module's text is written, if nothing takes its place.
+  virtual absl::Status BeforeText(const Module& /*module*/) { return absl::OkStatus(); }
   // After the result has been written.
   virtual absl::Status Finish() { return absl::OkStatus(); }
+  // True if it has found no error, but could not look everywhere that it was asked to.
+  virtual bool is_inconclusive() const { return false; }
 };
 
 class Feature {

@@ -21,7 +21,7 @@ constexpr std::string_view kHelpHead = R"(Usage: hlo-opt [FILE] [OPTION]...
   or:  hlo-opt FILE... --output-dir=DIR [OPTION]...
 
 Reads XLA HLO text, runs passes on it, and prints it as XLA does. With no FILE, or with -, it reads
-standard input. The exit status is 0, or 1 after any error.
+standard input. The exit status is 0, 1 after any error, or 2 if --validate left a gap.
 
 Examples:
   $ hlo-opt model.hlo --passes=call-inliner,batchnorm_expander,logistic-expander

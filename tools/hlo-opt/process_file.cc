@@ -104,6 +104,7 @@ class FileProcessor {
     log_.Flush();
     HLO_RETURN_IF_ERROR(WriteResult(*module, runs));
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Finish());
+    for (const auto& run : runs) outcome_.is_inconclusive |= run->is_inconclusive();
     return absl::OkStatus();
   }
 
@@ -123,7 +124,10 @@ class FileProcessor {
       HLO_ASSIGN_OR_RETURN(const bool emitted, run->Emit(module));
       replaced |= emitted;
     }
-    if (!replaced) WriteModuleText(module);
+    if (!replaced) {
+      for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->BeforeText(module));
+      WriteModuleText(module);
+    }
     // Within the same write, so that a reader who has seen enough cannot break the pipe before it.
     if (is_last_module_) EndModuleTexts();
     file_->out().Flush();

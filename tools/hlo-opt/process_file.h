@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "absl/types/span.h"
@@ -15,8 +16,16 @@ struct FilePaths {
   std::string output;
 };
 
+enum class ExitStatus : uint8_t { kSuccess = 0, kError = 1, kInconclusive = 2 };
+
 struct FileOutcome {
+  ExitStatus exit_status() const {
+    if (!ok) return ExitStatus::kError;
+    return is_inconclusive ? ExitStatus::kInconclusive : ExitStatus::kSuccess;
+  }
+
   bool ok = true;
+  bool is_inconclusive = false;
   // Set if the values of constants were left out. A run shows only one such warning.
   std::string elision_warning;
 };

@@ -7,6 +7,7 @@
 
 #include "CLI/App.hpp"
 #include "absl/strings/numbers.h"
+#include "parser/parser.h"
 #include "passes/validate/pass_validator.h"
 #include "tools/hlo-opt/evaluation_flags.h"
 #include "tools/hlo-opt/observer_run.h"
@@ -14,13 +15,47 @@
 namespace hlo {
 namespace {
 
+enum class Gaps : uint8_t { kCount, kAreAccepted };
+
+class ValidateRun : public ObserverRun<PassValidator> {
+ public:
+  ValidateRun(const ValidationOptions& options, Gaps gaps, Job& job)
+      : ObserverRun(PassValidator(options, job.context, job.log)), gaps_(gaps), job_(job) {}
+
+  absl::Status BeforeText(const Module& module) override {
+    const absl::StatusOr<std::unique_ptr<Module>> read =
+        ParseModule(ToString(module, job_.print), {.allow_unknown = true});
+    if (!read.ok()) return WithLine(read.status(), "note: that is the text to be written");
+    return observer().CheckReadBack(module, **read);
+  }
+
+  absl::Status Finish() override {
+    is_inconclusive_ = gaps_ == Gaps::kCount && !observer().checked_everything();
+    if (is_inconclusive_) {
+      job_.log << "validate: no fault was found, but not all was checked; --validate=partial "
+                  "accepts that\n";
+    }
+    return absl::OkStatus();
+  }
+
+  bool is_inconclusive() const override { return is_inconclusive_; }
+
+ private:
+  Gaps gaps_;
+  Job& job_;
+  bool is_inconclusive_ = false;
+};
+
 class ValidateFeature : public Feature {
  public:
   void AddFlags(CLI::App& app) override {
     constexpr const char* kGroup = "Validating";
     app_ = &app;
-    app.add_flag("--validate", enabled_)
-        ->description("Check that each pass keeps the module's values and side effects.")
+    app.add_flag("--validate")
+        ->description(
+            "Check that each pass, and the text written, keep the module's values and side "
+            "effects. The exit status is 2 if some change could not be checked, but not "
+            "with --validate=partial.")
         ->group(kGroup)
         ->take_last();
     const auto add = [&](const char* name, const char* type, const char* help) {
@@ -33,6 +68,13 @@ class ValidateFeature : public Feature {
   }
 
   absl::Status CheckFlags() override {
+    const std::string mode = ValueOf("--validate").value_or("false");
+    if (mode == "partial") {
+      enabled_ = true;
+      gaps_ = Gaps::kAreAccepted;
+    } else if (!absl::SimpleAtob(mode, &enabled_)) {
+      return Error("--validate takes no value, or 'partial', but got ", Quoted{mode});
+    }
     for (const char* flag : {"--validate-inputs", "--rtol", "--atol"}) {
       if (!enabled_ && ValueOf(flag)) return Error(flag, " needs --validate");
     }
@@ -54,8 +96,7 @@ class ValidateFeature : public Feature {
 
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
     if (!enabled_) return nullptr;
-    return std::make_unique<ObserverRun<PassValidator>>(
-        PassValidator(options_, job.context, job.log));
+    return std::make_unique<ValidateRun>(options_, gaps_, job);
   }
 
  private:
@@ -76,6 +117,7 @@ class ValidateFeature : public Feature {
 
   const CLI::App* app_ = nullptr;  // Valid until CheckFlags returns.
   bool enabled_ = false;
+  Gaps gaps_ = Gaps::kCount;
   ValidationOptions options_;
 };
 
