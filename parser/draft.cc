@@ -232,6 +232,10 @@ class DraftRules {
     RequireOperands(op_.callees[0]->parameter_count());
     if (Get(attr::kNumCarries) < 0) Fail("cannot have a negative num_carries");
     RequireOperands(Get(attr::kNumCarries), /*or_more=*/true);
+    if (operand_count() == Get(attr::kNumCarries) || !operand_shape(0).is_array()) return;
+    if (const int64_t d = Get(attr::kDimensions)[0]; d < 0 || d >= operand_shape(0).rank()) {
+      Fail("cannot run along dimension ", d, " of ", WithoutLayout{operand_shape(0)});
+    }
   }
 
   void CheckConditional() const {
