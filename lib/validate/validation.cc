@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "lib/types/storage.h"
 #include "lib/validate/by_parts.h"
 #include "lib/validate/distributions.h"
 #include "lib/validate/effects.h"
@@ -116,21 +115,6 @@ Verdict CompareModules(const Module& before, const Module& after,
     verdict.fault->location = before.entry()->location();
   }
   return verdict;
-}
-
-absl::Status CheckHasMeaning(const Module& module) {
-  for (const Computation* computation : module.computations()) {
-    if (!computation->MayHave(Opcode::kBitcast)) continue;
-    for (const Instruction* bitcast : computation->instructions()) {
-      if (!bitcast->Is(Opcode::kBitcast)) continue;
-      for (const Shape shape : {bitcast->operand(0)->shape(), bitcast->shape()}) {
-        if (!shape.is_array() || HasValidOrder(shape)) continue;
-        return ErrorAt(*bitcast, "the bitcast '", bitcast->name(), "' has no value: the layout of ",
-                       shape, " does not name each dimension once");
-      }
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace hlo

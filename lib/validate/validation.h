@@ -76,7 +76,4 @@ class Snapshot {
 Verdict CompareModules(const Module& before, const Module& after,
                        const ValidationOptions& options = {});
 
-// A located error if a valid module has no meaning to compare with.
-absl::Status CheckHasMeaning(const Module& module);
-
 }  // namespace hlo

@@ -21,7 +21,6 @@ absl::Status ErrorFor(const Fault& fault, std::string_view culprit, const Module
 }  // namespace
 
 absl::Status PassValidator::BeforePipeline(const Module& module) {
-  HLO_RETURN_IF_ERROR(CheckHasMeaning(module));
   last_good_.emplace(module);
   return absl::OkStatus();
 }
