@@ -24,6 +24,8 @@ struct Pass {
   std::function<Keeps(const PassContext&)> keeps = [](const PassContext& /*context*/) {
     return Keeps::kValueUpToRounding;
   };
+  // A pipeline verifies the module after any other pass has changed it.
+  bool is_built_in = false;
 };
 
 }  // namespace hlo

@@ -1,6 +1,7 @@
 // Expands passes.def. The table is explicit because the linker drops a pass that only registers
 // itself.
 
+#include <utility>
 #include <vector>
 
 #include "passes/pass_info.h"
@@ -18,6 +19,13 @@ std::vector<PassInfo> BuiltInPasses() {
 #define HLO_FAMILY(name, purpose) family = {#name, purpose};
 #define HLO_PASS(describe) passes.emplace_back(describe()).family = family;
 #include "passes/passes.def"
+  for (PassInfo& info : passes) {
+    info.configure = [configure = std::move(info.configure)](const auto& settings) {
+      absl::StatusOr<Pass> pass = configure(settings);
+      if (pass.ok()) pass->is_built_in = true;
+      return pass;
+    };
+  }
   return passes;
 }
 

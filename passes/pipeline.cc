@@ -91,8 +91,7 @@ class Pipeline::Runner {
     if (options_.verify_input) HLO_RETURN_IF_ERROR(VerifyInput());
     HLO_RETURN_IF_ERROR(CheckThreadNames(module_, options_.context.execution_threads));
     // A pass is not to blame for a fault that was there before it.
-    verify_each_ =
-        options_.verify_each && !steps.empty() && (options_.verify_input || VerifyInput().ok());
+    may_blame_ = options_.verify_input || (IsAnyVerified(steps) && VerifyInput().ok());
     HLO_RETURN_IF_ERROR(Notify(&PassObserver::BeforePipeline, module_));
     for (const Step& step : steps) HLO_RETURN_IF_ERROR(RunStep(step));
     HLO_RETURN_IF_ERROR(Notify(&PassObserver::AfterPipeline, module_));
@@ -104,6 +103,14 @@ class Pipeline::Runner {
     absl::Status valid = Verify(module_, {.check_structure = false});
     if (valid.ok() || options_.invalid_input_note.empty()) return valid;
     return WithLine(valid, options_.invalid_input_note);
+  }
+
+  bool IsVerified(const Pass& pass) const { return options_.verify_each || !pass.is_built_in; }
+
+  bool IsAnyVerified(const std::vector<Step>& steps) const {
+    return std::ranges::any_of(steps, [this](const Step& step) {
+      return step.repeated.empty() ? IsVerified(step.pass) : IsAnyVerified(step.repeated);
+    });
   }
 
   absl::Status RunStep(const Step& step) {
@@ -126,7 +133,8 @@ class Pipeline::Runner {
     for (auto it = options_.observers.rbegin(); it != options_.observers.rend(); ++it) {
       HLO_RETURN_IF_ERROR((*it)->AfterPass(pass, module_, changed));
     }
-    const absl::Status valid = changed && verify_each_ ? Verify(module_) : absl::OkStatus();
+    const absl::Status valid =
+        changed && may_blame_ && IsVerified(pass) ? Verify(module_) : absl::OkStatus();
     if (valid.ok()) return absl::OkStatus();
     return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }
@@ -184,7 +192,7 @@ class Pipeline::Runner {
 
   Module& module_;
   const PipelineOptions& options_;
-  bool verify_each_ = false;
+  bool may_blame_ = false;
   std::vector<std::string_view> changes_;  // The name of each pass run that changed the module.
 };
 

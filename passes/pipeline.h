@@ -39,7 +39,8 @@ struct PipelineOptions {
   bool verify_input = true;
   // A line to add to the error if that check fails.
   std::string invalid_input_note = {};
-  // Verifies after each pass, and names the pass that broke the module.
+  // Verifies after each pass, and names the one that broke the module. After a pass that is not
+  // built in, that is done in any case.
   bool verify_each = false;
   std::vector<PassObserver*> observers;
   // Full names of passes to skip and, unless it is empty, of the only ones to run.

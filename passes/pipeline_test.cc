@@ -93,6 +93,12 @@ TEST_F(PipelineTest, SaysWhetherAnyPassChangedTheModule) {
   EXPECT_THAT(runs_, ElementsAre("a!", "b", "c"));
 }
 
+TEST_F(PipelineTest, APassFromOutsideIsAlwaysVerified) {
+  EXPECT_THAT(Outcome(Sequence({ShapeBreaker()}), {}),
+              HasSubstr("the pass breaker broke the module"));
+  EXPECT_TRUE(BuiltInPasses().front().configure({})->is_built_in);
+}
+
 TEST_F(PipelineTest, VerifyEachBlamesThePassThatBrokeTheModule) {
   EXPECT_THAT(Outcome(Sequence({Grower("good", 1), ShapeBreaker(), Grower("later", 1)}),
                       {.verify_each = true}),
@@ -101,7 +107,7 @@ TEST_F(PipelineTest, VerifyEachBlamesThePassThatBrokeTheModule) {
 }
 
 TEST_F(PipelineTest, InvalidInputIsRefusedAndBlamedOnNoPass) {
-  ASSERT_EQ(Outcome(Sequence({ShapeBreaker()})), "changed");
+  ASSERT_THAT(Outcome(Sequence({ShapeBreaker()})), HasSubstr("broke"));
   EXPECT_THAT(Outcome(Sequence({Grower("a", 1)}), {.verify_each = true}),
               AllOf(HasSubstr("error: "), Not(HasSubstr("broke"))));
   EXPECT_EQ(Outcome(Sequence({Grower("b", 1)}), {.verify_input = false, .verify_each = true}),

@@ -52,15 +52,6 @@ Instruction* NextInAsyncChain(const Instruction& instruction) {
   return nullptr;
 }
 
-Instruction* AddCopy(Computation& computation, const Operation& operation,
-                     const Instruction& original) {
-  Instruction* copy = computation.Add(operation, original.name());
-  copy->set_location(original.location());
-  copy->set_metadata(original.metadata());
-  copy->set_annotations(original.annotations());
-  return copy;
-}
-
 void DropUnusedStackFrames(Module& module) {
   if (module.stack_frames().frames.rows().empty()) return;
   const StackFrames all = std::exchange(module.mutable_stack_frames(), {});

@@ -12,11 +12,6 @@ bool ContinuesAsyncChain(const Instruction& instruction);
 // The user that continues its async chain, or null.
 Instruction* NextInAsyncChain(const Instruction& instruction);
 
-// Adds `operation`, which is that of `original` with other operands, to `computation`. It gets all
-// else that the original has but its control edges, and asks for its name.
-Instruction* AddCopy(Computation& computation, const Operation& operation,
-                     const Instruction& original);
-
 // Drops the rows of the stack frame tables that no instruction leads to.
 void DropUnusedStackFrames(Module& module);
 

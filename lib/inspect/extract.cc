@@ -6,6 +6,7 @@
 
 #include "lib/inspect/excerpt.h"
 #include "lib/ir/walk.h"
+#include "lib/rewrite/clone.h"
 #include "lib/support/diagnostic.h"
 #include "lib/support/spelling.h"
 #include "lib/verify/verifier.h"

@@ -79,10 +79,27 @@ class Sequencer {
   size_t drained_ = 0;
 };
 
+// Whether the sequence has each instruction once, after its operands and control predecessors.
+bool IsUpToDate(const Computation& computation) {
+  if (std::ssize(computation.schedule()) != computation.instruction_count()) return false;
+  std::vector<bool> has_run(computation.id_bound());
+  const auto is_ready = [&](const Instruction* input) -> bool { return has_run[input->id()]; };
+  for (const Instruction* instruction : computation.schedule()) {
+    if (instruction->is_removed() || is_ready(instruction) ||
+        !std::ranges::all_of(instruction->operands(), is_ready) ||
+        !std::ranges::all_of(instruction->control_predecessors(), is_ready)) {
+      return false;
+    }
+    has_run[instruction->id()] = true;
+  }
+  return true;
+}
+
 }  // namespace
 
 void UpdateSchedule(Computation& computation) {
   const std::vector<Computation::Placement> placements = std::exchange(computation.placements_, {});
+  if (computation.is_scheduled() && IsUpToDate(computation)) return;
   const std::vector<Instruction*> old_sequence = std::exchange(computation.schedule_, {});
   if (!computation.is_scheduled()) return;
 

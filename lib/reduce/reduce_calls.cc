@@ -6,6 +6,7 @@
 #include "lib/inspect/excerpt.h"
 #include "lib/ir/walk.h"
 #include "lib/reduce/reductions.h"
+#include "lib/rewrite/clone.h"
 
 namespace hlo {
 namespace {

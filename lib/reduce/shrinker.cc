@@ -5,6 +5,7 @@
 #include "lib/inspect/excerpt.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/builder.h"
+#include "lib/rewrite/clone.h"
 
 namespace hlo {
 namespace {

@@ -166,6 +166,15 @@ void MoveCalleesToThread(Instruction& copy, std::string_view thread) {
 
 }  // namespace
 
+Instruction* AddCopy(Computation& into, const Operation& operation, const Instruction& original,
+                     std::string_view name) {
+  Instruction* copy = into.Add(operation, name.empty() ? original.name() : name);
+  copy->set_location(original.location());
+  copy->set_metadata(original.metadata());
+  copy->set_annotations(original.annotations());
+  return copy;
+}
+
 ComputationSpan OwnedCallees(const Instruction& instruction) {
   if (!instruction.Is(Opcode::kFusion) && !instruction.Is(Opcode::kCustomCall) &&
       !instruction.Is(Opcode::kAsyncStart)) {
@@ -200,11 +209,7 @@ Instruction* CloneWithCallees(const Instruction& original, InstructionSpan opera
   operation.operands = operands;
   operation.callees = callees;
   operation.shape = ShapeOfClone(original, operands);
-  Instruction* clone = into.Add(operation, original.name());
-  clone->set_location(original.location());
-  clone->set_metadata(original.metadata());
-  clone->set_annotations(original.annotations());
-  return clone;
+  return AddCopy(into, operation, original);
 }
 
 Instruction* CloneInstruction(const Instruction& original, InstructionSpan operands,

@@ -95,23 +95,48 @@ bool Editor::Replace(Instruction& old_value, const Value& value, ReplaceOptions 
       rewriter.Build(options.any_shape ? value : Conform(value, old_value.shape()));
   const auto has_effect = [this](const Instruction* built) { return effects_.Has(*built); };
   if (!had_effect && std::ranges::any_of(rewriter.built(), has_effect)) effects_ = SideEffects();
+  return ReplaceAsIs(old_value, replacement, options);
+}
+
+bool Editor::ReplaceAsIs(Instruction& old_value, Instruction* replacement, ReplaceOptions options) {
+  Rewriter& rewriter = RewriterOf(*old_value.parent());
+  if (rewriter.source() != &old_value) rewriter.BuildFor(&old_value);
   if (ok() && rewriter.Replace(&old_value, replacement, options)) return NoteChange();
   rewriter.DiscardUnused();
   return false;
 }
 
-Rewriter& Editor::In(Computation& computation) {
+bool Editor::Prune(Instruction& instruction, PruneOptions options) {
+  return NoteChange(PruneInstruction(instruction, effects_, options));
+}
+
+void Editor::SetCallee(CallSite site, Computation& callee) {
+  site.instruction->SetCallee(site.slot, &callee);
+  NoteChange();
+}
+
+void Editor::Remove(Computation& computation) {
+  module_.RemoveComputation(&computation);
+  NoteChange();
+}
+
+Rewriter& Editor::RewriterOf(Computation& computation) {
   std::unique_ptr<Rewriter>& rewriter = rewriters_[&computation];
   if (rewriter == nullptr) {
     rewriter = std::make_unique<Rewriter>(computation, effects_);
     rewriter->ReportTo(status_);
   }
-  rewriter->BuildFor(nullptr);
   return *rewriter;
 }
 
-Rewriter& Editor::At(Instruction& source) {
-  Rewriter& rewriter = In(*source.parent());
+Rewriter& Editor::In(Computation& computation) {
+  Rewriter& rewriter = RewriterOf(computation);
+  rewriter.BuildFor(nullptr);
+  return rewriter;
+}
+
+Rewriter& Editor::At(const Instruction& source) {
+  Rewriter& rewriter = RewriterOf(*source.parent());
   rewriter.BuildFor(&source);
   return rewriter;
 }

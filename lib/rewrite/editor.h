@@ -15,6 +15,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -30,6 +31,11 @@ class RunTimeSizes;
 // Where a pass looks. Computations on other execution threads than the context's are never seen.
 struct Walk {
   enum class Order : uint8_t { kPost, kWalk, kCreation };  // See walk.h.
+
+  // In fusions and async wrappers too.
+  static Walk Everywhere(std::vector<Opcode> opcodes = {}) {
+    return {std::move(opcodes), Order::kPost, /*fusions=*/true, /*async_wrappers=*/true};
+  }
 
   std::vector<Opcode> opcodes = {};  // Empty for all.
   // Within a computation; it decides the new names. Computations are taken callees first.
@@ -56,6 +62,9 @@ class Editor {
 
   // Walking. Each sees only what was there when it began and is still there, and ends at an error.
 
+  bool IsOnChosenThread(const Computation& computation) const {
+    return context_.Includes(computation);
+  }
   bool Includes(const Computation& computation, const Walk& walk = {}) const;
   void ForEachComputation(const Walk& walk, absl::FunctionRef<void(Computation&)> visit);
   // Instructions with unknown syntax are left out. The second form is faster if `wanted` is rare.
@@ -71,10 +80,19 @@ class Editor {
   // Unsupported, for one with an error, which fails the pass, and if the rewriter declines.
   bool Replace(Instruction& old_value, const Value& value, ReplaceOptions options = {});
 
+  // The same for an instruction that is taken as it is: an older one, or what At(old_value) built.
+  bool ReplaceAsIs(Instruction& old_value, Instruction* replacement, ReplaceOptions options = {});
+
+  // See Rewriter::Prune.
+  bool Prune(Instruction& instruction, PruneOptions options = {});
+  void SetCallee(CallSite site, Computation& callee);
+  // Whatever still calls it must be removed too.
+  void Remove(Computation& computation);
+
   // For all other edits; say NoteChange after one. What At builds is made for `source`. The errors
   // of these rewriters are the editor's.
   Rewriter& In(Computation& computation);
-  Rewriter& At(Instruction& source);
+  Rewriter& At(const Instruction& source);
   // Returns `changed`.
   bool NoteChange(bool changed = true) {
     changed_ |= changed;
@@ -92,6 +110,8 @@ class Editor {
   PassResult Finish();
 
  private:
+  Rewriter& RewriterOf(Computation& computation);
+
   Module& module_;
   PassContext context_;
   SideEffects effects_;

@@ -3,7 +3,10 @@
 #include "lib/rewrite/rewriter.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -45,6 +48,18 @@ bool FusionStaysValid(const Instruction& old_value, const Instruction& replaceme
   return !old_value.is_root() || lost_users[&replacement] == replacement.user_count();
 }
 
+std::string VariantName(std::string_view name) {
+  constexpr std::string_view kSuffix = ".clone";
+  const size_t at = name.rfind(kSuffix);
+  if (at == std::string_view::npos) return StrCat(name, kSuffix);
+  const std::string_view digits = name.substr(at + kSuffix.size());
+  if (digits.empty()) return StrCat(name, "2");
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc() || end != digits.data() + digits.size()) return StrCat(name, kSuffix);
+  return StrCat(name.substr(0, at), kSuffix, int64_t{number} + 1);
+}
+
 }  // namespace
 
 Instruction* Rewriter::Derive(Instruction* instruction, const Instruction& source) {
@@ -56,6 +71,13 @@ Instruction* Rewriter::Clone(const Instruction& original, InstructionSpan operan
   Instruction* clone = CloneInstruction(original, operands, computation());
   Record(clone);
   return clone;
+}
+
+Instruction* Rewriter::Variant(const Instruction& original, const Operation& operation) {
+  const std::string_view name = module().Save(VariantName(original.name()));
+  Instruction* variant = AddCopy(computation(), operation, original, name);
+  Record(variant);
+  return variant;
 }
 
 bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& replacement,
@@ -109,6 +131,12 @@ void Rewriter::Redirect(Instruction* old_value, Instruction* replacement) {
 
 void Rewriter::RelayControlEdges(Instruction* old_value, Instruction* replacement) {
   MoveControlEdges(*old_value, *replacement);
+}
+
+void Rewriter::Substitute(Instruction* old_value, Instruction* replacement) {
+  RelayControlEdges(old_value, replacement);
+  Redirect(old_value, replacement);
+  Remove(old_value);
 }
 
 void Rewriter::Remove(Instruction* instruction) {

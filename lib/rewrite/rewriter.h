@@ -44,6 +44,10 @@ class Rewriter : public Builder {
   // edges. A fusion, custom call or async start gets copies of its callees.
   Instruction* Clone(const Instruction& original, InstructionSpan operands);
 
+  // Adds `operation`, whose shape is given, with the metadata and annotations of `original`. The
+  // variant of `x` is named `x.clone`, that of `x.clone` is `x.clone2`, and so on.
+  Instruction* Variant(const Instruction& original, const Operation& operation);
+
   // Makes `replacement` take over from `old_value`, whose shape is compatible, and prunes that.
   // `replacement` may be new or may have been there all along. It inherits what it lacks, and every
   // ordering that `old_value` had is kept. It must not depend on a user or a control successor of
@@ -64,6 +68,10 @@ class Rewriter : public Builder {
 
   // Gives `replacement` the control edges of `old_value`, as Replace does. Call it before Redirect.
   void RelayControlEdges(Instruction* old_value, Instruction* replacement);
+
+  // RelayControlEdges, Redirect and Remove. Unlike Replace, it checks nothing, prunes nothing and
+  // hands on no annotation.
+  void Substitute(Instruction* old_value, Instruction* replacement);
 
   // Removes a dead instruction. What it ordered through control edges stays ordered.
   void Remove(Instruction* instruction);

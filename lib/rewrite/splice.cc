@@ -45,7 +45,7 @@ void Splice::Copy(CopyFunction copy) {
     if (original->Is(Opcode::kBitcast) && !original->is_opaque()) {
       const Shape read = original->operand(0)->shape();
       if (BitcastWouldMisread(*original->operand(0), operands[0]->shape())) {
-        operands[0] = AddCopy(operands[0], read);
+        operands[0] = CopyOf(operands[0], read);
       }
     }
     counterpart = copy(*original, operands);
@@ -61,7 +61,7 @@ Instruction* Splice::Result() {
   while (!callee_.root()->Is(Opcode::kParameter) && !caller_.control_predecessors().empty()) {
     caller_.RemoveControlPredecessor(caller_.control_predecessors().back());
   }
-  return MayTakeOver(*result) ? result : AddCopy(result, caller_.shape());
+  return MayTakeOver(*result) ? result : CopyOf(result, caller_.shape());
 }
 
 bool Splice::MayTakeOver(const Instruction& result) const {
@@ -74,7 +74,7 @@ bool Splice::MayTakeOver(const Instruction& result) const {
   return !keeps_users && RootMayHaveSharding(computation, result.sharding());
 }
 
-Instruction* Splice::AddCopy(Instruction* value, Shape shape) const {
+Instruction* Splice::CopyOf(Instruction* value, Shape shape) const {
   Builder builder(*caller_.parent());
   builder.BuildFor(&caller_);
   Instruction* copy = builder.Add({Opcode::kCopy, shape, {value}});

@@ -37,7 +37,7 @@ class Splice {
 
  private:
   bool MayTakeOver(const Instruction& result) const;
-  Instruction* AddCopy(Instruction* value, Shape shape) const;
+  Instruction* CopyOf(Instruction* value, Shape shape) const;
   void CopyControlEdges(const Instruction& original, Instruction& copy) const;
   void OrderAfterParameterPredecessors(const Instruction& parameter, Instruction& copy) const;
   void Schedule() const;

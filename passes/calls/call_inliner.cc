@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "lib/analysis/conventions.h"
 #include "lib/ir/walk.h"
+#include "lib/rewrite/editor.h"
 #include "lib/rewrite/inline.h"
 #include "passes/calls/call_filter.h"
 #include "passes/calls/channel_ids.h"
@@ -44,21 +44,19 @@ void KeepLargeDataShared(const Module& module, std::vector<Instruction*>& calls)
   std::erase_if(calls, [&](const Instruction* call) { return !may_copy(*call->callee()); });
 }
 
-absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
-                                                      const PassContext& context,
+absl::StatusOr<std::vector<Instruction*>> SelectCalls(Editor& editor,
                                                       const CallInlinerOptions& options) {
+  const Module& module = editor.module();
   HLO_ASSIGN_OR_RETURN(const CallFilter filter, CallFilter::Create(options));
   std::vector<Instruction*> calls;
   for (const Computation* computation : module.computations()) {
-    if (!computation->MayHave(Opcode::kCall) || !context.Includes(*computation)) continue;
+    if (!computation->MayHave(Opcode::kCall) || !editor.IsOnChosenThread(*computation)) continue;
     for (Instruction* instruction : computation->CallingInstructions()) {
-      if (instruction->Is(Opcode::kCall) && filter.Allows(*instruction)) {
-        calls.push_back(instruction);
-      }
+      if (filter.Allows(*instruction)) calls.push_back(instruction);
     }
   }
   if (options.conservative && !calls.empty()) {
-    if (IsAfterBackend(module)) calls.clear();
+    if (editor.after_backend()) calls.clear();
     KeepLargeDataShared(module, calls);
   }
   if (options.should_inline && !calls.empty()) {
@@ -71,13 +69,14 @@ absl::StatusOr<std::vector<Instruction*>> SelectCalls(const Module& module,
 
 class InlinerRun {
  public:
-  InlinerRun(Module& module, const InlinePlan& plan, const CallInlinerOptions& options)
-      : plan_(plan), options_(options), inliner_(module) {
-    if (options.uniquify_channel_ids) channel_ids_.emplace(module);
+  InlinerRun(Editor& editor, const InlinePlan& plan, const CallInlinerOptions& options)
+      : editor_(editor), plan_(plan), options_(options), inliner_(editor.module()) {
+    if (options.uniquify_channel_ids) channel_ids_.emplace(editor.module());
   }
 
   absl::Status InlineCallsIn(Computation& computation) {
-    Rewriter rewriter(computation, effects_);
+    Rewriter& rewriter = editor_.In(computation);
+    editor_.NoteChange();
     counterparts_.clear();
     pending_ = ExecutionOrder(computation);
     std::erase_if(pending_, [&](const Instruction* i) { return !plan_.Inlines(*i); });
@@ -105,9 +104,9 @@ class InlinerRun {
     std::reverse(pending_.begin() + outer_count, pending_.end());
   }
 
+  Editor& editor_;
   const InlinePlan& plan_;
   const CallInlinerOptions& options_;
-  SideEffects effects_;
   Inliner inliner_;
   std::optional<ChannelIds> channel_ids_;
   std::vector<Instruction*> pending_;  // Calls, the next one last.
@@ -118,8 +117,8 @@ class InlinerRun {
 
 PassResult RunCallInliner(Module& module, const PassContext& context,
                           const CallInlinerOptions& options) {
-  HLO_ASSIGN_OR_RETURN(const std::vector<Instruction*> calls,
-                       SelectCalls(module, context, options));
+  Editor editor(module, context);
+  HLO_ASSIGN_OR_RETURN(const std::vector<Instruction*> calls, SelectCalls(editor, options));
   if (calls.empty()) return false;
 
   const InlinePlan plan(module, calls);
@@ -129,10 +128,10 @@ PassResult RunCallInliner(Module& module, const PassContext& context,
                    "; raise it with call-inliner{max_instructions=N}");
   }
 
-  InlinerRun run(module, plan, options);
+  InlinerRun run(editor, plan, options);
   for (Computation* caller : plan.callers()) HLO_RETURN_IF_ERROR(run.InlineCallsIn(*caller));
-  HLO_RETURN_IF_ERROR(RunDce(module, context).status());
-  return true;
+  EliminateDeadCode(editor);
+  return editor.Finish();
 }
 
 PassInfo DescribeCallInliner() {

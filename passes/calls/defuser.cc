@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
+#include "lib/rewrite/editor.h"
 #include "lib/rewrite/growth.h"
 #include "lib/rewrite/inherit.h"
 #include "lib/rewrite/splice.h"
@@ -64,88 +64,59 @@ void InheritFromFusion(const Instruction& fusion, Instruction& heir, bool is_res
   }
 }
 
-class Defuser {
- public:
-  explicit Defuser(Module& module) : module_(module) {}
+// Adds `operation` to stand for all of `fusion`.
+Instruction* AddHeir(const Instruction& fusion, const Operation& operation, Editor& editor) {
+  Instruction* heir = editor.At(fusion).Add(operation);
+  InheritFromFusion(fusion, *heir, /*is_result=*/true);
+  return heir;
+}
 
-  // `fused` is in call-graph order.
-  void Run(std::vector<Computation*> fused) {
-    from_outside_ = NestsTooDeeply(module_, fused);
-    if (from_outside_) std::ranges::reverse(fused);
-    for (const Computation* computation : fused) {
-      Instruction& fusion = *computation->fusion();
-      if (FitsWhereItStands(fusion)) {
-        Unpack(fusion);
-      } else {
-        TurnIntoCall(fusion);
-      }
-    }
-  }
+Instruction* AddCall(const Instruction& fusion, Editor& editor) {
+  const InstructionSpan operands = fusion.operands().first(fusion.callee()->parameter_count());
+  return AddHeir(fusion, {Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}, editor);
+}
 
- private:
-  void Unpack(Instruction& fusion) {
-    Computation& fused = *fusion.callee();
-    Computation& parent = *fusion.parent();
-    const std::vector<Instruction*> order = PostOrder(fused);
-    Splice splice(fusion, order, effects_);
-    splice.Copy([&](const Instruction& original, InstructionSpan operands) {
-      // From the outside, a copy takes over the callees of its original, which is about to go.
-      Instruction* copy = from_outside_
-                              ? CloneWithCallees(original, operands, original.callees(), parent)
-                              : CloneInstruction(original, operands, parent);
-      InheritFromFusion(fusion, *copy, original.is_root());
-      return copy;
-    });
-    Instruction* result = splice.Result();
-    // An operand is not this fusion's to annotate.
-    const bool is_placed = fusion.sharding() || fusion.annotations().frontend_attributes;
-    if (is_placed && fused.root()->Is(Opcode::kParameter)) {
-      result = AddHeir(fusion, {Opcode::kCopy, fusion.shape(), {result}});
-    }
-    TakeOver(fusion, result);
-    if (fused.call_sites().empty()) module_.RemoveComputation(&fused);
-  }
-
-  void TurnIntoCall(Instruction& fusion) {
-    const InstructionSpan operands = fusion.operands().first(fusion.callee()->parameter_count());
-    TakeOver(fusion,
-             AddHeir(fusion, {Opcode::kCall, fusion.shape(), operands, {}, fusion.callees()}));
-  }
-
-  static Instruction* AddHeir(const Instruction& fusion, const Operation& operation) {
-    Builder builder(*fusion.parent());
-    builder.BuildFor(&fusion);
-    Instruction* heir = builder.Add(operation);
-    InheritFromFusion(fusion, *heir, /*is_result=*/true);
-    return heir;
-  }
-
-  void TakeOver(Instruction& fusion, Instruction* result) {
-    Rewriter rewriter(*fusion.parent(), effects_);
-    rewriter.RelayControlEdges(&fusion, result);
-    rewriter.Redirect(&fusion, result);
-    rewriter.Remove(&fusion);
-  }
-
-  Module& module_;
-  SideEffects effects_;
-  bool from_outside_ = false;
-};
+// From the outside, a copy takes over the callees of its original, which is about to go.
+Instruction* Unpack(Instruction& fusion, bool from_outside, Editor& editor) {
+  Computation& parent = *fusion.parent();
+  const std::vector<Instruction*> order = PostOrder(*fusion.callee());
+  Splice splice(fusion, order, editor.effects());
+  splice.Copy([&](const Instruction& original, InstructionSpan operands) {
+    Instruction* copy = from_outside
+                            ? CloneWithCallees(original, operands, original.callees(), parent)
+                            : CloneInstruction(original, operands, parent);
+    InheritFromFusion(fusion, *copy, original.is_root());
+    return copy;
+  });
+  Instruction* result = splice.Result();
+  // An operand is not this fusion's to annotate.
+  const bool is_placed = fusion.sharding() || fusion.annotations().frontend_attributes;
+  if (!is_placed || !fusion.callee()->root()->Is(Opcode::kParameter)) return result;
+  return AddHeir(fusion, {Opcode::kCopy, fusion.shape(), {result}}, editor);
+}
 
 }  // namespace
 
 PassResult RunDefuser(Module& module, const PassContext& context) {
-  const auto is_to_be_unpacked = [&](const Computation* computation) {
-    return computation->is_fused() && context.Includes(*computation) &&
-           !computation->fusion()->is_opaque();
+  Editor editor(module, context);
+  const auto stays = [&](const Computation* c) {
+    return !c->is_fused() || !editor.IsOnChosenThread(*c) || c->fusion()->is_opaque();
   };
-  const LiveRange<Computation> all = module.computations();
-  if (std::none_of(all.begin(), all.end(), is_to_be_unpacked)) return false;
+  if (std::ranges::all_of(module.computations(), stays)) return false;
 
-  std::vector<Computation*> fused = CallGraphOrder(module);
-  std::erase_if(fused, std::not_fn(is_to_be_unpacked));
-  Defuser(module).Run(std::move(fused));
-  return true;
+  std::vector<Computation*> order = CallGraphOrder(module);
+  std::erase_if(order, stays);
+  const bool from_outside = NestsTooDeeply(module, order);
+  if (from_outside) std::ranges::reverse(order);
+  for (Computation* fused : order) {
+    Instruction& fusion = *fused->fusion();
+    Instruction* result =
+        FitsWhereItStands(fusion) ? Unpack(fusion, from_outside, editor) : AddCall(fusion, editor);
+    editor.In(*fusion.parent()).Substitute(&fusion, result);
+    editor.NoteChange();
+    if (fused->call_sites().empty()) editor.Remove(*fused);
+  }
+  return editor.Finish();
 }
 
 PassInfo DescribeDefuser() {

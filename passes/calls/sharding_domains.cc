@@ -34,9 +34,7 @@ void RemoveExitDomains(Instruction& value, Rewriter& rewriter) {
                             (computation.is_fused() && value.user_count() > 1))) {
       continue;
     }
-    rewriter.RelayControlEdges(user, &value);
-    rewriter.Redirect(user, &value);
-    rewriter.Remove(user);
+    rewriter.Substitute(user, &value);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/equivalence.h"
 #include "lib/ir/walk.h"
+#include "lib/rewrite/editor.h"
 #include "lib/rewrite/growth.h"
 #include "passes/pass_info.h"
 
@@ -47,8 +48,8 @@ bool BelongsToCaller(const Computation& computation) {
 }
 
 // For each computation id, the first computation that is equal to it, which may be itself.
-std::vector<Computation*> FindOriginals(const Module& module, const PassContext& context,
-                                        const DeduplicatorOptions& options) {
+std::vector<Computation*> FindOriginals(const Editor& editor, const DeduplicatorOptions& options) {
+  const Module& module = editor.module();
   struct Candidate {
     Computation* computation = nullptr;
     uint32_t whole = 0;
@@ -60,7 +61,7 @@ std::vector<Computation*> FindOriginals(const Module& module, const PassContext&
   absl::flat_hash_map<std::pair<uint32_t, bool>, Candidate> candidates;
   for (Computation* computation : CalleesFirstOrder(module)) {
     originals[computation->id()] = computation;
-    if (!context.Includes(*computation) || !IsComparable(*computation, options)) continue;
+    if (!editor.IsOnChosenThread(*computation) || !IsComparable(*computation, options)) continue;
     const Structure structure = classes.Of(*computation, class_of);
     const uint32_t key = options.share_all ? structure.whole : structure.outline;
     Candidate& candidate = candidates[{key, BelongsToCaller(*computation)}];
@@ -74,7 +75,8 @@ std::vector<Computation*> FindOriginals(const Module& module, const PassContext&
 }
 
 // Also removes the duplicates that belonged to its instructions.
-void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& originals) {
+void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& originals,
+                     Editor& editor) {
   std::vector<Computation*> pending = {duplicate};
   while (!pending.empty()) {
     Computation* computation = pending.back();
@@ -87,26 +89,26 @@ void RemoveDuplicate(Computation* duplicate, const std::vector<Computation*>& or
         }
       }
     }
-    computation->module().RemoveComputation(computation);
+    editor.Remove(*computation);
   }
 }
 
 PassResult RunComputationDeduplicator(Module& module, const PassContext& context,
                                       const DeduplicatorOptions& options) {
-  if (IsAfterBackend(module)) return false;
-  const std::vector<Computation*> originals = FindOriginals(module, context, options);
+  Editor editor(module, context);
+  if (editor.after_backend()) return false;
+  const std::vector<Computation*> originals = FindOriginals(editor, options);
   std::vector<Computation*> duplicates;
   for (Computation* computation : module.computations()) {
     Computation* original = originals[computation->id()];
     if (original == computation || BelongsToCaller(*computation)) continue;
     while (!computation->call_sites().empty()) {
-      const CallSite site = computation->call_sites().back();
-      site.instruction->SetCallee(site.slot, original);
+      editor.SetCallee(computation->call_sites().back(), *original);
     }
     duplicates.push_back(computation);
   }
-  for (Computation* duplicate : duplicates) RemoveDuplicate(duplicate, originals);
-  return !duplicates.empty();
+  for (Computation* duplicate : duplicates) RemoveDuplicate(duplicate, originals, editor);
+  return editor.Finish();
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 #include "lib/analysis/equivalence.h"
 #include "lib/analysis/substitution.h"
 #include "lib/ir/walk.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/cleanup/merge_constants.h"
 #include "passes/pass_info.h"
 
@@ -42,8 +42,9 @@ bool ReadFirstOfRepeatedOutputs(const Computation& fused, bool keep_buffers) {
     return IsView(*user) && IsOnlyRead(*user);
   };
   const Instruction& fusion = *fused.fusion();
-  if (keep_buffers && (fusion.is_root() || !std::ranges::all_of(fusion.users(), only_reads)))
+  if (keep_buffers && (fusion.is_root() || !std::ranges::all_of(fusion.users(), only_reads))) {
     return false;
+  }
   absl::flat_hash_map<const Instruction*, int64_t> first_index;
   for (int64_t i = 0; i < root.operand_count(); ++i) first_index.emplace(root.operand(i), i);
   bool changed = false;
@@ -51,7 +52,9 @@ bool ReadFirstOfRepeatedOutputs(const Computation& fused, bool keep_buffers) {
     if (!user->Is(Opcode::kGetTupleElement) || user->is_opaque()) continue;
     const int64_t index = user->Get(attr::kIndex);
     const int64_t first = first_index[root.operand(index)];
-    if (first == index || fusion.shape().element(first) != fusion.shape().element(index)) continue;
+    if (first == index || fusion.shape().element(first) != fusion.shape().element(index)) {
+      continue;
+    }
     user->Set(attr::kIndex, first);
     changed = true;
   }
@@ -61,22 +64,23 @@ bool ReadFirstOfRepeatedOutputs(const Computation& fused, bool keep_buffers) {
 // One run over a module. A *model* is an instruction that later ones may be merged into.
 class Cse {
  public:
-  Cse(const Module& module, const CseOptions& options)
-      : options_(options), after_backend_(options.keep_placement && IsAfterBackend(module)) {}
+  Cse(Editor& editor, const CseOptions& options)
+      : editor_(editor),
+        options_(options),
+        after_backend_(options.keep_placement && editor.after_backend()) {}
 
-  bool Run(Computation& computation) {
-    bool changed = false;
+  void Run(Computation& computation) {
     // Most computations are reducers, with one instruction besides their parameters.
     if (computation.instruction_count() > computation.parameter_count() + 1) {
-      Rewriter rewriter(computation, effects_);
       keeps_sources_apart_ = HasManualRegion(computation);
-      changed = MergeConstants(rewriter, [&](const Instruction& constant) {
+      MergeConstants(computation, editor_, [&](const Instruction& constant) {
         return MayShare(constant) ? ComparedShape(constant) : Shape();
       });
-      changed |= MergeOperations(rewriter);
+      MergeOperations(computation);
     }
-    if (computation.is_fused()) changed |= ReadFirstOfRepeatedOutputs(computation, after_backend_);
-    return changed;
+    if (computation.is_fused()) {
+      editor_.NoteChange(ReadFirstOfRepeatedOutputs(computation, after_backend_));
+    }
   }
 
  private:
@@ -94,8 +98,7 @@ class Cse {
     Cse* cse;
   };
 
-  bool MergeOperations(Rewriter& rewriter) {
-    const Computation& computation = rewriter.computation();
+  void MergeOperations(Computation& computation) {
     models_.clear();
     models_.reserve(computation.instruction_count());
     variants_.clear();
@@ -103,24 +106,23 @@ class Cse {
     iotas_.clear();
     values_.resize(computation.id_bound());
 
-    bool changed = false;
     for (Instruction* instruction : PostOrder(computation)) {
       if (instruction->is_removed()) continue;
       values_[instruction->id()] = NewValue(*instruction);
       if (!IsCandidate(*instruction)) continue;
       Instruction* model = FindOrAddModel(instruction);
       if (model == instruction) {
-        if (!iotas_.empty()) changed |= MergeIotaOperands(*instruction, rewriter);
+        if (!iotas_.empty()) MergeIotaOperands(*instruction);
       } else if (MayMerge(*instruction, *model)) {
+        Rewriter& rewriter = editor_.In(computation);
         rewriter.Redirect(instruction, model);
         // A prune spares a `-done` while its start has another user, which here is the model.
         if (!rewriter.Prune(instruction, {.bridging = options_.ignore_control_dependencies})) {
           rewriter.Remove(instruction);
         }
-        changed = true;
+        editor_.NoteChange();
       }
     }
-    return changed;
   }
 
   // Equal iotas count as one value, though they stay apart.
@@ -167,7 +169,7 @@ class Cse {
       return false;
     }
     return IsFunctionOfOperands(instruction) &&
-           (instruction.callees().empty() || !effects_.Has(instruction));
+           (instruction.callees().empty() || !editor_.effects().Has(instruction));
   }
 
   bool IsMergeableSource(const Instruction& source) const {
@@ -281,25 +283,23 @@ class Cse {
     return true;
   }
 
-  bool MergeIotaOperands(Instruction& user, Rewriter& rewriter) const {
-    if (user.operand_count() < 2) return false;
+  void MergeIotaOperands(Instruction& user) {
+    if (user.operand_count() < 2) return;
     absl::flat_hash_map<uint32_t, Instruction*> firsts;
-    bool changed = false;
     for (int64_t i = 0; i < user.operand_count(); ++i) {
       Instruction* iota = user.operand(i);
       if (!iota->Is(Opcode::kIota)) continue;
       Instruction* first = firsts.emplace(ValueOf(user, i), iota).first->second;
       if (first == iota) continue;
       user.SetOperand(i, first);
-      if (iota->is_dead()) rewriter.Remove(iota);
-      changed = true;
+      if (iota->is_dead()) editor_.At(user).Remove(iota);
+      editor_.NoteChange();
     }
-    return changed;
   }
 
+  Editor& editor_;
   const CseOptions options_;
   const bool after_backend_;
-  SideEffects effects_;
   ValueClasses classes_;
 
   // For the computation in hand.
@@ -312,12 +312,10 @@ class Cse {
 };
 
 PassResult RunCse(Module& module, const PassContext& context, const CseOptions& options) {
-  Cse cse(module, options);
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (context.Includes(*computation)) changed |= cse.Run(*computation);
-  }
-  return changed;
+  Editor editor(module, context);
+  Cse cse(editor, options);
+  editor.ForEachComputation(Walk::Everywhere(), [&](Computation& c) { cse.Run(c); });
+  return editor.Finish();
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "lib/rewrite/prune.h"
+#include "lib/rewrite/editor.h"
 #include "passes/cleanup/fusion_outputs.h"
 #include "passes/pass_info.h"
 
@@ -37,103 +37,85 @@ bool IsUnconstrainedCollective(const Instruction& instruction) {
   }
 }
 
-class DeadCodeRemover {
- public:
-  DeadCodeRemover(Module& module, const PassContext& context, const DceOptions& options)
-      : module_(module), context_(context), options_(options) {}
-
-  bool Run() {
-    std::vector<bool> reached = VisitReachable([this](Computation& computation) {
-      if (context_.Includes(computation)) Clean(computation);
-    });
-    // Dropping a parameter can remove a caller of something that had been reached already.
-    if (options_.use_call_analysis) reached = VisitReachable([](Computation&) {});
-    for (Computation* computation : module_.computations()) {
-      if (reached[computation->id()]) continue;
-      module_.RemoveComputation(computation);
-      changed_ = true;
-    }
-    return changed_;
-  }
-
- private:
-  // Starts from the entry, and then from whatever is on a thread that must be left alone. A
-  // computation's callees are looked up after its visit. Returns what was reached, by id.
-  std::vector<bool> VisitReachable(absl::FunctionRef<void(Computation&)> visit) {
-    std::vector<bool> reached(module_.id_bound());
-    std::vector<Computation*> stack;
-    const auto reach = [&](Computation* computation) {
-      if (reached[computation->id()]) return;
-      reached[computation->id()] = true;
-      stack.push_back(computation);
-    };
-    const auto visit_from = [&](Computation* start) {
-      reach(start);
-      while (!stack.empty()) {
-        Computation& computation = *stack.back();
-        stack.pop_back();
-        visit(computation);
-        for (const Instruction* instruction : computation.CallingInstructions()) {
-          std::ranges::for_each(instruction->callees(), reach);
-        }
-      }
-    };
-    visit_from(module_.entry());
-    for (Computation* computation : module_.computations()) {
-      if (!context_.Includes(*computation)) visit_from(computation);
-    }
-    return reached;
-  }
-
-  void Clean(Computation& computation) {
-    if (computation.is_fused()) changed_ |= DropUnreadOutputs(*computation.fusion(), effects_);
-
-    dead_.clear();
-    for (Instruction* instruction : computation.instructions()) {
-      if (instruction->is_dead() && MayRemove(*instruction)) dead_.push_back(instruction);
-    }
-    const PruneOptions prune = {.call_parameters = options_.use_call_analysis};
-    for (Instruction* instruction : dead_) {
-      changed_ |= PruneInstruction(*instruction, effects_, prune);
-    }
-    if (computation.is_fused() || options_.use_call_analysis) {
-      changed_ |= PruneParameters(computation, effects_, prune);
+bool IsLoopOfCollectives(const Instruction& loop, SideEffects& effects) {
+  if (!loop.Is(Opcode::kWhile)) return false;
+  for (const Computation* callee : loop.callees()) {
+    for (const Instruction* instruction : callee->instructions()) {
+      if (effects.Has(*instruction) && !IsUnconstrainedCollective(*instruction)) return false;
     }
   }
+  return true;
+}
 
-  bool MayRemove(const Instruction& dead) {
-    if (dead.Is(Opcode::kParameter)) return false;
-    if (AnnotatesLiveValue(dead) && !dead.parent()->is_fused()) return false;
-    if (!effects_.Has(dead)) return true;
-    if (IsCustomCallTo(dead, "tpu_custom_call")) {
-      return dead.FrontendAttribute("xla_allow_dce_side_effecting_op") == "true";
-    }
-    return options_.remove_cross_partition_collective_ops &&
-           (IsUnconstrainedCollective(dead) || IsLoopOfCollectives(dead));
+bool MayRemove(const Instruction& dead, SideEffects& effects, const DceOptions& options) {
+  if (dead.Is(Opcode::kParameter)) return false;
+  if (AnnotatesLiveValue(dead) && !dead.parent()->is_fused()) return false;
+  if (!effects.Has(dead)) return true;
+  if (IsCustomCallTo(dead, "tpu_custom_call")) {
+    return dead.FrontendAttribute("xla_allow_dce_side_effecting_op") == "true";
   }
+  return options.remove_cross_partition_collective_ops &&
+         (IsUnconstrainedCollective(dead) || IsLoopOfCollectives(dead, effects));
+}
 
-  bool IsLoopOfCollectives(const Instruction& loop) {
-    if (!loop.Is(Opcode::kWhile)) return false;
-    for (const Computation* callee : loop.callees()) {
-      for (const Instruction* instruction : callee->instructions()) {
-        if (effects_.Has(*instruction) && !IsUnconstrainedCollective(*instruction)) return false;
+void RemoveDeadInstructions(Computation& computation, Editor& editor, const DceOptions& options) {
+  if (computation.is_fused()) DropUnreadOutputs(*computation.fusion(), editor);
+  std::vector<Instruction*> dead;
+  for (Instruction* i : computation.instructions()) {
+    if (i->is_dead() && MayRemove(*i, editor.effects(), options)) dead.push_back(i);
+  }
+  const PruneOptions prune = {.call_parameters = options.use_call_analysis};
+  for (Instruction* instruction : dead) editor.Prune(*instruction, prune);
+  if (computation.is_fused() || options.use_call_analysis) {
+    editor.NoteChange(PruneParameters(computation, editor.effects(), prune));
+  }
+}
+
+// Starts from the entry, and then from whatever is on a thread that must be left alone. A
+// computation's callees are looked up after its visit. Returns what was reached, by id.
+std::vector<bool> VisitReachable(const Editor& editor,
+                                 absl::FunctionRef<void(Computation&)> visit) {
+  std::vector<bool> reached(editor.module().id_bound());
+  std::vector<Computation*> stack;
+  const auto reach = [&](Computation* computation) {
+    if (reached[computation->id()]) return;
+    reached[computation->id()] = true;
+    stack.push_back(computation);
+  };
+  const auto visit_from = [&](Computation* start) {
+    reach(start);
+    while (!stack.empty()) {
+      Computation& computation = *stack.back();
+      stack.pop_back();
+      if (editor.IsOnChosenThread(computation)) visit(computation);
+      for (const Instruction* instruction : computation.CallingInstructions()) {
+        std::ranges::for_each(instruction->callees(), reach);
       }
     }
-    return true;
+  };
+  visit_from(editor.module().entry());
+  for (Computation* computation : editor.module().computations()) {
+    if (!editor.IsOnChosenThread(*computation)) visit_from(computation);
   }
-
-  Module& module_;
-  const PassContext& context_;
-  const DceOptions& options_;
-  SideEffects effects_;
-  std::vector<Instruction*> dead_;
-  bool changed_ = false;
-};
+  return reached;
+}
 
 }  // namespace
 
+void EliminateDeadCode(Editor& editor, const DceOptions& options) {
+  std::vector<bool> reached =
+      VisitReachable(editor, [&](Computation& c) { RemoveDeadInstructions(c, editor, options); });
+  // Dropping a parameter can remove a caller of something that had been reached already.
+  if (options.use_call_analysis) reached = VisitReachable(editor, [](Computation&) {});
+  for (Computation* computation : editor.module().computations()) {
+    if (!reached[computation->id()]) editor.Remove(*computation);
+  }
+}
+
 PassResult RunDce(Module& module, const PassContext& context, const DceOptions& options) {
-  return DeadCodeRemover(module, context, options).Run();
+  Editor editor(module, context);
+  EliminateDeadCode(editor, options);
+  return editor.Finish();
 }
 
 PassInfo DescribeDce() {

@@ -6,6 +6,8 @@
 
 namespace hlo {
 
+class Editor;
+
 struct DceOptions {
   // Also remove dead collectives whose side effect comes only from their channel or opcode, and
   // dead loops that have no other side effect.
@@ -15,5 +17,8 @@ struct DceOptions {
 };
 
 PassResult RunDce(Module& module, const PassContext& context = {}, const DceOptions& options = {});
+
+// The same as the last step of another pass.
+void EliminateDeadCode(Editor& editor, const DceOptions& options = {});
 
 }  // namespace hlo

@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/rewrite/rewriter.h"
-
 namespace hlo {
 namespace {
 
@@ -62,44 +60,40 @@ void NarrowResult(Instruction& fusion, const IntList& kept) {
   }
 }
 
-void KeepSeveralOutputs(Instruction& fusion, const IntList& kept, SideEffects& effects) {
+void KeepSeveralOutputs(Instruction& fusion, const IntList& kept, Editor& editor) {
   for (Instruction* user : fusion.users()) {
     user->Set(attr::kIndex, std::ranges::lower_bound(kept, user->Get(attr::kIndex)) - kept.begin());
   }
-  Rewriter inside(*fusion.callee(), effects);
   Instruction* root = fusion.callee()->root();
   std::vector<Instruction*> outputs;
   for (const int64_t index : kept) outputs.push_back(root->operand(index));
-  inside.BuildFor(root);
-  inside.Replace(root, inside.Tuple(outputs), {.relay = true, .any_shape = true});
+  editor.ReplaceAsIs(*root, editor.At(*root).Tuple(outputs), {.relay = true, .any_shape = true});
 }
 
-void KeepOneOutput(Instruction& fusion, int64_t index, SideEffects& effects) {
-  Computation& fused = *fusion.callee();
-  Rewriter outside(*fusion.parent(), effects);
+void KeepOneOutput(Instruction& fusion, int64_t index, Editor& editor) {
   for (Instruction* user : std::vector(fusion.users().begin(), fusion.users().end())) {
-    if (outside.Replace(user, &fusion, {.sharding_safe = true, .relay = true})) continue;
-    // This user needs a sharding or a place of its own.
-    outside.BuildFor(user);
-    outside.Replace(user, outside.Add({Opcode::kCopy, user->shape(), {&fusion}}));
+    if (editor.ReplaceAsIs(*user, &fusion, {.sharding_safe = true, .relay = true})) continue;
+    // This user needs a sharding, a layout or a place of its own.
+    editor.ReplaceAsIs(*user, editor.At(*user).Add({Opcode::kCopy, user->shape(), {&fusion}}));
   }
-  Rewriter(fused, effects).Redirect(fused.root(), fused.root()->operand(index));
+  Computation& fused = *fusion.callee();
+  editor.In(fused).Redirect(fused.root(), fused.root()->operand(index));
 }
 
 }  // namespace
 
-bool DropUnreadOutputs(Instruction& fusion, SideEffects& effects) {
-  if (!MayNarrow(fusion)) return false;
+void DropUnreadOutputs(Instruction& fusion, Editor& editor) {
+  if (!MayNarrow(fusion)) return;
   const IntList kept = OutputsRead(fusion);
-  if (kept.size() == fusion.shape().tuple_size()) return false;
-  if (!SideEffectsAllow(*fusion.callee(), kept, effects)) return false;
+  if (kept.size() == fusion.shape().tuple_size()) return;
+  if (!SideEffectsAllow(*fusion.callee(), kept, editor.effects())) return;
+  editor.NoteChange();
   NarrowResult(fusion, kept);
   if (kept.size() == 1) {
-    KeepOneOutput(fusion, kept[0], effects);
+    KeepOneOutput(fusion, kept[0], editor);
   } else {
-    KeepSeveralOutputs(fusion, kept, effects);
+    KeepSeveralOutputs(fusion, kept, editor);
   }
-  return true;
 }
 
 }  // namespace hlo

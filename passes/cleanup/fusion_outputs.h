@@ -2,13 +2,12 @@
 
 #pragma once
 
-#include "lib/ir/module.h"
-#include "lib/ir/side_effects.h"
+#include "lib/rewrite/editor.h"
 
 namespace hlo {
 
-// Returns whether it changed anything. With one output left, the fusion stops being a tuple and
+// With one output left, the fusion stops being a tuple and
 // replaces its users. The fused computation is then left with dead code, which must be pruned.
-bool DropUnreadOutputs(Instruction& fusion, SideEffects& effects);
+void DropUnreadOutputs(Instruction& fusion, Editor& editor);
 
 }  // namespace hlo

@@ -59,21 +59,19 @@ bool IsMergeableConstant(const Instruction& instruction) {
 
 }  // namespace
 
-bool MergeConstants(Rewriter& rewriter,
+void MergeConstants(Computation& computation, Editor& editor,
                     absl::FunctionRef<Shape(const Instruction&)> compared_shape) {
-  const Computation& computation = rewriter.computation();
   absl::InlinedVector<Instruction*, 8> constants;
   bool has_domains = false;
   for (Instruction* instruction : computation.instructions()) {
     if (IsMergeableConstant(*instruction)) constants.push_back(instruction);
     has_domains |= instruction->Is(Opcode::kDomain);
   }
-  if (constants.size() < 2) return false;
+  if (constants.size() < 2) return;
 
   std::vector<uint32_t> domains;
   if (has_domains) domains = NumberDomains(computation);
   absl::flat_hash_map<ConstantKey, Instruction*> firsts;
-  bool changed = false;
   for (Instruction* constant : constants) {
     if (constant->is_removed()) continue;
     const Shape compared = compared_shape(*constant);
@@ -83,15 +81,13 @@ bool MergeConstants(Rewriter& rewriter,
     const ConstantKey key{&constant->literal(), is_exact ? constant->shape() : compared,
                           has_domains ? domains[constant->id()] : 0};
     Instruction* first = firsts.emplace(key, constant).first->second;
-    if (first == constant || constant->has_control_edges() || !ArePinnedAlike(*first, *constant))
-      continue;
+    if (first == constant || constant->has_control_edges()) continue;
+    if (!ArePinnedAlike(*first, *constant)) continue;
     if (first->shape() != constant->shape() && IsLayoutObserved(*constant)) continue;
     if (constant->is_root() && !MayBecomeRoot(*first)) continue;
-    rewriter.Redirect(constant, first);
-    rewriter.Remove(constant);
-    changed = true;
+    editor.In(computation).Substitute(constant, first);
+    editor.NoteChange();
   }
-  return changed;
 }
 
 bool MayBecomeRoot(const Instruction& value) {

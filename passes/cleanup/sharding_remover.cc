@@ -3,11 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
 #include "lib/ir/walk.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -45,53 +46,44 @@ const ShardingCall* FindShardingCall(const Instruction* call) {
   return found != std::end(kShardingCalls) ? found : nullptr;
 }
 
-// Makes the users of `call` read its operand. Returns whether that changed anything.
-bool BypassShardingCall(Instruction* call, Rewriter& rewriter) {
-  Instruction* value = call->operand(0);
+// Makes the users of `call` read its operand.
+void BypassShardingCall(Instruction& call, Editor& editor) {
+  Instruction* value = call.operand(0);
   // Dead code is invalid in a fusion, and would carry off the control edges.
-  if (call->parent()->is_fused() || call->has_control_edges()) return rewriter.Replace(call, value);
-  if (call->is_dead() || !rewriter.CanReplace(*call, *value)) return false;
-  rewriter.Redirect(call, value);
-  return true;
+  if (call.parent()->is_fused() || call.has_control_edges()) {
+    editor.ReplaceAsIs(call, value);
+  } else if (!call.is_dead() && editor.NoteChange(editor.At(call).CanReplace(call, *value))) {
+    editor.At(call).Redirect(&call, value);
+  }
 }
 
-bool RetireShardingCall(Instruction* call, Rewriter& rewriter) {
-  if (call->is_removed() || !call->is_dead() || call->parent()->is_fused()) return false;
-  const ShardingCall::Remains remains = FindShardingCall(call)->remains;
-  if (remains == ShardingCall::Remains::kNothing) {
-    rewriter.Remove(call);
-    return true;
+void RetireShardingCall(Instruction& call, Editor& editor) {
+  if (call.is_removed() || !call.is_dead() || call.parent()->is_fused()) return;
+  const ShardingCall::Remains remains = FindShardingCall(&call)->remains;
+  if (editor.NoteChange(remains == ShardingCall::Remains::kNothing)) {
+    editor.At(call).Remove(&call);
+  } else if (remains == ShardingCall::Remains::kCopy &&
+             Compatible(call.shape(), call.operand(0)->shape())) {
+    editor.ReplaceAsIs(call, editor.At(call).Add({Opcode::kCopy, call.shape(), call.operands()}));
   }
-  if (remains == ShardingCall::Remains::kItself) return false;
-  if (!Compatible(call->shape(), call->operand(0)->shape())) return false;
-  rewriter.BuildFor(call);
-  return rewriter.Replace(call, rewriter.Add({Opcode::kCopy, call->shape(), call->operands()}));
-}
-
-bool RemoveShardingCalls(Computation& computation, SideEffects& effects) {
-  if (std::ranges::none_of(computation.instructions(), FindShardingCall)) return false;
-  std::vector<Instruction*> calls = PostOrder(computation);
-  std::erase_if(calls, [](const Instruction* i) { return FindShardingCall(i) == nullptr; });
-
-  // Operands first moves each use once, even in a chain of calls. The copies are named users first.
-  Rewriter rewriter(computation, effects);
-  bool changed = false;
-  for (Instruction* call : calls) {
-    if (!call->is_removed()) changed |= BypassShardingCall(call, rewriter);
-  }
-  std::ranges::reverse(calls);
-  for (Instruction* call : calls) changed |= RetireShardingCall(call, rewriter);
-  return changed;
 }
 
 PassResult RunShardingRemover(Module& module, const PassContext& context) {
-  SideEffects effects;
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (!context.Includes(*computation) || computation->async_start() != nullptr) continue;
-    changed |= RemoveShardingCalls(*computation, effects);
-  }
-  return changed;
+  Editor editor(module, context);
+  editor.ForEachComputation(
+      {.opcodes = {Opcode::kCustomCall}, .fusions = true}, [&](Computation& computation) {
+        if (std::ranges::none_of(computation.instructions(), FindShardingCall)) return;
+        std::vector<Instruction*> calls = PostOrder(computation);
+        std::erase_if(calls, std::not_fn(FindShardingCall));
+        // Operands first moves each use once, even in a chain of calls. The copies are named users
+        // first.
+        for (Instruction* call : calls) {
+          if (!call->is_removed()) BypassShardingCall(*call, editor);
+        }
+        std::ranges::reverse(calls);
+        for (Instruction* call : calls) RetireShardingCall(*call, editor);
+      });
+  return editor.Finish();
 }
 
 }  // namespace

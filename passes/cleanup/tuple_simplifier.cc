@@ -8,7 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "lib/ir/walk.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -52,42 +52,28 @@ Instruction* FindPackedValue(Instruction& read) {
 }
 
 // Null if neither rule applies.
-Instruction* FindTupleShortcut(Instruction& instruction) {
+Instruction* FindTupleShortcut(Instruction* x) {
   Instruction* shortcut = nullptr;
-  if (IsPlain(instruction, Opcode::kTuple)) shortcut = FindReassembledTuple(instruction);
-  if (IsPlain(instruction, Opcode::kGetTupleElement)) shortcut = FindPackedValue(instruction);
-  return shortcut != nullptr && Compatible(shortcut->shape(), instruction.shape()) ? shortcut
-                                                                                   : nullptr;
-}
-
-bool SimplifyTuples(Computation& computation, SideEffects& effects) {
-  const auto has_shortcut = [](Instruction* instruction) {
-    return FindTupleShortcut(*instruction) != nullptr;
-  };
-  if (!computation.MayHave(Opcode::kGetTupleElement)) return false;
-  if (std::ranges::none_of(computation.instructions(), has_shortcut)) return false;
-
-  Rewriter rewriter(computation, effects);
-  bool changed = false;
-  for (Instruction* instruction : PostOrder(computation)) {
-    if (instruction->is_removed()) continue;
-    if (Instruction* shortcut = FindTupleShortcut(*instruction)) {
-      const bool relay = instruction->Is(Opcode::kGetTupleElement);
-      changed |= rewriter.Replace(instruction, shortcut, {.sharding_safe = true, .relay = relay});
-    }
-  }
-  return changed;
+  if (IsPlain(*x, Opcode::kTuple)) shortcut = FindReassembledTuple(*x);
+  if (IsPlain(*x, Opcode::kGetTupleElement)) shortcut = FindPackedValue(*x);
+  return shortcut != nullptr && Compatible(shortcut->shape(), x->shape()) ? shortcut : nullptr;
 }
 
 PassResult RunTupleSimplifier(Module& module, const PassContext& context,
                               const TupleSimplifierOptions& options) {
-  SideEffects effects;
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (options.exclude_entry_computation && computation->is_entry()) continue;
-    if (context.Includes(*computation)) changed |= SimplifyTuples(*computation, effects);
-  }
-  return changed;
+  Editor editor(module, context);
+  editor.ForEachComputation(Walk::Everywhere({Opcode::kGetTupleElement}), [&](Computation& c) {
+    if (options.exclude_entry_computation && c.is_entry()) return;
+    if (std::ranges::none_of(c.instructions(), FindTupleShortcut)) return;
+    for (Instruction* instruction : PostOrder(c)) {
+      Instruction* shortcut = instruction->is_removed() ? nullptr : FindTupleShortcut(instruction);
+      if (shortcut == nullptr) continue;
+      if (shortcut->shape() != instruction->shape() && editor.after_backend()) continue;
+      const bool relay = instruction->Is(Opcode::kGetTupleElement);
+      editor.ReplaceAsIs(*instruction, shortcut, {.sharding_safe = true, .relay = relay});
+    }
+  });
+  return editor.Finish();
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ bool ForwardResult(const Instruction& conditional, Instruction& read, CallGroup&
     }
   }
   if (common->parent() == conditional.parent()) {
-    return group.RewriterAt(read).Replace(&read, common, {.sharding_safe = true});
+    return group.editor().ReplaceAsIs(read, common, {.sharding_safe = true});
   }
   if (!MayCopyForEachUser(*common) || !MayRedirectToConstant(read, *common)) return false;
   RedirectToConstant(read, *common, group);
@@ -117,7 +117,7 @@ class BranchOperand {
     for (Instruction* read : ReadsOf(parameter())) {
       if (!is_constant(read)) continue;
       RedirectToConstant(*read, *constants[IndexRead(*read)], group_);
-      group_.RewriterAt(*read).Remove(read);
+      group_.editor().At(*read).Remove(read);
     }
     return true;
   }
@@ -151,15 +151,12 @@ class BranchOperand {
 
 }  // namespace
 
-bool ForwardCommonResults(CallGroup& conditionals) {
+bool ForwardCommonResults(Instruction& conditional, CallGroup& group) {
+  // What reads the result also waits for the control predecessors and the side effects.
+  if (MustStay(conditional, group.effects())) return false;
   bool changed = false;
-  for (const Instruction* conditional : conditionals.members()) {
-    // What reads the result also waits for the control predecessors and the side effects.
-    if (conditional->is_removed() || MustStay(*conditional, conditionals.effects())) continue;
-    for (Instruction* read : ReadsOf(*conditional)) {
-      if (read->is_removed() || read->is_dead()) continue;
-      changed |= ForwardResult(*conditional, *read, conditionals);
-    }
+  for (Instruction* read : ReadsOf(conditional)) {
+    changed |= !read->is_removed() && !read->is_dead() && ForwardResult(conditional, *read, group);
   }
   return changed;
 }

@@ -9,7 +9,7 @@ namespace hlo {
 
 // A result element that every branch takes from the same outer value, or sets to the same constant,
 // is read from there.
-bool ForwardCommonResults(CallGroup& conditionals);
+bool ForwardCommonResults(Instruction& conditional, CallGroup& group);
 
 // Of result elements that are equal in every branch, only the first is read.
 bool MergeEqualResults(CallGroup& conditionals);

@@ -11,7 +11,6 @@
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/growth.h"
 #include "lib/rewrite/inline.h"
-#include "lib/support/check.h"
 
 namespace hlo {
 namespace {
@@ -63,26 +62,26 @@ bool CarriesOpenTransfer(const Instruction* value) {
   return value->Is(Opcode::kTuple) && std::ranges::any_of(value->operands(), is_open);
 }
 
-bool MayJoinGroup(const Instruction& instruction, const PassContext& context) {
+bool MayJoinGroup(const Instruction& instruction, const Editor& editor) {
   const auto is_free = [](const Instruction* value) {
     return !value->shape().holds_buffer() && !CarriesOpenTransfer(value);
   };
   const auto is_editable = [&](const Computation* callee) {
-    return context.Includes(*callee) && is_free(callee->root());
+    return editor.IsOnChosenThread(*callee) && is_free(callee->root());
   };
-  const Computation& parent = *instruction.parent();
-  return !instruction.is_opaque() && !IsPinned(instruction) && parent.async_start() == nullptr &&
-         context.Includes(parent) && std::ranges::all_of(instruction.callees(), is_editable) &&
+  return !instruction.is_opaque() && !IsPinned(instruction) &&
+         editor.Includes(*instruction.parent()) &&
+         std::ranges::all_of(instruction.callees(), is_editable) &&
          std::ranges::all_of(instruction.operands(), is_free);
 }
 
 // Those whose first callee is `callee`: by their other callees, then in module order.
 std::vector<Instruction*> SortedCallers(const Computation& callee, Opcode opcode,
-                                        const PassContext& context) {
+                                        const Editor& editor) {
   std::vector<Instruction*> callers;
   for (const auto [caller, slot] : callee.call_sites()) {
     if (slot != 0 || !caller->Is(opcode)) continue;
-    if (MayJoinGroup(*caller, context)) callers.push_back(caller);
+    if (MayJoinGroup(*caller, editor)) callers.push_back(caller);
   }
   std::ranges::sort(callers, [](const Instruction* a, const Instruction* b) {
     if (a->callees() != b->callees()) {
@@ -94,12 +93,12 @@ std::vector<Instruction*> SortedCallers(const Computation& callee, Opcode opcode
   return callers;
 }
 
-std::vector<CallGroup> GroupByCallees(InstructionSpan sorted, SideEffects& effects) {
+std::vector<CallGroup> GroupByCallees(InstructionSpan sorted, Editor& editor) {
   std::vector<CallGroup> groups;
   for (auto first = sorted.begin(); first != sorted.end();) {
     const auto differs = [&](const Instruction* i) { return i->callees() != (*first)->callees(); };
     const auto last = std::find_if(first, sorted.end(), differs);
-    groups.emplace_back(std::vector<Instruction*>(first, last), effects);
+    groups.emplace_back(std::vector<Instruction*>(first, last), editor);
     first = last;
   }
   return groups;
@@ -107,16 +106,10 @@ std::vector<CallGroup> GroupByCallees(InstructionSpan sorted, SideEffects& effec
 
 }  // namespace
 
-CallGroup::CallGroup(std::vector<Instruction*> members, SideEffects& effects)
+CallGroup::CallGroup(std::vector<Instruction*> members, Editor& editor)
     : members_(std::move(members)),
       callees_(members_.front()->callees().begin(), members_.front()->callees().end()),
-      effects_(&effects) {}
-
-Rewriter CallGroup::RewriterAt(const Instruction& instruction) const {
-  Rewriter rewriter(*instruction.parent(), *effects_);
-  rewriter.BuildFor(&instruction);
-  return rewriter;
-}
+      editor_(&editor) {}
 
 bool CallGroup::IsOwned(int64_t slot) const {
   return callee(slot).call_sites().size() == members_.size() && !callee(slot).is_entry();
@@ -130,7 +123,8 @@ bool CallGroup::Own(int64_t slot) {
   if (IsOwned(slot)) return true;
   if (!CanOwn(slot)) return false;
   callees_[slot] = CloneComputation(callee(slot));
-  for (Instruction* member : members_) member->SetCallee(slot, callees_[slot]);
+  for (Instruction* member : members_)
+    editor_->SetCallee({member, static_cast<uint32_t>(slot)}, *callees_[slot]);
   return true;
 }
 
@@ -145,12 +139,12 @@ bool CallGroup::OwnAll() {
 std::vector<bool> CallGroup::FindOrderingElements(int64_t operand) const {
   std::vector<bool> ordering(members_.front()->operand(operand)->shape().tuple_size());
   for (const Instruction* member : members_) {
-    if (!effects_->Has(*member) && member->control_successors().empty()) continue;
+    if (!effects().Has(*member) && member->control_successors().empty()) continue;
     const Instruction& tuple = *member->operand(operand);
     const bool is_by_element = tuple.Is(Opcode::kTuple);
     for (int64_t i = 0; i < std::ssize(ordering); ++i) {
       ordering[i] =
-          ordering[i] || MayFollowEffect(is_by_element ? *tuple.operand(i) : tuple, *effects_);
+          ordering[i] || MayFollowEffect(is_by_element ? *tuple.operand(i) : tuple, effects());
     }
   }
   return ordering;
@@ -161,41 +155,50 @@ bool CallGroup::HasMembersLeft() {
   return !members_.empty();
 }
 
-bool CallGroup::Apply(Rule rule) {
-  if (!HasMembersLeft()) return false;
-  const bool changed = rule(*this);
-  for (Instruction* value : std::exchange(discarded_, {})) {
-    if (value->is_removed() || !value->is_dead() || MustStay(*value, *effects_)) continue;
-    RewriterAt(*value).Prune(value);
-  }
-  return changed;
+bool CallGroup::Apply(bool (*rule)(CallGroup& group)) {
+  const bool changed = HasMembersLeft() && rule(*this);
+  PruneDiscarded();
+  return editor_->NoteChange(changed);
 }
 
-bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
-                      absl::FunctionRef<bool(CallGroup&)> visit) {
+bool CallGroup::ApplyToEach(bool (*rule)(Instruction& member, CallGroup& group)) {
+  bool changed = false;
+  for (Instruction* member : members_) changed |= !member->is_removed() && rule(*member, *this);
+  PruneDiscarded();
+  return editor_->NoteChange(changed);
+}
+
+void CallGroup::PruneDiscarded() {
+  for (Instruction* value : std::exchange(discarded_, {})) {
+    if (!value->is_removed() && value->is_dead() && !MustStay(*value, effects())) {
+      editor_->Prune(*value);
+    }
+  }
+}
+
+PassResult ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
+                            absl::FunctionRef<void(CallGroup&)> visit) {
   const auto is_called_so = [&](const Computation* callee) {
     const auto matches = [&](const CallSite& site) { return site.instruction->Is(opcode); };
     return std::ranges::any_of(callee->call_sites(), matches);
   };
-  if (std::ranges::none_of(module.computations(), is_called_so) || IsAfterBackend(module))
+  Editor editor(module, context);
+  if (std::ranges::none_of(module.computations(), is_called_so) || editor.after_backend()) {
     return false;
-
-  SideEffects effects;
+  }
   const auto sweep = [&](ComputationSpan callees) {
-    bool changed = false;
     for (const Computation* callee : callees) {
       if (!callee->is_in_module()) continue;
-      for (CallGroup& group : GroupByCallees(SortedCallers(*callee, opcode, context), effects)) {
-        changed |= visit(group);
+      for (CallGroup& group : GroupByCallees(SortedCallers(*callee, opcode, editor), editor)) {
+        visit(group);
       }
     }
-    return changed;
   };
   std::vector<Computation*> outer_first = CalleesFirstOrder(module);
   std::ranges::reverse(outer_first);
-  if (!sweep(outer_first)) return false;
-  sweep(CalleesFirstOrder(module));
-  return true;
+  sweep(outer_first);
+  if (editor.changed()) sweep(CalleesFirstOrder(module));
+  return editor.Finish();
 }
 
 bool MustStay(const Instruction& instruction, SideEffects& effects) {
@@ -210,13 +213,11 @@ bool IsCheapToCopy(const Computation& callee) {
          std::ranges::none_of(callee.instructions(), is_control_flow);
 }
 
-void InlineIfWorthwhile(Instruction& call, SideEffects& effects) {
-  Computation* callee = call.callee();
-  if (callee->call_sites().size() > 1 && !IsCheapToCopy(*callee)) return;
-  HLO_CHECK(InlineCall(call, effects).ok());
-  if (callee->call_sites().empty() && !callee->is_entry()) {
-    callee->module().RemoveComputation(callee);
-  }
+void InlineIfWorthwhile(Instruction& call, Editor& editor) {
+  Computation& callee = *call.callee();
+  if (callee.call_sites().size() > 1 && !IsCheapToCopy(callee)) return;
+  editor.Check(InlineCall(call, editor.effects()).status());
+  if (callee.call_sites().empty() && !callee.is_entry()) editor.Remove(callee);
 }
 
 }  // namespace hlo

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/pass.h"
 
 namespace hlo {
@@ -15,15 +15,13 @@ namespace hlo {
 // on holds for every member, and once it owns that callee.
 class CallGroup {
  public:
-  CallGroup(std::vector<Instruction*> members, SideEffects& effects);
+  CallGroup(std::vector<Instruction*> members, Editor& editor);
 
   InstructionSpan members() const { return members_; }
   ComputationSpan callees() const { return callees_; }
   Computation& callee(int64_t slot) const { return *callees_[slot]; }
-  SideEffects& effects() const { return *effects_; }
-
-  // A rewriter for what is built in the place of `instruction`.
-  Rewriter RewriterAt(const Instruction& instruction) const;
+  Editor& editor() const { return *editor_; }
+  SideEffects& effects() const { return editor_->effects(); }
 
   // Makes the members the only callers of a callee, by giving them a copy if need be. So pointers
   // into the callee do not last. Fails, having changed nothing, if the copy would be large.
@@ -41,36 +39,38 @@ class CallGroup {
   // Forgets the members that have been removed. Without any, the callees may be gone too.
   bool HasMembersLeft();
 
-  using Rule = absl::FunctionRef<bool(CallGroup& group)>;
-  // Runs `rule` if there is still a member, and returns whether it changed anything.
-  bool Apply(Rule rule);
+  // Runs `rule` if there is still a member. Both return whether it changed anything.
+  bool Apply(bool (*rule)(CallGroup& group));
+  // The same for each member that is still there.
+  bool ApplyToEach(bool (*rule)(Instruction& member, CallGroup& group));
 
  private:
+  void PruneDiscarded();
   bool IsOwned(int64_t slot) const;
   bool CanOwn(int64_t slot) const;
 
   std::vector<Instruction*> members_;
   std::vector<Computation*> callees_;
   std::vector<Instruction*> discarded_;
-  SideEffects* effects_;
+  Editor* editor_;
 };
 
-// Visits the groups of instructions with `opcode`, and returns whether a visit changed anything.
+// A pass that visits the groups of instructions with `opcode`.
 // Outer ones come first, since constants and unread results tell on what they hold. After a change
 // a second sweep goes outwards, as unused operands do, so a nest of any depth takes a single run.
 //
 // Left out are instructions that are opaque or pinned, carry buffers or open transfers, or stand in
 // an async wrapper; and all of a module that a backend has worked on, whose copies fit the loops
 // and branches as they are.
-bool ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
-                      absl::FunctionRef<bool(CallGroup&)> visit);
+PassResult ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
+                            absl::FunctionRef<void(CallGroup&)> visit);
 
 // Whether an instruction has to stay even if its value is not needed.
 bool MustStay(const Instruction& instruction, SideEffects& effects);
 
 // Inlines `call`, unless that would duplicate a large callee. A callee that this leaves uncalled is
 // removed.
-void InlineIfWorthwhile(Instruction& call, SideEffects& effects);
+void InlineIfWorthwhile(Instruction& call, Editor& editor);
 
 // Whether a callee is so small that a copy for one more caller costs less than a rule gains.
 bool IsCheapToCopy(const Computation& callee);

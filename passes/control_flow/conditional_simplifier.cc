@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "lib/analysis/conventions.h"
-#include "lib/analysis/run_time_sizes.h"
 #include "passes/control_flow/branch_plumbing.h"
 #include "passes/pass_info.h"
 
@@ -151,46 +150,36 @@ Instruction* SelectBranchValue(Instruction* selector, Instruction* first, Instru
   return SelectLeaves(is_first, first, second, b);
 }
 
-bool RemoveConditional(Instruction& conditional, CallGroup& group, const RunTimeSizes& sizes) {
-  Rewriter b = group.RewriterAt(conditional);
+bool RemoveConditional(Instruction& conditional, CallGroup& group) {
+  Editor& editor = group.editor();
+  Rewriter& b = editor.At(conditional);
   std::vector<Instruction*> calls;
   Instruction* value = nullptr;
   if (const std::optional<int64_t> branch = FindTakenBranch(conditional)) {
     // Its side effects wait for all operands, and all users for them. Inlined ones would not.
     if (group.effects().Has(*conditional.callee(*branch))) return false;
     value = calls.emplace_back(CallBranch(conditional, *branch, b));
-  } else if (!sizes.Affect(conditional) && ShouldSelect(conditional, group.effects())) {
+  } else if (ShouldSelect(conditional, group.effects()) && !editor.HasRunTimeSize(conditional)) {
     for (const int side : {0, 1}) calls.push_back(CallBranch(conditional, side, b));
     value = SelectBranchValue(conditional.operand(0), calls[0], calls[1], b);
   } else {
     return false;
   }
-  if (!b.Replace(&conditional, value)) {
-    b.DiscardUnused();
-    return false;
-  }
+  if (!editor.ReplaceAsIs(conditional, value)) return false;
   for (Instruction* call : calls) {
-    if (!call->is_removed()) InlineIfWorthwhile(*call, group.effects());
+    if (!call->is_removed()) InlineIfWorthwhile(*call, editor);
   }
   return true;
 }
 
 PassResult RunConditionalSimplifier(Module& module, const PassContext& context) {
-  const RunTimeSizes sizes(module);
-  const auto remove_conditionals = [&](CallGroup& conditionals) {
-    bool changed = false;
-    for (Instruction* member : conditionals.members()) {
-      if (!member->is_removed()) changed |= RemoveConditional(*member, conditionals, sizes);
-    }
-    return changed;
-  };
-  return ForEachCallGroup(module, context, Opcode::kConditional, [&](CallGroup& conditionals) {
-    bool changed = conditionals.Apply(remove_conditionals);
-    for (const auto rule : {ForwardCommonResults, MergeEqualResults, DropUnreadResults,
-                            UnwrapSingleResult, ShrinkBranchOperands}) {
-      changed |= conditionals.Apply(rule);
-    }
-    return changed;
+  return ForEachCallGroup(module, context, Opcode::kConditional, [](CallGroup& conditionals) {
+    conditionals.ApplyToEach(RemoveConditional);
+    conditionals.ApplyToEach(ForwardCommonResults);
+    conditionals.Apply(MergeEqualResults);
+    conditionals.Apply(DropUnreadResults);
+    conditionals.Apply(UnwrapSingleResult);
+    conditionals.Apply(ShrinkBranchOperands);
   });
 }
 

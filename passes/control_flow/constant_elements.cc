@@ -53,7 +53,7 @@ bool MayRedirectToConstant(const Instruction& read, const Instruction& constant)
 }
 
 void RedirectToConstant(Instruction& read, const Instruction& constant, CallGroup& group) {
-  Rewriter b = group.RewriterAt(read);
+  Rewriter& b = group.editor().At(read);
   Instruction* copy = constant.Is(Opcode::kBroadcast)
                           ? b.Clone(constant, {b.Clone(*constant.operand(0), {})})
                           : b.Clone(constant, {});

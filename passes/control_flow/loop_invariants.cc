@@ -68,20 +68,17 @@ bool SinkConstants(CallGroup& loops, Sinking sinking) {
 
 }  // namespace
 
-bool ForwardUnchangedElements(CallGroup& loops) {
+bool ForwardUnchangedElements(Instruction& loop, CallGroup& loops) {
+  // What reads the loop's result also waits for its control predecessors and side effects.
+  if (MustStay(loop, loops.effects()) || !IsPlainTuple(loop.operand(0))) return false;
   bool changed = false;
-  for (const Instruction* loop : loops.members()) {
-    // What reads the loop's result also waits for its control predecessors and side effects.
-    if (loop->is_removed() || MustStay(*loop, loops.effects())) continue;
-    if (!IsPlainTuple(loop->operand(0))) continue;
-    for (Instruction* read : ReadsOf(*loop)) {
-      if (read->is_removed() || loop->is_removed()) continue;
-      Instruction* initial = loop->operand(0)->operand(IndexRead(*read));
-      // A token that comes out of the loop orders its users after it.
-      if (!read->shape().is_array() || !AcceptsShape(*read, initial->shape())) continue;
-      if (!StaysAt(*initial, BodyOf(loops), IndexRead(*read))) continue;
-      changed |= loops.RewriterAt(*read).Replace(read, initial, {.sharding_safe = true});
-    }
+  for (Instruction* read : ReadsOf(loop)) {
+    if (read->is_removed() || loop.is_removed()) continue;
+    Instruction* initial = loop.operand(0)->operand(IndexRead(*read));
+    // A token that comes out of the loop orders its users after it.
+    if (!read->shape().is_array() || !AcceptsShape(*read, initial->shape())) continue;
+    if (!StaysAt(*initial, BodyOf(loops), IndexRead(*read))) continue;
+    changed |= loops.editor().ReplaceAsIs(*read, initial, {.sharding_safe = true});
   }
   return changed;
 }

@@ -79,12 +79,12 @@ class StateLiveness {
   std::vector<const Instruction*> pending_;
 };
 
-void RemoveDeadCode(Computation& computation, SideEffects& effects) {
-  Rewriter rewriter(computation, effects);
+void RemoveDeadCode(Computation& computation, Editor& editor) {
+  Rewriter& rewriter = editor.In(computation);
   std::vector<Instruction*> order = PostOrder(computation);
   std::ranges::reverse(order);
-  for (Instruction* instruction : order) {
-    if (instruction->is_dead() && !MustStay(*instruction, effects)) rewriter.Remove(instruction);
+  for (Instruction* i : order) {
+    if (i->is_dead() && !MustStay(*i, editor.effects())) rewriter.Remove(i);
   }
 }
 
@@ -173,7 +173,7 @@ bool DropDeadElements(CallGroup& loops) {
   if (cost > liveness.DeadInBody() || !loops.OwnAll()) return false;
 
   RearrangeRoot(BodyOf(loops), live, loops);
-  for (Computation* callee : loops.callees()) RemoveDeadCode(*callee, loops.effects());
+  for (Computation* callee : loops.callees()) RemoveDeadCode(*callee, loops.editor());
   RearrangeState(loops, live);
   return true;
 }

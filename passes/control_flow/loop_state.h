@@ -24,7 +24,7 @@ bool HasElementwiseState(const CallGroup& loops);
 std::vector<bool> FindMovedElements(const Computation& body);
 
 // Code after the loop reads an element that never changes from the initial value instead.
-bool ForwardUnchangedElements(CallGroup& loops);
+bool ForwardUnchangedElements(Instruction& loop, CallGroup& loops);
 
 // The body and the condition get their own copy of an element that is constant throughout: of
 // scalars and of what the body rewrites anyway, or of all.

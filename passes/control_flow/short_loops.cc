@@ -72,34 +72,23 @@ std::optional<int> ShortTripCount(const Instruction& loop) {
   return std::nullopt;
 }
 
+}  // namespace
+
 bool RemoveIfShort(Instruction& loop, CallGroup& loops) {
   if (!Compatible(loop.shape(), loop.operand(0)->shape())) return false;
   const std::optional<int> trips = ShortTripCount(loop);
   if (!trips || loops.effects().Has(*loop.while_condition())) return false;
-  Rewriter b = loops.RewriterAt(loop);
-  if (*trips == 0) return b.Replace(&loop, loop.operand(0));
+  Editor& editor = loops.editor();
+  if (*trips == 0) return editor.ReplaceAsIs(loop, loop.operand(0));
 
   // Its side effects wait for the whole operand, and all users for them. Inlined ones would not.
   if (loops.effects().Has(loop)) return false;
   if (loop.FrontendAttribute("skip-simplify-while-loops_trip-count-one") == "true") return false;
   Instruction* call =
-      b.Add({Opcode::kCall, loop.shape(), loop.operands(), {}, {loop.while_body()}});
-  if (!b.Replace(&loop, call)) {
-    b.DiscardUnused();
-    return false;
-  }
-  InlineIfWorthwhile(*call, loops.effects());
+      editor.At(loop).Add({Opcode::kCall, loop.shape(), loop.operands(), {}, {loop.while_body()}});
+  if (!editor.ReplaceAsIs(loop, call)) return false;
+  InlineIfWorthwhile(*call, editor);
   return true;
-}
-
-}  // namespace
-
-bool RemoveShortLoops(CallGroup& loops) {
-  bool changed = false;
-  for (Instruction* loop : loops.members()) {
-    if (!loop->is_removed()) changed |= RemoveIfShort(*loop, loops);
-  }
-  return changed;
 }
 
 }  // namespace hlo

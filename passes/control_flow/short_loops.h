@@ -7,6 +7,6 @@
 namespace hlo {
 
 // Replaces a loop that never runs by its initial value, and one that runs once by its body.
-bool RemoveShortLoops(CallGroup& loops);
+bool RemoveIfShort(Instruction& loop, CallGroup& loops);
 
 }  // namespace hlo

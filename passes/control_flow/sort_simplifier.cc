@@ -25,10 +25,10 @@ std::vector<bool> FindNeededOperands(const Instruction& sort) {
 }
 
 void DropComparatorParameters(Computation& comparator, const std::vector<bool>& needed,
-                              SideEffects& effects) {
+                              Editor& editor) {
   const std::vector<Instruction*> parameters(comparator.parameters().begin(),
                                              comparator.parameters().end());
-  Rewriter b(comparator, effects);
+  Rewriter& b = editor.In(comparator);
   int64_t next_number = 0;
   for (Instruction* parameter : parameters) {
     if (needed[parameter->parameter_number() / 2]) {
@@ -54,7 +54,7 @@ bool DropSortOperands(CallGroup& group) {
   const Arrangement kept = KeepElements(needed);
   if (kept.empty() || kept.size() == needed.size() || !group.Own(0)) return false;
 
-  DropComparatorParameters(group.callee(0), needed, group.effects());
+  DropComparatorParameters(group.callee(0), needed, group.editor());
   std::vector<Instruction*> operands;
   for (const ElementSource& source : kept) operands.push_back(sort.operand(source.element));
   for (Instruction* operand : sort.operands()) group.Discard(operand);
@@ -67,12 +67,9 @@ bool DropSortOperands(CallGroup& group) {
 // Sorts that share a comparator go their own ways: to sort less is worth a copy of it.
 PassResult RunSortSimplifier(Module& module, const PassContext& context) {
   return ForEachCallGroup(module, context, Opcode::kSort, [](CallGroup& sorts) {
-    bool changed = false;
     for (Instruction* sort : sorts.members()) {
-      if (sort->is_removed()) continue;
-      changed |= CallGroup({sort}, sorts.effects()).Apply(DropSortOperands);
+      if (!sort->is_removed()) CallGroup({sort}, sorts.editor()).Apply(DropSortOperands);
     }
-    return changed;
   });
 }
 

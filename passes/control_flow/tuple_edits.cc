@@ -64,7 +64,7 @@ Instruction* ElementOf(Instruction* value, int64_t index, Rewriter& b) {
 }
 
 void RearrangeOperands(Instruction& tuple, const Arrangement& arrangement, CallGroup& group) {
-  Rewriter b = group.RewriterAt(tuple);
+  Rewriter& b = group.editor().At(tuple);
   std::vector<Instruction*> operands;
   for (const auto [element, part] : arrangement) {
     Instruction* whole = tuple.operand(element);
@@ -91,7 +91,7 @@ void RenumberReads(Instruction& value, int64_t old_size, const Arrangement& arra
       inner->SetOperand(0, &value);
       inner->Set(attr::kIndex, position + IndexRead(*inner));
     }
-    group.RewriterAt(*read).Remove(read);
+    group.editor().At(*read).Remove(read);
   }
 }
 
@@ -166,9 +166,8 @@ void RearrangeOperand(Instruction& user, int64_t operand, const Arrangement& arr
   // A conditional may pass one tuple to several branches.
   if (!IsPlainTuple(tuple) || tuple->user_count() > 1 || tuple->is_root() ||
       user.operand_count() > 1) {
-    Rewriter b = group.RewriterAt(user);
     group.Discard(tuple);
-    tuple = CopyAsTuple(tuple, b);
+    tuple = CopyAsTuple(tuple, group.editor().At(user));
     user.SetOperand(operand, tuple);
   }
   Rearrange(*tuple, arrangement, group);
@@ -177,9 +176,8 @@ void RearrangeOperand(Instruction& user, int64_t operand, const Arrangement& arr
 void RearrangeRoot(Computation& callee, const Arrangement& arrangement, CallGroup& group) {
   Instruction* root = callee.root();
   if (!IsPlainTuple(root) || root->user_count() > 0) {
-    Rewriter b(callee, group.effects());
     group.Discard(root);
-    callee.set_root(CopyAsTuple(root, b));
+    callee.set_root(CopyAsTuple(root, group.editor().In(callee)));
   }
   Rearrange(*callee.root(), arrangement, group);
 }
@@ -191,14 +189,11 @@ void UnwrapSingleElement(Instruction& value, CallGroup& group) {
   value.set_annotations(annotations);
   value.set_shape(value.shape().element(0));
 
-  Rewriter rewriter = group.RewriterAt(value);
   for (Instruction* read : ReadsOf(value)) {
     if (read->is_root() && !RootMayHaveSharding(*read->parent(), value.sharding())) {
       value.set_sharding({});
     }
-    rewriter.RelayControlEdges(read, &value);
-    rewriter.Redirect(read, &value);
-    rewriter.Remove(read);
+    group.editor().At(value).Substitute(read, &value);
   }
 }
 

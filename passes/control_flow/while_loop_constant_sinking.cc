@@ -9,7 +9,7 @@ namespace {
 
 PassResult RunWhileLoopConstantSinking(Module& module, const PassContext& context) {
   return ForEachCallGroup(module, context, Opcode::kWhile, [](CallGroup& loops) {
-    return loops.HasMembersLeft() && HasElementwiseState(loops) && loops.Apply(SinkAllConstants);
+    if (loops.HasMembersLeft() && HasElementwiseState(loops)) loops.Apply(SinkAllConstants);
   });
 }
 

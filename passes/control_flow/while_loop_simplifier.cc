@@ -9,15 +9,14 @@ namespace hlo {
 namespace {
 
 // Each rule but the last leaves elements unread, which the last then drops.
-bool SimplifyLoops(CallGroup& loops) {
-  bool changed = loops.Apply(RemoveShortLoops);
-  if (!loops.HasMembersLeft() || !HasElementwiseState(loops)) return changed;
-  while (loops.Apply(FlattenNestedElements)) changed = true;
-  changed |= loops.Apply(ForwardUnchangedElements);
-  changed |= loops.Apply(SinkScalarConstants);
-  changed |= loops.Apply(MergeEqualElements);
-  changed |= loops.Apply(DropDeadElements);
-  return changed;
+void SimplifyLoops(CallGroup& loops) {
+  loops.ApplyToEach(RemoveIfShort);
+  if (!loops.HasMembersLeft() || !HasElementwiseState(loops)) return;
+  while (loops.Apply(FlattenNestedElements)) continue;
+  loops.ApplyToEach(ForwardUnchangedElements);
+  loops.Apply(SinkScalarConstants);
+  loops.Apply(MergeEqualElements);
+  loops.Apply(DropDeadElements);
 }
 
 PassResult RunWhileLoopSimplifier(Module& module, const PassContext& context) {

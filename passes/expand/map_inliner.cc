@@ -9,7 +9,6 @@
 #include "lib/analysis/run_time_sizes.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/rewriter.h"
-#include "lib/rewrite/variant.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -35,7 +34,7 @@ Instruction* ApplyToArrays(const Instruction& map, Rewriter& b) {
   const Instruction& root = *map.callee()->root();
   if (root.Is(Opcode::kParameter)) return map.operand(root.parameter_number());
   if (root.Is(Opcode::kConstant)) {
-    return b.Broadcast(AddVariant(b, root, root.operation()), map.shape(), {});
+    return b.Broadcast(b.Variant(root, root.operation()), map.shape(), {});
   }
   std::vector<Instruction*> operands;
   for (const Instruction* parameter : root.operands()) {

@@ -1,7 +1,6 @@
 // Computes a dot or a convolution in the type of its operands, where that is wider than its result
 // type, and converts afterwards.
 
-#include "lib/rewrite/variant.h"
 #include "lib/types/float_format.h"
 #include "passes/expand/expander.h"
 #include "passes/pass_info.h"
@@ -22,7 +21,7 @@ bool NarrowsItsResult(const Instruction& product) {
 Instruction* CastResult(Instruction& product, Rewriter& b) {
   Operation wide = product.operation();
   wide.shape = product.shape().WithElementType(WiderOperandType(product));
-  Instruction* exact = AddVariant(b, product, wide);
+  Instruction* exact = b.Variant(product, wide);
   // The origin belongs to the rounded value.
   if (exact->annotations().origin) exact->mutable_annotations().origin = {};
   return b.Add({Opcode::kConvert, product.shape(), {exact}});
