@@ -37,6 +37,9 @@ class Capture {
 // one: a literal whose element 0 is that value. Otherwise null.
 const Literal* SplatValueOf(const Instruction& x);
 
+// Whether `x` has just one user, and so goes when that is replaced.
+inline bool IsSingleUse(const Instruction& x) { return x.user_count() == 1 && !x.is_root(); }
+
 namespace match {
 
 // Says which instructions a pattern may look into. Any may be captured.
@@ -85,17 +88,16 @@ inline auto Any() {
   return If([](const Instruction& /*x*/) { return true; });
 }
 
-// What has just one user, and so goes when that is replaced.
 template <typename Pattern>
 auto OneUse(Pattern&& pattern) {
-  return Both(If([](const Instruction& x) { return x.user_count() == 1 && !x.is_root(); }),
-              std::forward<Pattern>(pattern));
+  return Both(If(IsSingleUse), std::forward<Pattern>(pattern));
 }
 
 // All elements are exactly `value`. 0 does not match -0.
 inline auto Splat(double value) {
   return [value](Instruction& x, Gate gate, Rest rest) {
-    const Literal* splat = SplatValueOf(x);
+    const Instruction& source = x.Is(Opcode::kBroadcast) ? *x.operand(0) : x;
+    const Literal* splat = source.Is(Opcode::kConstant) && gate(source) ? SplatValueOf(x) : nullptr;
     return splat != nullptr && splat->IsAll(value) && gate(x) && rest();
   };
 }

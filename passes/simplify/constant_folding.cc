@@ -5,18 +5,18 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
+#include "lib/build/arrays.h"
 #include "lib/eval/evaluator.h"
-#include "lib/ir/walk.h"
+#include "lib/rewrite/editor.h"
 #include "lib/rewrite/growth.h"
-#include "lib/rewrite/rewriter.h"
 #include "lib/types/literal_text.h"
 #include "passes/pass_info.h"
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/foldable.h"
+#include "passes/simplify/plain.h"
 #include "passes/simplify/portable.h"
 #include "passes/simplify/repetition.h"
 
@@ -52,26 +52,24 @@ bool IsWrittenOut(const Instruction& x) {
 
 class ConstantFolder {
  public:
-  ConstantFolder(const Module& module, const ConstantFoldingOptions& options)
-      : options_(options),
-        foldable_(module),
-        work_left_(
-            SaturatingAdd(options.max_work, kWorkPerInstruction * module.instruction_count())),
+  ConstantFolder(Editor& editor, const ConstantFoldingOptions& options)
+      : editor_(editor),
+        options_(options),
+        foldable_(editor),
+        work_left_(SaturatingAdd(options.max_work,
+                                 kWorkPerInstruction * editor.module().instruction_count())),
         growth_left_(kGrowthFactor * options.max_elements),
         evaluator_({.max_work = work_left_}) {}
 
-  bool Run(Computation& computation) {
+  void Run(Computation& computation) {
     FindConstantSubgraph(computation);
-    if (!MarkWanted()) return false;
+    if (!MarkWanted()) return;
     for (Node& node : nodes_) {
       if (node.wanted) Evaluate(node);
     }
-    Rewriter rewriter(computation, effects_);
-    bool changed = false;
     for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-      if (node->folds && node->value.shape()) changed |= Replace(*node, rewriter);
+      if (node->folds && node->value.shape()) Replace(*node);
     }
-    return changed;
   }
 
  private:
@@ -120,14 +118,14 @@ class ConstantFolder {
     const int64_t elements = ElementsIn(x.shape());
     int64_t owned = x.Is(Opcode::kConstant) ? elements : 0;
     for (const Instruction* operand : x.operands()) {
-      if (const Node* node = NodeOf(*operand); node != nullptr && algsimp::IsSingleUse(*operand)) {
+      if (const Node* node = NodeOf(*operand); node != nullptr && IsSingleUse(*operand)) {
         owned = std::max(owned, node->owned_elements);
       }
     }
     if (elements > std::max(owned, kIntermediateFactor * options_.max_elements)) return;
     const bool folds = x.shape().is_array() && !IsWrittenOut(x) &&
                        elements <= std::max(owned, options_.max_elements) &&
-                       foldable_.MayBecomeConstant(x);
+                       !(editor_.after_backend() && NeedsOwnBuffer(x));
     nodes_.push_back({&x, owned, folds, folds, x.user_count() + (x.is_root() ? 1 : 0)});
     progress_[x.id()].node = nodes_.size();
   }
@@ -189,28 +187,20 @@ class ConstantFolder {
   }
 
   // What repeats along a dimension stays a broadcast.
-  bool Replace(const Node& node, Rewriter& rewriter) {
+  void Replace(const Node& node) {
     Instruction& x = *node.instruction;
-    if (x.is_removed() || x.is_dead()) return false;
-    const std::optional<Repetition> repetition = FindRepetition(node.value);
-    const Literal& dense = repetition ? repetition->part : node.value;
-    if (!TextCanHold(dense)) return false;
-    const int64_t growth = dense.shape().element_count() - node.owned_elements;
-    if (growth > algsimp::kMaxDenseSplat) {
-      if (growth > growth_left_) return false;
-      growth_left_ -= growth;
-    }
-    rewriter.BuildFor(&x);
-    Instruction* constant = rewriter.Constant(repetition ? dense : dense.WithShape(x.shape()));
-    if (repetition) constant = rewriter.Broadcast(constant, x.shape(), repetition->dimensions);
-    if (rewriter.Replace(&x, constant)) return true;
-    rewriter.DiscardUnused();
-    return false;
+    if (x.is_removed() || x.is_dead()) return;
+    const Repetition repetition = FindRepetition(node.value);
+    const int64_t growth = repetition.part.shape().element_count() - node.owned_elements;
+    if (!TextCanHold(repetition.part) || growth > std::max(kMaxDenseSplat, growth_left_)) return;
+    if (growth > kMaxDenseSplat) growth_left_ -= growth;
+    editor_.Replace(
+        x, Broadcast(Constant(repetition.part), x.shape().dimensions(), repetition.dimensions));
   }
 
+  Editor& editor_;
   const ConstantFoldingOptions options_;
   Foldable foldable_;
-  SideEffects effects_;
   int64_t work_left_;  // For control flow; `evaluator_` has as much again for all else.
   int64_t growth_left_;
   Evaluator evaluator_;
@@ -224,14 +214,11 @@ class ConstantFolder {
 // The interpreter remembers the computations that it has run, so callees are finished first.
 PassResult RunConstantFolding(Module& module, const PassContext& context,
                               const ConstantFoldingOptions& options) {
-  ConstantFolder folder(module, options);
-  bool changed = false;
-  for (Computation* computation : CalleesFirstOrder(module)) {
-    if (context.Includes(*computation) && algsimp::MayRestructure(*computation)) {
-      changed |= folder.Run(*computation);
-    }
-  }
-  return changed;
+  Editor editor(module, context);
+  ConstantFolder folder(editor, options);
+  editor.ForEachComputation({{Opcode::kConstant, Opcode::kIota, Opcode::kGetDimensionSize}},
+                            [&folder](Computation& computation) { folder.Run(computation); });
+  return editor.Finish();
 }
 
 absl::Status CheckFoldingBudgets(const ConstantFoldingOptions& options) {

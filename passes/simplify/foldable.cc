@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/analysis/conventions.h"
-#include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/plain.h"
 #include "passes/simplify/portable.h"
 
 namespace hlo {
@@ -53,13 +52,6 @@ bool OnlyComputes(Opcode opcode) {
 
 }  // namespace
 
-Foldable::Foldable(const Module& module)
-    : module_(module), sizes_(module), is_after_backend_(IsAfterBackend(module)) {}
-
-bool Foldable::MayBecomeConstant(const Instruction& x) const {
-  return !is_after_backend_ || !NeedsOwnBuffer(x);
-}
-
 bool Foldable::Has(const Instruction& x) {
   return HasWithoutCallees(x) && std::ranges::all_of(x.callees(), [&](const Computation* callee) {
            return Has(*callee, kMaxFoldedCallDepth);
@@ -67,14 +59,14 @@ bool Foldable::Has(const Instruction& x) {
 }
 
 bool Foldable::HasWithoutCallees(const Instruction& x) {
-  if (!algsimp::IsPlain(x)) return false;
+  if (!IsPlain(x)) return false;
   switch (x.opcode()) {
     case Opcode::kConstant:
       return x.literal().is_known();
     case Opcode::kCopy:  // A backend's copies keep buffers apart.
-      return !is_after_backend_;
+      return !editor_.after_backend();
     case Opcode::kGetDimensionSize:
-      return !sizes_.Affect(x);
+      return !editor_.HasRunTimeSize(x);
     case Opcode::kCall:  // Its attributes ask for it to be kept, or to be run elsewhere.
       return !x.annotations().frontend_attributes && x.backend_config().empty();
     default:
@@ -83,7 +75,7 @@ bool Foldable::HasWithoutCallees(const Instruction& x) {
 }
 
 bool Foldable::Has(const Computation& computation, int depth) {
-  if (answers_.empty()) answers_.resize(module_.id_bound());
+  if (answers_.empty()) answers_.resize(editor_.module().id_bound());
   Answer& answer = answers_[computation.id()];
   if (answer != Answer::kUnknown) return answer == Answer::kYes;
   if (depth == 0) return false;

@@ -5,15 +5,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/analysis/run_time_sizes.h"
-#include "lib/ir/module.h"
+#include "lib/rewrite/editor.h"
 
 namespace hlo {
 
 // Remembers what it finds out, so make one for each run of a pass.
 class Foldable {
  public:
-  explicit Foldable(const Module& module);
+  explicit Foldable(Editor& editor) : editor_(editor) {}
 
   // Whether the value of `x`, if it may be folded at all, depends on that of no operand.
   static bool IsSource(const Instruction& x) {
@@ -23,8 +22,6 @@ class Foldable {
   // Whether `x`, with all that it calls, is a function of its operands on which all devices and
   // back ends agree, and serves no other purpose. An elided constant has no value, and so is not.
   bool Has(const Instruction& x);
-  // Whether a constant, which nothing may write to, can take the place of such an `x`.
-  bool MayBecomeConstant(const Instruction& x) const;
 
  private:
   enum class Answer : uint8_t { kUnknown, kNo, kYes };
@@ -32,9 +29,7 @@ class Foldable {
   bool HasWithoutCallees(const Instruction& x);
   bool Has(const Computation& computation, int depth);
 
-  const Module& module_;
-  const RunTimeSizes sizes_;
-  const bool is_after_backend_;
+  Editor& editor_;
   std::vector<Answer> answers_;  // By computation id.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/types/float_format.h"
+#include "passes/simplify/plain.h"
 
 namespace hlo {
 namespace {
@@ -60,8 +61,7 @@ bool HasPortableValue(const Instruction& x) {
       return !IsInteger(x.element_type());
     case Opcode::kBitcast:
     case Opcode::kBitcastConvert:
-      return x.shape() == x.shape().Plain() &&
-             x.operand(0)->shape() == x.operand(0)->shape().Plain();
+      return IsRowMajor(x) && IsRowMajor(*x.operand(0));
     default:
       return true;
   }

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include "lib/types/dimensions.h"
+
 namespace hlo {
 namespace {
 
@@ -26,7 +28,7 @@ std::vector<std::byte> FirstRows(absl::Span<const std::byte> bytes, size_t count
 
 }  // namespace
 
-std::optional<Repetition> FindRepetition(const Literal& array) {
+Repetition FindRepetition(const Literal& array) {
   const Shape shape = array.shape();
   absl::Span<const std::byte> bytes = array.bytes();
   std::vector<std::byte> kept;
@@ -45,7 +47,7 @@ std::optional<Repetition> FindRepetition(const Literal& array) {
       dimensions.push_back(d);
     }
   }
-  if (kept.empty()) return std::nullopt;
+  if (kept.empty()) return {array, ToList(Sequence(0, shape.rank()))};
   Literal part = Literal::Zeros(Shape::Array(shape.element_type(), sizes));
   std::memcpy(part.mutable_bytes().data(), kept.data(), kept.size());
   return Repetition{part, dimensions};

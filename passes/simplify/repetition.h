@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <optional>
-
 #include "lib/ir/attribute_values.h"
 #include "lib/types/literal.h"
 
@@ -15,7 +13,7 @@ struct Repetition {
   IntList dimensions;
 };
 
-// Nothing if the bits of `array`, which is not empty, vary along each dimension longer than 1.
-std::optional<Repetition> FindRepetition(const Literal& array);
+// `array` is not empty. If its bits vary along each dimension longer than 1, it is its own part.
+Repetition FindRepetition(const Literal& array);
 
 }  // namespace hlo

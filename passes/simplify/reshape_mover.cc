@@ -7,11 +7,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "lib/analysis/conventions.h"
-#include "lib/analysis/run_time_sizes.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/view.h"
 #include "passes/simplify/view_cut.h"
 
@@ -150,25 +147,22 @@ std::vector<Instruction*> SeedsOf(const ViewUses& uses) {
 
 // After a backend, a reshape is where a buffer gets copied, and stays.
 PassResult RunReshapeMover(Module& module, const PassContext& context) {
-  if (IsAfterBackend(module)) return false;
-  const RunTimeSizes sizes(module);
-  const auto is_affected = [&sizes](const Instruction* x) { return sizes.Affect(*x); };
-  SideEffects effects;
+  Editor editor(module, context);
   ViewCut cut;
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (!context.Includes(*computation) || !algsimp::MayRestructure(*computation)) continue;
-    if (sizes.any() && std::ranges::any_of(computation->instructions(), is_affected)) continue;
-    Rewriter rewriter(*computation, effects);
-    cut.Begin(*computation);
-    for (const ViewUses& uses : FindViews(*computation, context.math)) {
-      const InstructionSpan region = cut.Choose(uses.view, SeedsOf(uses));
-      if (region.empty()) continue;
-      RegionMover(uses.view, cut, rewriter).Move(region);
-      changed = true;
-    }
-  }
-  return changed;
+  const auto is_dynamic = [&](const Instruction* x) { return editor.HasRunTimeSize(*x); };
+  editor.ForEachComputation(
+      {{Opcode::kReshape, Opcode::kTranspose}}, [&](Computation& computation) {
+        if (editor.after_backend() || std::ranges::any_of(computation.instructions(), is_dynamic))
+          return;
+        cut.Begin(computation);
+        for (const ViewUses& uses : FindViews(computation, context.math)) {
+          const InstructionSpan region = cut.Choose(uses.view, SeedsOf(uses));
+          if (editor.NoteChange(!region.empty())) {
+            RegionMover(uses.view, cut, editor.In(computation)).Move(region);
+          }
+        }
+      });
+  return editor.Finish();
 }
 
 }  // namespace

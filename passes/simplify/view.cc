@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "passes/simplify/algsimp/dimensions.h"
-#include "passes/simplify/algsimp/match.h"
+#include "lib/build/arrays.h"
+#include "passes/simplify/dimensions.h"
+#include "passes/simplify/plain.h"
 
 namespace hlo {
 namespace {
-
-using algsimp::PlaceDimensions;
-using algsimp::WithDimensions;
 
 // For each dimension of the array, the one that it is in the view, or kNoDimension.
 Dimensions DimensionsIn(const View& view) {
@@ -33,15 +31,13 @@ std::optional<Attributes> ReduceAttributes(IntSpan outer, IntSpan inner, IntSpan
 
 // A reduce visits elements in memory order, which a row-major reshape keeps.
 bool IsRowMajorReduce(const Instruction& x) {
-  const Shape input = x.operand(0)->shape();
-  return x.operand_count() == 2 && x.shape().is_array() && input == input.Plain() &&
-         input.element_count() != 0;
+  return x.operand_count() == 2 && x.shape().is_array() && IsRowMajor(*x.operand(0)) &&
+         x.operand(0)->shape().element_count() != 0;
 }
 
 // A backend groups the terms of a sum by the dimensions that it runs over.
 bool RoundsAlikeIn(const View& view, const Instruction& reduce) {
-  const std::optional<Opcode> reducer = algsimp::ReducerOf(*reduce.callee(), reduce.element_type());
-  if (reducer && algsimp::IsAssociative(*reducer, reduce.element_type())) return true;
+  if (ReducesInAnyOrder(reduce)) return true;
   const Dimensions places = DimensionsIn(view);
   return std::ranges::all_of(reduce.Get(attr::kDimensions), [&](int64_t d) {
     return view.from[d] == 1 || places[d] != kNoDimension;
@@ -65,7 +61,7 @@ Attributes View::Entering() const { return WithDimensions(permutation); }
 Attributes View::Leaving() const { return WithDimensions(InversePermutation(permutation)); }
 
 bool MayChangeShape(const Instruction& x) {
-  return !x.sharding() && !x.annotations().origin && algsimp::IsPlain(x);
+  return !x.sharding() && !x.annotations().origin && IsPlain(x);
 }
 
 std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& view) {
@@ -87,13 +83,12 @@ std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& 
     }
     case Opcode::kBroadcast:
       return BroadcastAttributes(x.operand(0)->shape().dimensions(), view.to,
-                                 Pick(DimensionsIn(view), algsimp::PlacesOf(x)));
+                                 Pick(DimensionsIn(view), PlacesOf(x)));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || !DifferInUnitsOnly(view.from, view.to)) {
         break;
       }
-      return ReduceAttributes(x.operand(0)->shape().dimensions(), view.to,
-                              algsimp::KeptNonUnits(x));
+      return ReduceAttributes(x.operand(0)->shape().dimensions(), view.to, KeptNonUnits(x));
     default:
       break;
   }
@@ -111,12 +106,12 @@ std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& 
       return WithDimensions(Pick(DimensionsIn(view), x.Get(attr::kDimensions)));
     case Opcode::kBroadcast:
       if (!is_reshape || !DifferInUnitsOnly(view.from, view.to)) break;
-      return BroadcastAttributes(view.to, x.shape().dimensions(), algsimp::PlacesOf(x));
+      return BroadcastAttributes(view.to, x.shape().dimensions(), PlacesOf(x));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || x.operand(0) == x.operand(1)) break;
       if (!view.may_regroup_sums && !RoundsAlikeIn(view, x)) break;
       return ReduceAttributes(view.to, x.shape().dimensions(),
-                              Pick(DimensionsIn(view), algsimp::KeptNonUnits(x)));
+                              Pick(DimensionsIn(view), KeptNonUnits(x)));
     default:
       break;
   }

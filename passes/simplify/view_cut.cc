@@ -1,6 +1,6 @@
 #include "passes/simplify/view_cut.h"
 
-#include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/plain.h"
 
 namespace hlo {
 namespace {
@@ -24,13 +24,12 @@ bool IsMovable(const Instruction& x) {
 // One with the sizes of its operand could be both a user and a value of the same region.
 bool CanReadInView(const Instruction& user, const Instruction& value, const View& view) {
   return user.operand(0) == &value && !SameDimensions(user.shape(), value.shape()) &&
-         !user.sharding() && algsimp::IsPlain(user) && AttributesToConsume(user, view);
+         !user.sharding() && IsPlain(user) && AttributesToConsume(user, view);
 }
 
 bool EntersView(const Instruction& user, const View& view) {
   return user.Is(view.opcode()) && View::After(user) == view && MayChangeShape(user) &&
-         view.from != view.to &&
-         (user.shape() == user.shape().Plain() || algsimp::UsersIgnoreLayout(user));
+         view.from != view.to && (IsRowMajor(user) || UsersIgnoreLayout(user));
 }
 
 bool LeavesView(const Instruction& x, const View& view) {

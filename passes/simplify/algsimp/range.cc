@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "lib/analysis/loop_counter.h"
-#include "passes/simplify/algsimp/match.h"
+#include "passes/simplify/algsimp/patterns.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -76,18 +76,14 @@ std::optional<Range> RangeOfBinary(const Instruction& x, const Range& a, const R
 }
 
 // select(x < 0, x + n, x), which is how a negative index or remainder is wrapped around.
-std::optional<Range> RangeOfWrapAround(const Instruction& select, int depth) {
-  Instruction* x = select.operand(2);
-  const Instruction* test = As(select.operand(0), kCompare);
-  const Instruction* sum = As(select.operand(1), kAdd);
-  if (test == nullptr || sum == nullptr || test->Get(attr::kDirection) != Direction::kLt ||
-      test->operand(0) != x || !IsZero(test->operand(1))) {
+std::optional<Range> RangeOfWrapAround(Instruction& select, int depth) {
+  Capture x, period;
+  if (!Is(select, m::Select(m::Compare(x, Zero()), m::Add(x, Known(period)), x)) ||
+      select.operand(0)->Get(attr::kDirection) != Direction::kLt) {
     return {};
   }
-  const Literal* period = SplatOf(OtherOperand(*sum, x));
-  if (period == nullptr) return {};
-  const Range range = RangeWithin(x, depth - 1);
-  const WideInt n = IntegerAt(*period, 0);
+  const Range range = RangeWithin(x.get(), depth - 1);
+  const WideInt n = IntegerAt(*SplatOf(*period), 0);
   return Hull({range.low + n, n - 1}, {0, range.high});
 }
 
@@ -116,7 +112,7 @@ std::optional<Range> UnwrappedRange(Instruction* x, int depth) {
   const auto operand = [&](int64_t i) { return RangeWithin(x->operand(i), depth - 1); };
   switch (x->opcode()) {
     case kConstant:
-      return RangeOfLiteral(LiteralOf(x));
+      return RangeOfLiteral(LiteralOf(*x));
     case kIota:
       return Range{0, x->shape().dimension(x->Get(attr::kIotaDimension)) - 1};
     case kPartitionId:
@@ -168,7 +164,7 @@ std::optional<Range> UnwrappedRange(Instruction* x, int depth) {
 
 Range RangeWithin(Instruction* x, int depth) {
   const Range whole = RangeOfType(x->element_type());
-  if (depth == 0 || As(x, x->opcode()) == nullptr) return whole;
+  if (depth == 0 || x->operand_count() > kMaxOperandsToLookInto || !IsPlain(*x)) return whole;
   const std::optional<Range> range = UnwrappedRange(x, depth);
   return range && whole.Contains(*range) ? *range : whole;
 }

@@ -1,8 +1,8 @@
 // What a rule of the simplifier is.
 //
-// A rule looks at one instruction, the root, and either declines or sketches an equal value. It
-// edits nothing and need not count instructions: the simplifier builds the sketch only if that
-// makes the program no larger. The root is always plain (match.h).
+// A rule looks at one instruction, the root, and either declines or gives an equal value. It
+// edits nothing and need not count instructions: the simplifier builds the value only if that makes
+// the program no larger. The root is always plain (plain.h). A value with an error declines too.
 
 #pragma once
 
@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "lib/ir/instruction.h"
-#include "passes/simplify/algsimp/sketch.h"
+#include "passes/simplify/algsimp/forms.h"     // IWYU pragma: export
+#include "passes/simplify/algsimp/patterns.h"  // IWYU pragma: export
 
 namespace hlo::algsimp {
 
@@ -79,8 +79,8 @@ class OpcodeSet {
   bool elementwise_ = false;
 };
 
-// What a sketch must do to the instruction count in order to be built. A rule that may leave the
-// count as it is has to move toward a normal form, or rules could undo each other.
+// What a rule's value must do to the instruction count in order to be built. A rule that may leave
+// the count as it is has to move toward a normal form, or rules could undo each other.
 enum Payoff : uint8_t {
   kNoGrowth,
   kShrinks,
@@ -93,7 +93,7 @@ struct Rule {
   std::string_view equation;
   OpcodeSet roots;
   TypeSet types;
-  Term (*apply)(Instruction& root, Sketch& s);
+  Value (*apply)(Instruction& root);
   Payoff payoff = kNoGrowth;
 };
 
@@ -116,7 +116,7 @@ RuleList SelectRules();
 RuleList SliceRules();
 RuleList TupleRules();
 
-// In the order in which they are tried; the first whose sketch is built wins.
+// In the order in which they are tried; the first whose value is built wins.
 std::vector<const Rule*> AllRules();
 
 }  // namespace hlo::algsimp

@@ -1,34 +1,31 @@
 // Rules for add, subtract, negate, multiply and abs.
 
 #include <cmath>
-#include <optional>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
 // Only -0 leaves every float unchanged: -0 + 0 is 0.
-Term DropNeutralAddend(Instruction& root, Sketch& /*s*/) {
-  const double neutral = IsFloat(root.element_type()) ? -0.0 : 0.0;
-  for (const auto [x, addend] : BothOrders(root)) {
-    if (IsSplatOf(addend, neutral)) return x;
-  }
-  return {};
+Value DropNeutralAddend(Instruction& root) {
+  Capture x;
+  return Is(root, m::Add(x, m::Splat(IsFloat(root.element_type()) ? -0.0 : 0.0))) ? x : Value();
 }
 
-Term DropZeroTerm(Instruction& root, Sketch& /*s*/) {
-  if (IsZero(root.operand(1))) return root.operand(0);
-  return root.Is(kAdd) && IsZero(root.operand(0)) ? root.operand(1) : nullptr;
+Value DropZeroTerm(Instruction& root) {
+  Capture x;
+  return Is(root, m::Op{root.opcode()}(x, Zero())) ? x : Value();
 }
 
-Term DropZeroSubtrahend(Instruction& root, Sketch& /*s*/) {
-  return IsSplatOf(root.operand(1), 0) ? root.operand(0) : nullptr;
+Value DropZeroSubtrahend(Instruction& root) {
+  Capture x;
+  return Is(root, m::Subtract(x, m::Splat(0))) ? x : Value();
 }
 
-Term NegateInsteadOfSubtract(Instruction& root, Sketch& s) {
-  return IsZero(root.operand(0)) ? s.Unary(kNegate, root.operand(1)) : Term();
+Value NegateInsteadOfSubtract(Instruction& root) {
+  Capture x;
+  return Is(root, m::Subtract(Zero(), x)) ? -x : Value();
 }
 
 // Whether negating an operand of `x` negates `x`. Integer division fails that at the least value.
@@ -38,261 +35,186 @@ bool IsOddInEachOperand(const Instruction& x) {
 }
 
 // -x, if that can be had by leaving out a negate in or just under `x`.
-Term WithoutNegation(Instruction* x, Sketch& s, int depth = 3) {
-  if (x->Is(kNegate)) return Under(x, kNegate);
+Value WithoutNegation(Instruction* x, int depth = 3) {
+  if (As(x, kNegate) != nullptr) return x->operand(0);
   if (depth == 0 || !IsOddInEachOperand(*x) || !IsSingleUse(*x)) return {};
   for (int64_t i = 0; i < x->operand_count(); ++i) {
-    const Term positive = WithoutNegation(x->operand(i), s, depth - 1);
-    if (!positive) continue;
-    if (!IsPlain(*x)) return {};
-    Terms operands(x->operands().begin(), x->operands().end());
-    operands[i] = positive;
-    return s.Like(*x, operands);
+    const Value positive = WithoutNegation(x->operand(i), depth - 1);
+    if (!positive.is_null()) return IsPlain(*x) ? WithOperand(*x, i, positive) : Value();
   }
   return {};
 }
 
-Term NegatedSplat(Instruction* x, Sketch& s) {
-  const Literal* splat = SplatOf(x);
-  if (splat == nullptr) return {};
-  const std::optional<Literal> negated = s.Fold(kNegate, x->element_type(), {splat->ElementAt(0)});
-  return negated ? s.Splat(*negated, x->shape().dimensions()) : Term();
+auto Minus(Value& positive) {
+  return m::If([&positive](Instruction& x) {
+    positive = WithoutNegation(&x);
+    return !positive.is_null();
+  });
 }
 
-Term CancelNegations(Instruction& root, Sketch& s) {
-  if (IsComplex(root.element_type())) return Under(root.operand(0), kNegate);
-  return WithoutNegation(root.operand(0), s);
+Value CancelNegations(Instruction& root) {
+  return WithoutNegation(root.operand(0), IsComplex(root.element_type()) ? 0 : 3);
 }
 
-Term SubtractNegatedAddend(Instruction& root, Sketch& s) {
-  for (const auto [a, b] : BothOrders(root)) {
-    if (const Term positive = WithoutNegation(b, s)) return s.Binary(kSubtract, a, positive);
-  }
-  return {};
+Value SubtractNegatedAddend(Instruction& root) {
+  Capture a;
+  Value b;
+  return Is(root, m::Add(a, Minus(b))) ? a - b : Value();
 }
 
-Term AddNegatedSubtrahend(Instruction& root, Sketch& s) {
-  const Term positive = WithoutNegation(root.operand(1), s);
-  return positive ? s.Binary(kAdd, root.operand(0), positive) : Term();
+Value AddNegatedSubtrahend(Instruction& root) {
+  Capture a;
+  Value b;
+  return Is(root, m::Subtract(a, Minus(b))) ? a + b : Value();
 }
 
-Term SwapNegatedDifference(Instruction& root, Sketch& s) {
-  const Instruction* difference = As(root.operand(0), kSubtract);
-  if (difference == nullptr) return {};
-  return s.Binary(kSubtract, difference->operand(1), difference->operand(0));
+Value SwapNegatedDifference(Instruction& root) {
+  Capture a, b;
+  return Is(root, m::Negate(m::Subtract(a, b))) ? b - a : Value();
 }
 
-Term NegateConstantFactor(Instruction& root, Sketch& s) {
-  const Instruction* product = root.operand(0);
-  if (product->operand_count() != 2 || !IsOddInEachOperand(*product) || !IsPlain(*product)) {
-    return {};
-  }
-  if (const Term c = NegatedSplat(product->operand(1), s)) {
-    return s.Like(*product, {product->operand(0), c});
-  }
-  const Term c = NegatedSplat(product->operand(0), s);
-  return c ? s.Like(*product, {c, product->operand(1)}) : Term();
+// For a negate or a splat.
+Value Negated(Instruction* x) {
+  if (x->Is(kNegate)) return x->operand(0);
+  const Value c = Fold(-ScalarOf(x));
+  return c.is_null() ? c : SplatLike(x, c);
 }
 
-Term CancelFactorSigns(Instruction& root, Sketch& s) {
-  Instruction* a = Under(root.operand(0), kNegate);
-  Instruction* b = Under(root.operand(1), kNegate);
-  if ((a == nullptr && b == nullptr) || !IsOddInEachOperand(root)) return {};
-  const Term lhs = a != nullptr ? a : NegatedSplat(root.operand(0), s);
-  const Term rhs = b != nullptr ? b : NegatedSplat(root.operand(1), s);
-  return lhs && rhs ? s.Like(root, {lhs, rhs}) : Term();
+Value NegateConstantFactor(Instruction& root) {
+  const Instruction& product = *root.operand(0);
+  if (product.operand_count() != 2 || !IsOddInEachOperand(product) || !IsPlain(product)) return {};
+  const int64_t i = IsSplat(*product.operand(1)) ? 1 : 0;
+  return IsSplat(*product.operand(i)) ? WithOperand(product, i, Negated(product.operand(i)))
+                                      : Value();
+}
+
+Value CancelFactorSigns(Instruction& root) {
+  const auto has_sign = m::Either(m::Negate(), m::If(IsSplat));
+  if (!root.operand(0)->Is(kNegate) && !root.operand(1)->Is(kNegate)) return {};
+  if (!IsOddInEachOperand(root) || !Is(root, m::Op{root.opcode()}(has_sign, has_sign))) return {};
+  return Like(root, {Negated(root.operand(0)), Negated(root.operand(1))});
 }
 
 // x + constant, or constant - x.
 struct Offset {
+  explicit Offset(const Instruction& sum) {
+    const int64_t i = IsSplat(*sum.operand(1)) ? 1 : 0;
+    x = sum.operand(1 - i);
+    negates_x = sum.Is(kSubtract) && i == 0;
+    constant = ScalarOf(sum.operand(i));
+    if (sum.Is(kSubtract) && i == 1) constant = Fold(-constant);
+  }
+
   Instruction* x;
   bool negates_x;
-  Literal constant;
+  Value constant;
 };
 
-bool HasSplatOperand(const Instruction& x) {
-  return SplatOf(x.operand(1)) != nullptr || SplatOf(x.operand(0)) != nullptr;
+bool IsOffset(const Instruction& x) {
+  return (x.Is(kAdd) || x.Is(kSubtract)) && (IsSplat(*x.operand(1)) || IsSplat(*x.operand(0))) &&
+         IsPlain(x);
 }
 
-bool IsOffset(Instruction* x) {
-  return (x->Is(kAdd) || x->Is(kSubtract)) && HasSplatOperand(*x) && IsPlain(*x);
-}
-
-// For an instruction that IsOffset.
-std::optional<Offset> AsOffset(const Instruction& sum, Sketch& s) {
-  const Literal* rhs = SplatOf(sum.operand(1));
-  if (rhs == nullptr) {
-    return Offset{sum.operand(1), sum.Is(kSubtract), SplatOf(sum.operand(0))->ElementAt(0)};
-  }
-  std::optional<Literal> constant = rhs->ElementAt(0);
-  if (sum.Is(kSubtract)) constant = s.Fold(kNegate, sum.element_type(), {*constant});
-  if (!constant) return std::nullopt;
-  return Offset{sum.operand(0), false, *constant};
-}
-
-// Programs add a large constant and take it away again in order to round.
-bool MayRoundOnPurpose(const Literal& first, const Literal& total) {
-  const ElementType type = first.shape().element_type();
-  if (!IsFloat(type)) return false;
+// Programs add a large constant and take it away again in order to round. And most digits of a
+// small one can be lost in the total, as those of the guard in (1 - p) + 1e-8 would.
+bool KeepsPurpose(double first, double second, const Value& sum) {
   constexpr double kLarge = 256;
-  const double magnitude = std::abs(first.GetDouble(0));
-  return !std::isfinite(total.GetDouble(0)) ||
-         (magnitude >= kLarge && std::abs(total.GetDouble(0)) < magnitude);
+  const double total = std::abs(NumberIn(sum));
+  const double least = total * (sum.type() == ElementType::kF64 ? 0x1p-26 : 0x1p-10);
+  const auto is_absorbed = [least](double part) { return part != 0 && std::abs(part) < least; };
+  const bool may_round = std::abs(first) >= kLarge && total < std::abs(first);
+  return std::isfinite(total) && !may_round && !is_absorbed(first) && !is_absorbed(second);
 }
 
-// Whether most digits of `part` would be lost in `total`, as the guard in (1 - p) + 1e-8 would.
-bool IsAbsorbed(const Literal& part, const Literal& total) {
-  const ElementType type = part.shape().element_type();
-  if (!IsFloat(type) || part.GetDouble(0) == 0) return false;
-  const double least_share = type == ElementType::kF64 ? 0x1p-26 : 0x1p-10;
-  return std::abs(part.GetDouble(0)) < least_share * std::abs(total.GetDouble(0));
-}
-
-Term MergeOffsets(Instruction& root, Sketch& s) {
-  const auto is_inner = [](Instruction* x) { return IsSingleUse(*x) && IsOffset(x); };
-  if (!HasSplatOperand(root) || !(is_inner(root.operand(0)) || is_inner(root.operand(1))))
+Value MergeOffsets(Instruction& root) {
+  const auto is_inner = [](const Instruction* x) { return IsSingleUse(*x) && IsOffset(*x); };
+  if (!IsOffset(root) || !(is_inner(root.operand(0)) || is_inner(root.operand(1)))) return {};
+  const Offset outer(root);
+  const Offset inner(*outer.x);
+  const Value c =
+      Fold(outer.negates_x ? outer.constant - inner.constant : outer.constant + inner.constant);
+  if (c.is_null()) return {};
+  if (IsFloat(c.type()) && !KeepsPurpose(NumberIn(inner.constant), NumberIn(outer.constant), c))
     return {};
-  const std::optional<Offset> outer = AsOffset(root, s);
-  const std::optional<Offset> inner = outer ? AsOffset(*outer->x, s) : std::nullopt;
-  if (!inner) return {};
-  const std::optional<Literal> total = s.Fold(
-      outer->negates_x ? kSubtract : kAdd, root.element_type(), {outer->constant, inner->constant});
-  if (!total || MayRoundOnPurpose(inner->constant, *total)) return {};
-  if (IsAbsorbed(inner->constant, *total) || IsAbsorbed(outer->constant, *total)) return {};
-  const Term c = s.Splat(*total, root.shape().dimensions());
-  if (outer->negates_x != inner->negates_x) return s.Binary(kSubtract, c, inner->x);
-  return s.Binary(kAdd, inner->x, c);
+  return outer.negates_x != inner.negates_x ? c - inner.x : inner.x + c;
 }
 
-Term CancelTerms(Instruction& root, Sketch& s) {
-  if (root.Is(kAdd)) {
-    for (const auto [a, other] : BothOrders(root)) {
-      if (other->Is(kSubtract) && other->operand(1) == a) return Under(other, kSubtract);
-    }
-    return {};
-  }
-  Instruction* lhs = root.operand(0);
-  Instruction* rhs = root.operand(1);
-  if (lhs == rhs) return s.SplatLike(&root, 0);
-  if (As(lhs, kAdd) != nullptr && OtherOperand(*lhs, rhs) != nullptr) {
-    return OtherOperand(*lhs, rhs);
-  }
-  if (As(rhs, kAdd) != nullptr && OtherOperand(*rhs, lhs) != nullptr) {
-    return s.Unary(kNegate, OtherOperand(*rhs, lhs));
-  }
-  return Under(rhs, kSubtract) == lhs ? rhs->operand(1) : nullptr;
+Value CancelTerms(Instruction& root) {
+  Capture a, b;
+  if (root.Is(kAdd)) return Is(root, m::Add(a, m::Subtract(b, a))) ? b : Value();
+  if (Is(root, m::Subtract(a, a))) return ZerosLike(a);
+  if (Is(root, m::Subtract(m::Add(a, b), a))) return b;
+  if (Is(root, m::Subtract(a, m::Add(a, b)))) return -b;
+  return Is(root, m::Subtract(a, m::Subtract(a, b))) ? b : Value();
 }
 
-Term FactorOut(Instruction& root, Sketch& s) {
-  const Instruction* lhs = AsSingle(root.operand(0), kMultiply);
-  const Instruction* rhs = lhs != nullptr ? AsSingle(root.operand(1), kMultiply) : nullptr;
-  if (rhs == nullptr) return {};
-  for (const auto [a, k] : BothOrders(*lhs)) {
-    if (Instruction* b = OtherOperand(*rhs, k)) {
-      return s.Binary(kMultiply, s.Binary(root.opcode(), a, b), k);
-    }
-  }
-  return {};
+Value FactorOut(Instruction& root) {
+  Capture a, b, k;
+  const m::Op sum{root.opcode()};
+  if (!Is(root, sum(m::OneUse(m::Multiply(a, k)), m::OneUse(m::Multiply(b, k))))) return {};
+  return Like(root, {a, b}) * k;
 }
 
-Term DropUnitFactor(Instruction& root, Sketch& s) {
-  for (const auto [x, factor] : BothOrders(root)) {
-    const Literal* splat = SplatOf(factor);
-    if (splat == nullptr) continue;
-    if (splat->IsAll(1)) return x;
-    if (!IsUnsigned(root.element_type()) && splat->IsAll(-1)) return s.Unary(kNegate, x);
-  }
-  return {};
+Value DropUnitFactor(Instruction& root) {
+  Capture x;
+  if (Is(root, m::Multiply(x, m::Splat(1)))) return x;
+  return !IsUnsigned(root.element_type()) && Is(root, m::Multiply(x, m::Splat(-1))) ? -x : Value();
 }
 
-Term AbsorbIntoZero(Instruction& root, Sketch& /*s*/) {
-  if (IsZero(root.operand(0))) return root.operand(0);
-  return IsZero(root.operand(1)) ? root.operand(1) : nullptr;
+Value AbsorbIntoZero(Instruction& root) {
+  Capture zero;
+  return Is(root, m::Multiply(Where(zero, IsZero), m::Any())) ? zero : Value();
 }
 
-// x * constant.
-struct Scaled {
-  Instruction* x;
-  Instruction* constant;
-};
-
-std::optional<Scaled> AsScaled(Instruction* product) {
-  if (AsSingle(product, kMultiply) == nullptr) return std::nullopt;
-  for (const auto [x, factor] : BothOrders(*product)) {
-    if (SplatOf(factor) != nullptr) return Scaled{x, factor};
-  }
-  return std::nullopt;
-}
+auto Scaled(Capture& x, Capture& c) { return m::OneUse(m::Multiply(x, Known(c))); }
 
 // Declines where the product of two floats leaves the normal range, as a scaling in steps may.
-Term ProductOfSplats(Instruction* a, Instruction* b, Sketch& s) {
-  const ElementType type = a->element_type();
-  const std::optional<Literal> product =
-      s.Fold(kMultiply, type, {SplatOf(a)->ElementAt(0), SplatOf(b)->ElementAt(0)});
-  if (!product || (IsFloat(type) && !IsNormal(type, product->GetDouble(0)))) return {};
-  return s.Splat(*product, a->shape().dimensions());
+Value ScaleByBoth(const Value& x, const Capture& c1, const Capture& c2) {
+  const Value c = Fold(ScalarOf(c1.get()) * ScalarOf(c2.get()));
+  return c.is_null() || (IsFloat(c.type()) && !IsNormal(c.type(), NumberIn(c))) ? Value() : x * c;
 }
 
 // A factor far from 1 may be there to keep a later product in range.
-bool MayPreventOverflow(const Scaled& scaled) {
-  if (!IsFloat(scaled.constant->element_type())) return false;
-  const double magnitude = std::abs(SplatOf(scaled.constant)->GetDouble(0));
-  return magnitude < 0x1p-12 || magnitude > 0x1p12;
+bool MayPreventOverflow(const Instruction& factor) {
+  const double magnitude = std::abs(SplatOf(factor)->GetDouble(0));
+  return IsFloat(factor.element_type()) && (magnitude < 0x1p-12 || magnitude > 0x1p12);
 }
 
-Term MergeFactors(Instruction& root, Sketch& s) {
-  for (const auto [first, second] : BothOrders(root)) {
-    if (!first->Is(kMultiply) || first == second) continue;
-    const bool is_constant = SplatOf(second) != nullptr;
-    if (!is_constant && !second->Is(kMultiply)) continue;
-    const std::optional<Scaled> a = AsScaled(first);
-    const std::optional<Scaled> b = is_constant ? Scaled{nullptr, second} : AsScaled(second);
-    if (!a || !b || (!is_constant && (MayPreventOverflow(*a) || MayPreventOverflow(*b)))) continue;
-    const Term c = ProductOfSplats(a->constant, b->constant, s);
-    if (c) return s.Binary(kMultiply, is_constant ? a->x : s.Binary(kMultiply, a->x, b->x), c);
-  }
-  return {};
+Value MergeFactors(Instruction& root) {
+  Capture x, y, c1, c2;
+  if (root.operand(0) == root.operand(1)) return {};
+  if (Is(root, m::Multiply(Scaled(x, c1), Known(c2)))) return ScaleByBoth(x, c1, c2);
+  if (!Is(root, m::Multiply(Scaled(x, c1), Scaled(y, c2)))) return {};
+  return MayPreventOverflow(*c1) || MayPreventOverflow(*c2) ? Value() : ScaleByBoth(x * y, c1, c2);
 }
 
-Term MergeScalarFactors(Instruction& root, Sketch& s) {
-  for (const auto [product, other] : BothOrders(root)) {
-    if (!other->Is(kBroadcast) || !product->Is(kMultiply)) continue;
-    const std::optional<Scaled> scaled = AsScaled(product);
-    if (!scaled || !IsUniform(other) || SplatOf(other) != nullptr) continue;
-    const Term factor = s.Binary(kMultiply, s.ScalarOf(other), s.ScalarOf(scaled->constant));
-    return s.Binary(kMultiply, scaled->x, s.Fill(factor, root.shape().dimensions()));
-  }
-  return {};
+Value MergeScalarFactors(Instruction& root) {
+  Capture x, y, c;
+  if (!Is(root, m::Multiply(Scaled(x, c), m::Broadcast(y)))) return {};
+  return y->shape().rank() == 0 && !IsSplat(*y) ? x * (y * ScalarOf(c.get())) : Value();
 }
 
-Term SelectInsteadOfMask(Instruction& root, Sketch& s) {
-  for (const auto [x, mask] : BothOrders(root)) {
-    Instruction* predicate = Under(mask, kConvert);
-    if (predicate != nullptr && predicate->element_type() == ElementType::kPred) {
-      return s.Select(predicate, x, s.SplatLike(x, 0));
-    }
-  }
-  return {};
+Value SelectInsteadOfMask(Instruction& root) {
+  Capture x, p;
+  const auto is_pred = [](const Instruction& i) { return i.element_type() == ElementType::kPred; };
+  return Is(root, m::Multiply(x, m::Convert(Where(p, is_pred)))) ? Select(p, x, 0) : Value();
 }
 
-Term SquareWithoutAbs(Instruction& root, Sketch& s) {
-  Instruction* x = root.operand(0) == root.operand(1) ? Under(root.operand(0), kAbs) : nullptr;
-  if (x == nullptr || IsComplex(x->element_type())) return {};
-  return s.Binary(kMultiply, x, x);
+Value SquareWithoutAbs(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Multiply(m::Abs(x), m::Abs(x)))) return {};
+  return IsComplex(x->element_type()) ? Value() : x * x;
 }
 
-Term DropInnerSign(Instruction& root, Sketch& s) {
+Value DropInnerSign(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Op{root.opcode()}(m::Either(m::Negate(x), m::Abs(x))))) return {};
+  return IsComplex(x->element_type()) ? Value() : Like(root, {x});
+}
+
+Value DropAbs(Instruction& root) {
   Instruction* x = root.operand(0);
-  if ((As(x, kNegate) == nullptr && As(x, kAbs) == nullptr) ||
-      IsComplex(x->operand(0)->element_type())) {
-    return {};
-  }
-  return s.Like(root, {x->operand(0)});
-}
-
-Term DropAbs(Instruction& root, Sketch& /*s*/) {
-  Instruction* x = root.operand(0);
-  return !IsComplex(x->element_type()) && IsNeverNegative(x) ? x : nullptr;
+  return !IsComplex(x->element_type()) && IsNeverNegative(*x) ? x : nullptr;
 }
 
 // clang-format off

@@ -2,93 +2,86 @@
 
 #include <optional>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
+#include "passes/simplify/dimensions.h"
 
 namespace hlo::algsimp {
 namespace {
 
-Term MoveUniform(Instruction& root, Sketch& s) {
+Value MoveUniform(Instruction& root) {
   Instruction* x = root.operand(0);
-  if (!IsUniform(x) || x->shape().element_count() == 0) return {};
-  if (root.Is(kPad) && !SameElements(x, root.operand(1)) &&
-      Under(x, kBroadcast) != root.operand(1)) {
-    return {};
-  }
-  return s.Fill(s.ScalarOf(x), root.shape().dimensions());
+  if (!IsUniform(*x) || x->shape().element_count() == 0) return {};
+  if (root.Is(kPad) && !SameElements(IsSplat(*x) ? x : x->operand(0), root.operand(1))) return {};
+  return SplatLike(&root, ScalarOf(x));
 }
 
-Term DropIdleBroadcast(Instruction& root, Sketch& s) {
+Value DropIdleBroadcast(Instruction& root) {
   Instruction* x = root.operand(0);
   if (x->shape().element_count() != root.shape().element_count()) return {};
-  if (const Literal* value = SplatOf(x)) return s.Splat(*value, root.shape().dimensions());
-  if (Ascends(PlacesOf(root))) return s.Reshape(x, root.shape().dimensions());
+  if (IsSplat(*x)) return SplatLike(&root, ScalarOf(x));
+  if (Ascends(PlacesOf(root))) return Reshape(x, root.shape().dimensions());
   if (x->shape().rank() != root.shape().rank()) return {};
-  return s.Transpose(x, InversePermutation(root.Get(attr::kDimensions)));
+  return Transpose(x, InversePermutation(root.Get(attr::kDimensions)));
 }
 
-Term MergeBroadcasts(Instruction& root, Sketch& s) {
+Value MergeBroadcasts(Instruction& root) {
   const Instruction* inner = As(root.operand(0), kBroadcast);
   if (inner == nullptr) return {};
-  return s.Broadcast(inner->operand(0), root.shape().dimensions(),
-                     Pick(root.Get(attr::kDimensions), inner->Get(attr::kDimensions)));
+  return Broadcast(inner->operand(0), root.shape().dimensions(),
+                   Pick(root.Get(attr::kDimensions), inner->Get(attr::kDimensions)));
 }
 
-Term BroadcastOfReshape(Instruction& root, Sketch& s) {
-  Instruction* x = Under(root.operand(0), kReshape);
-  if (x == nullptr) return {};
+Value BroadcastOfReshape(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Broadcast(m::Reshape(x)))) return {};
   const IntSpan sizes = x->shape().dimensions();
   if (!DifferInUnitsOnly(sizes, root.operand(0)->shape().dimensions())) return {};
   const std::optional<Dimensions> placed =
       PlaceDimensions(sizes, root.shape().dimensions(), PlacesOf(root));
-  return placed ? s.Broadcast(x, root.shape().dimensions(), *placed) : Term();
+  return placed ? Broadcast(x, root.shape().dimensions(), *placed) : Value();
 }
 
-Term ReshapeOfBroadcast(Instruction& root, Sketch& s) {
+Value ReshapeOfBroadcast(Instruction& root) {
   const Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr) return {};
   const IntSpan sizes = root.shape().dimensions();
   const Dimensions places =
       Pick(TrackThroughReshape(broadcast->shape().dimensions(), sizes), PlacesOf(*broadcast));
   if (Contains(places, kNoDimension)) return {};
-  return s.Spread(broadcast->operand(0), sizes, places);
+  return Spread(broadcast->operand(0), sizes, places);
 }
 
 // Back ends expect a broadcast's dimensions to ascend.
-Term TransposeOfBroadcast(Instruction& root, Sketch& s) {
+Value TransposeOfBroadcast(Instruction& root) {
   const Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr) return {};
   const Dimensions places =
       Pick(InversePermutation(root.Get(attr::kDimensions)), PlacesOf(*broadcast));
   if (!Ascends(places)) return {};
-  return s.Spread(broadcast->operand(0), root.shape().dimensions(), places);
+  return Spread(broadcast->operand(0), root.shape().dimensions(), places);
 }
 
-Term SliceOfBroadcast(Instruction& root, Sketch& s) {
+Value SliceOfBroadcast(Instruction& root) {
   const Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr) return {};
   const IntList& dimensions = broadcast->Get(attr::kDimensions);
   SliceRanges ranges;
   for (const int64_t d : dimensions) ranges.push_back(root.Get(attr::kSlice)[d]);
-  return s.Broadcast(s.Slice(broadcast->operand(0), ranges), root.shape().dimensions(), dimensions);
+  return Broadcast(Slice(broadcast->operand(0), ranges), root.shape().dimensions(), dimensions);
 }
 
-Term DynamicSliceOfBroadcast(Instruction& root, Sketch& s) {
+Value DynamicSliceOfBroadcast(Instruction& root) {
   const Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr || !HasScalarStarts(root)) return {};
   const IntList& dimensions = broadcast->Get(attr::kDimensions);
-  const Dimensions sizes = Pick(root.shape().dimensions(), dimensions);
-  Term part = broadcast->operand(0);
-  if (IntSpan(sizes) != part.dimensions()) {
-    Terms operands = {part};
-    for (const int64_t d : dimensions) operands.push_back(root.operand(1 + d));
-    part = s.Add({kDynamicSlice, Shape::Array(root.element_type(), sizes), operands,
-                  Attributes().With(attr::kDynamicSliceSizes, {sizes.begin(), sizes.end()})});
-  }
-  return s.Broadcast(part, root.shape().dimensions(), dimensions);
+  Values starts;
+  for (const int64_t d : dimensions) starts.emplace_back(root.operand(1 + d));
+  const Value part =
+      DynamicSlice(broadcast->operand(0), starts, Pick(root.shape().dimensions(), dimensions));
+  return Broadcast(part, root.shape().dimensions(), dimensions);
 }
 
-Term ReverseOfBroadcast(Instruction& root, Sketch& /*s*/) {
+Value ReverseOfBroadcast(Instruction& root) {
   Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr) return {};
   for (const int64_t d : PlacesOf(*broadcast)) {
@@ -108,7 +101,7 @@ const Instruction* CommonBroadcast(const Instruction& root) {
   const Instruction* uniform = nullptr;
   for (Instruction* operand : root.operands()) {
     if (operand->shape().rank() == 0) continue;
-    if (IsUniform(operand)) {
+    if (IsUniform(*operand)) {
       if (operand->Is(kBroadcast) && operand->operand(0)->shape().rank() == 0) uniform = operand;
       continue;
     }
@@ -119,21 +112,21 @@ const Instruction* CommonBroadcast(const Instruction& root) {
   return common != nullptr ? common : uniform;
 }
 
-Term SinkBroadcast(Instruction& root, Sketch& s) {
+Value SinkBroadcast(Instruction& root) {
   const Instruction* common = CommonBroadcast(root);
   if (common == nullptr) return {};
   const IntSpan sizes = common->operand(0)->shape().dimensions();
-  Terms operands;
+  Values operands;
   for (Instruction* operand : root.operands()) {
     if (operand->shape().rank() == 0) {
-      operands.push_back(operand);
+      operands.emplace_back(operand);
     } else {
-      operands.push_back(IsUniform(operand) ? s.Fill(s.ScalarOf(operand), sizes)
-                                            : operand->operand(0));
+      operands.push_back(IsUniform(*operand) ? Broadcast(ScalarOf(operand), sizes, {})
+                                             : operand->operand(0));
     }
   }
-  return s.Broadcast(s.Like(root, operands, sizes), root.shape().dimensions(),
-                     common->Get(attr::kDimensions));
+  return Broadcast(ApplyLike(root, operands, Shape::Array(root.element_type(), sizes)),
+                   root.shape().dimensions(), common->Get(attr::kDimensions));
 }
 
 // clang-format off

@@ -1,9 +1,7 @@
 // Rules for compare.
 
 #include <algorithm>
-#include <optional>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
 
@@ -36,11 +34,6 @@ Orderings Mirrored(Orderings orderings) {
          ((orderings & kAbove) != 0 ? kBelow : 0);
 }
 
-// As seen from operand `x`.
-Orderings TrueFor(const Instruction& compare, const Instruction* x) {
-  return compare.operand(0) == x ? TrueFor(compare) : Mirrored(TrueFor(compare));
-}
-
 bool HasDefaultOrder(const Instruction& compare) {
   const ComparisonType type = compare.Get(attr::kComparisonType);
   return type == ComparisonType::kDefault ||
@@ -53,138 +46,121 @@ bool IsTotallyOrdered(const Instruction& compare) {
          compare.Get(attr::kComparisonType) == ComparisonType::kTotalOrder;
 }
 
-// The constant result, if `possible` settles it.
-Term Decide(Instruction& root, Orderings true_for, Orderings possible, Sketch& s) {
-  if ((possible & true_for) == 0) return s.SplatLike(&root, 0);
-  return (possible & ~true_for) == 0 ? s.SplatLike(&root, 1) : Term();
+// With the comparison type of `model`.
+Value CompareLike(const Instruction& model, Orderings true_for, const Value& a, const Value& b) {
+  return Compare(DirectionOf(true_for), a, b, model.Get(attr::kComparisonType));
 }
 
-Term CompareWithSelf(Instruction& root, Sketch& s) {
+// If the operands of the compare `root` match `a` and `b` in some order: when it is true, as seen
+// from `a`. Otherwise the empty set.
+template <typename A, typename B>
+Orderings Compares(Instruction& root, A&& a, B&& b) {
+  const auto first = m::AsPattern(std::forward<A>(a));
+  const auto second = m::AsPattern(std::forward<B>(b));
+  if (Is(root, m::Compare(first, second))) return TrueFor(root);
+  return Is(root, m::Compare(second, first)) ? Mirrored(TrueFor(root)) : 0;
+}
+
+// The constant result, if `possible` settles it.
+Value Decide(Instruction& root, Orderings true_for, Orderings possible) {
+  if ((possible & true_for) == 0) return SplatLike(&root, 0);
+  return (possible & ~true_for) == 0 ? SplatLike(&root, 1) : Value();
+}
+
+Value CompareWithSelf(Instruction& root) {
   if (root.operand(0) != root.operand(1)) return {};
   const bool is_strict = TrueFor(root) == kBelow || TrueFor(root) == kAbove;
-  return is_strict || IsTotallyOrdered(root) ? Decide(root, TrueFor(root), kEqual, s) : Term();
+  return is_strict || IsTotallyOrdered(root) ? Decide(root, TrueFor(root), kEqual) : Value();
 }
 
-Orderings PossibleOrderings(const Range& a, const Range& b) {
-  return (a.low < b.high ? kBelow : 0) | (a.high > b.low ? kAbove : 0) |
-         (a.low <= b.high && b.low <= a.high ? kEqual : 0);
-}
-
-Term CompareRanges(Instruction& root, Sketch& s) {
+Value CompareRanges(Instruction& root) {
   if (!HasDefaultOrder(root)) return {};
-  const Orderings possible = PossibleOrderings(RangeOf(root.operand(0)), RangeOf(root.operand(1)));
-  return Decide(root, TrueFor(root), possible, s);
+  const Range a = RangeOf(root.operand(0));
+  const Range b = RangeOf(root.operand(1));
+  return Decide(root, TrueFor(root),
+                (a.low < b.high ? kBelow : 0) | (a.high > b.low ? kAbove : 0) |
+                    (a.low <= b.high && b.low <= a.high ? kEqual : 0));
 }
 
-// The direction in which `root` compares a float that is never negative with zero; else empty.
-Orderings SignTestOfNonNegative(Instruction& root) {
-  for (const auto [x, zero] : BothOrders(root)) {
-    if (IsZero(zero) && HasDefaultOrder(root) && IsNeverNegative(x)) return TrueFor(root, x);
-  }
-  return 0;
+bool TestsSignOfNonNegative(Instruction& root, Orderings true_for) {
+  Capture x;
+  return Compares(root, x, Zero()) == true_for && HasDefaultOrder(root) && IsNeverNegative(*x);
 }
 
-Term NeverBelowZero(Instruction& root, Sketch& s) {
-  return SignTestOfNonNegative(root) == kBelow ? s.SplatLike(&root, 0) : Term();
+Value NeverBelowZero(Instruction& root) {
+  return TestsSignOfNonNegative(root, kBelow) ? SplatLike(&root, 0) : Value();
 }
 
-Term AlwaysAtLeastZero(Instruction& root, Sketch& s) {
-  return SignTestOfNonNegative(root) == (kAbove | kEqual) ? s.SplatLike(&root, 1) : Term();
+Value AlwaysAtLeastZero(Instruction& root) {
+  return TestsSignOfNonNegative(root, kAbove | kEqual) ? SplatLike(&root, 1) : Value();
 }
 
-// One of two constants, chosen by a predicate of the same sizes.
-struct TwoValued {
-  Instruction* predicate;
-  Literal if_true;
-  Literal if_false;
-};
-
-std::optional<TwoValued> AsTwoValued(Instruction* x) {
-  const ElementType type = x->element_type();
-  Instruction* predicate = type == ElementType::kPred ? x : Under(x, kConvert);
-  if (predicate != nullptr && predicate->element_type() == ElementType::kPred) {
-    return TwoValued{predicate, Literal::Scalar(type, 1), Literal::Scalar(type, 0)};
-  }
-  if (As(x, kSelect) == nullptr || !SameDimensions(x->operand(0)->shape(), x->shape())) return {};
-  const Literal* if_true = SplatOf(x->operand(1));
-  const Literal* if_false = SplatOf(x->operand(2));
-  if (if_true == nullptr || if_false == nullptr) return {};
-  return TwoValued{x->operand(0), if_true->ElementAt(0), if_false->ElementAt(0)};
+// One side is `a` where `p` is true and `b` elsewhere, or 1 and 0 if it is no select.
+Value CompareTwoValued(Instruction& root) {
+  Capture p, a, b, c;
+  const auto predicate = m::Both(
+      m::If([&root](const Instruction& x) { return Compatible(x.shape(), root.shape()); }), p);
+  const auto choice = m::Either(m::Convert(predicate), m::Select(predicate, Known(a), Known(b)));
+  const Orderings true_for = Compares(root, m::Either(predicate, choice), Known(c));
+  if (true_for == 0) return {};
+  const auto result_for = [&](const Capture& chosen, int otherwise) {
+    const Value x = chosen.get() != nullptr ? ScalarOf(chosen.get()) : otherwise;
+    return Fold(CompareLike(root, true_for, x, ScalarOf(c.get())));
+  };
+  const Value if_true = result_for(a, 1);
+  const Value if_false = result_for(b, 0);
+  if (if_true.is_null() || if_false.is_null()) return {};
+  if (NumberIn(if_true) == NumberIn(if_false)) return SplatLike(&root, if_true);
+  return NumberIn(if_true) != 0 ? p : !p;
 }
 
-Term CompareTwoValued(Instruction& root, Sketch& s) {
-  for (const auto [x, c] : BothOrders(root)) {
-    const Literal* bound = SplatOf(c);
-    const std::optional<TwoValued> choice = bound != nullptr ? AsTwoValued(x) : std::nullopt;
-    if (!choice) continue;
-    const Attributes test = root.attributes().With(attr::kDirection, DirectionOf(TrueFor(root, x)));
-    const auto result_for = [&](const Literal& value) {
-      return s.Fold(kCompare, ElementType::kPred, {value, bound->ElementAt(0)}, test);
-    };
-    const std::optional<Literal> if_true = result_for(choice->if_true);
-    const std::optional<Literal> if_false = result_for(choice->if_false);
-    if (!if_true || !if_false) return {};
-    if (if_true->IsIdentical(*if_false)) return s.Splat(*if_true, root.shape().dimensions());
-    return if_true->IsAll(1) ? choice->predicate : s.Unary(kNot, choice->predicate);
+Value CompareExtremum(Instruction& root) {
+  for (const Opcode extremum : {kMaximum, kMinimum}) {
+    Capture a, b;
+    const Orderings beyond = extremum == kMaximum ? kAbove : kBelow;
+    if (Compares(root, m::Op{extremum}(a, b), a) == beyond && HasDefaultOrder(root)) {
+      return CompareLike(root, beyond, b, a);
+    }
   }
   return {};
 }
 
-Term CompareExtremum(Instruction& root, Sketch& s) {
-  for (const auto [extremum, a] : BothOrders(root)) {
-    if (As(extremum, kMaximum) == nullptr && As(extremum, kMinimum) == nullptr) continue;
-    const Orderings beyond = extremum->Is(kMaximum) ? kAbove : kBelow;
-    Instruction* b = OtherOperand(*extremum, a);
-    if (b == nullptr || TrueFor(root, extremum) != beyond || !HasDefaultOrder(root)) continue;
-    return s.Compare(root, DirectionOf(beyond), b, a);
-  }
-  return {};
+Value InvertCompare(Instruction& root) {
+  Capture a, b;
+  if (!Is(root, m::Not(m::Compare(a, b)))) return {};
+  const Instruction& compare = *root.operand(0);
+  const Orderings inverse = kAllOrderings & ~TrueFor(compare);
+  if (inverse != Mirrored(inverse) && !IsTotallyOrdered(compare)) return {};
+  return CompareLike(compare, inverse, a, b);
 }
 
-Term InvertCompare(Instruction& root, Sketch& s) {
-  const Instruction* compare = As(root.operand(0), kCompare);
-  if (compare == nullptr) return {};
-  const Orderings inverse = kAllOrderings & ~TrueFor(*compare);
-  if (inverse != Mirrored(inverse) && !IsTotallyOrdered(*compare)) return {};
-  return s.Compare(*compare, DirectionOf(inverse), compare->operand(0), compare->operand(1));
+// Whether the two operands of `root` compare one integer `x` with `a` and `b`, in its default
+// order.
+bool TestsOneInteger(Instruction& root, Capture& x, Capture& a, Capture& b) {
+  return Is(root, m::Op{root.opcode()}(m::Compare(x, a), m::Compare(x, b))) &&
+         IsInteger(x->element_type()) && HasDefaultOrder(*root.operand(0)) &&
+         HasDefaultOrder(*root.operand(1));
 }
 
-// The two compares under `root`, if both test one integer value in its default order.
-std::optional<OperandPair> TestsOfOneInteger(const Instruction& root) {
-  Instruction* a = As(root.operand(0), kCompare);
-  Instruction* b = a != nullptr ? As(root.operand(1), kCompare) : nullptr;
-  if (b == nullptr || a->operand(0) != b->operand(0)) return {};
-  if (!IsInteger(a->operand(0)->element_type())) return {};
-  if (!HasDefaultOrder(*a) || !HasDefaultOrder(*b)) return {};
-  return OperandPair{a, b};
+Value MergeCompares(Instruction& root) {
+  Capture x, a, b;
+  if (!TestsOneInteger(root, x, a, b) || !SameElements(a.get(), b.get())) return {};
+  const Orderings first = TrueFor(*root.operand(0));
+  const Orderings second = TrueFor(*root.operand(1));
+  const Orderings merged = root.Is(kAnd) ? first & second : first | second;
+  if (merged == 0 || merged == kAllOrderings) return Decide(root, merged, kAllOrderings);
+  if (merged == first || merged == second) return root.operand(merged == first ? 0 : 1);
+  return CompareLike(*root.operand(0), merged, x, a);
 }
 
-Term MergeCompares(Instruction& root, Sketch& s) {
-  const std::optional<OperandPair> tests = TestsOfOneInteger(root);
-  if (!tests) return {};
-  const auto [a, b] = *tests;
-  if (!SameElements(a->operand(1), b->operand(1))) return {};
-  const Orderings merged = root.Is(kAnd) ? TrueFor(*a) & TrueFor(*b) : TrueFor(*a) | TrueFor(*b);
-  if (const Term constant = Decide(root, merged, kAllOrderings, s)) return constant;
-  if (merged == TrueFor(*a)) return a;
-  if (merged == TrueFor(*b)) return b;
-  return s.Compare(*a, DirectionOf(merged), a->operand(0), a->operand(1));
-}
-
-Term KeepDecisiveBound(Instruction& root, Sketch& /*s*/) {
-  const std::optional<OperandPair> tests = TestsOfOneInteger(root);
-  if (!tests) return {};
-  const auto [a, b] = *tests;
-  const Literal* bound_a = SplatOf(a->operand(1));
-  const Literal* bound_b = SplatOf(b->operand(1));
-  const Orderings direction = TrueFor(*a);
-  if (bound_a == nullptr || bound_b == nullptr || direction != TrueFor(*b) ||
-      direction == Mirrored(direction)) {
-    return {};
-  }
-  const bool a_is_lower = IntegerAt(*bound_a, 0) < IntegerAt(*bound_b, 0);
+Value KeepDecisiveBound(Instruction& root) {
+  Capture x, a, b;
+  if (!TestsOneInteger(root, x, a, b) || !IsSplat(*a) || !IsSplat(*b)) return {};
+  const Orderings direction = TrueFor(*root.operand(0));
+  if (direction != TrueFor(*root.operand(1)) || direction == Mirrored(direction)) return {};
+  const bool a_is_lower = IntegerAt(*SplatOf(*a), 0) < IntegerAt(*SplatOf(*b), 0);
   const bool a_is_stricter = a_is_lower == ((direction & kBelow) != 0);
-  return a_is_stricter == root.Is(kAnd) ? a : b;
+  return root.operand(a_is_stricter == root.Is(kAnd) ? 0 : 1);
 }
 
 // clang-format off

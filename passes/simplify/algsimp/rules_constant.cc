@@ -1,48 +1,42 @@
 // Rules that compute with constants, and that put constants and iotas in their smallest form.
 
-#include <optional>
+#include <algorithm>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
-#include "passes/simplify/portable.h"
 
 namespace hlo::algsimp {
 namespace {
 
-Term FoldSplats(Instruction& root, Sketch& s) {
-  absl::InlinedVector<Literal, 3> values;
-  for (Instruction* operand : root.operands()) {
-    const Literal* splat = SplatOf(operand);
-    if (splat == nullptr) return {};
-    values.push_back(splat->ElementAt(0));
-  }
-  if (!HasPortableValue(root)) return {};
-  const std::optional<Literal> value =
-      s.Fold(root.opcode(), root.element_type(), values, root.attributes());
-  return value ? s.Splat(*value, root.shape().dimensions()) : Term();
+Value FoldSplats(Instruction& root) {
+  const auto is_splat = [](const Instruction* x) { return IsSplat(*x); };
+  if (!std::ranges::all_of(root.operands(), is_splat)) return {};
+  Values scalars;
+  for (Instruction* operand : root.operands()) scalars.push_back(ScalarOf(operand));
+  const Value c = Fold(ApplyLike(root, scalars, Shape::Scalar(root.element_type())));
+  return c.is_null() ? c : SplatLike(&root, c);
 }
 
-Term BroadcastSplatConstant(Instruction& root, Sketch& s) {
-  if (root.shape().element_count() <= kMaxDenseSplat) return {};
-  const Literal* literal = LiteralOf(&root);
-  if (literal == nullptr || !literal->IsSplat()) return {};
-  return s.Splat(*literal, root.shape().dimensions());
+Value BroadcastSplatConstant(Instruction& root) {
+  const Literal* c = root.shape().element_count() > kMaxDenseSplat ? SplatValueOf(root) : nullptr;
+  return c != nullptr ? SplatLike(&root, Constant(c->ElementAt(0))) : Value();
 }
 
-Term RecognizeIota(Instruction& root, Sketch& s) {
+Value IotaLike(const Instruction& model, int64_t dimension) {
+  return Iota(model.element_type(), model.shape().dimensions(), dimension);
+}
+
+Value RecognizeIota(Instruction& root) {
   if (root.shape().rank() != 1 || root.shape().dimension(0) < 2) return {};
-  const Literal* literal = LiteralOf(&root);
-  if (literal == nullptr) return {};
+  if (LiteralOf(root) == nullptr) return {};
   for (int64_t i = 0; i < root.shape().dimension(0); ++i) {
-    if (IntegerAt(*literal, i) != i) return {};
+    if (IntegerAt(root.literal(), i) != i) return {};
   }
-  return s.Iota(root.element_type(), root.shape().dimensions(), 0);
+  return IotaLike(root, 0);
 }
 
-Term FoldUnitIota(Instruction& root, Sketch& s) {
-  if (root.shape().dimension(root.Get(attr::kIotaDimension)) != 1) return {};
-  return s.SplatLike(&root, 0);
+Value FoldUnitIota(Instruction& root) {
+  return root.shape().dimension(root.Get(attr::kIotaDimension)) == 1 ? ZerosLike(&root) : Value();
 }
 
 // The dimension of `root` that counts as dimension `d` of its operand does.
@@ -62,20 +56,19 @@ int64_t CountingDimension(const Instruction& root, int64_t d) {
   }
 }
 
-Term RearrangeIota(Instruction& root, Sketch& s) {
+Value RearrangeIota(Instruction& root) {
   const Instruction* iota = As(root.operand(0), kIota);
   if (iota == nullptr) return {};
-  const int64_t dimension = CountingDimension(root, iota->Get(attr::kIotaDimension));
-  if (dimension == kNoDimension) return {};
-  return s.Iota(root.element_type(), root.shape().dimensions(), dimension);
+  const int64_t d = CountingDimension(root, iota->Get(attr::kIotaDimension));
+  return d != kNoDimension ? IotaLike(root, d) : Value();
 }
 
-Term ConvertIota(Instruction& root, Sketch& s) {
+Value ConvertIota(Instruction& root) {
   const Instruction* iota = As(root.operand(0), kIota);
   if (iota == nullptr || !IsInteger(iota->element_type())) return {};
-  const int64_t dimension = iota->Get(attr::kIotaDimension);
-  if (iota->shape().dimension(dimension) - 1 > RangeOfType(iota->element_type()).high) return {};
-  return s.Iota(root.element_type(), root.shape().dimensions(), dimension);
+  const int64_t d = iota->Get(attr::kIotaDimension);
+  const bool wraps = iota->shape().dimension(d) - 1 > RangeOfType(iota->element_type()).high;
+  return wraps ? Value() : IotaLike(root, d);
 }
 
 // clang-format off

@@ -1,15 +1,12 @@
 // Rules for changes of type or layout, and for the parts of complex numbers.
 
-#include <algorithm>
-
 #include "lib/types/float_format.h"
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
-Term DropIdleConvert(Instruction& root, Sketch& /*s*/) {
+Value DropIdleConvert(Instruction& root) {
   return root.operand(0)->element_type() == root.element_type() ? root.operand(0) : nullptr;
 }
 
@@ -25,31 +22,33 @@ bool IsDetour(ElementType from, ElementType via, ElementType to) {
   return !IsInteger(from) || !IsFloat(via) || !IsInteger(to) || ConversionIsLossless(from, to);
 }
 
-Term MergeConverts(Instruction& root, Sketch& s) {
-  Instruction* x = Under(root.operand(0), kConvert);
-  if (x == nullptr ||
-      !IsDetour(x->element_type(), root.operand(0)->element_type(), root.element_type())) {
-    return {};
-  }
-  return s.Convert(x, root.element_type());
+Value MergeConverts(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Convert(m::Convert(x)))) return {};
+  const ElementType to = root.element_type();
+  return IsDetour(x->element_type(), root.operand(0)->element_type(), to) ? Convert(x, to)
+                                                                          : Value();
 }
 
 // Exact because bf16 has the exponent of f32, so that reduce-precision flushes nothing.
-Term ContractRoundTrip(Instruction& root, Sketch& s) {
-  Instruction* x = Under(root.operand(0), kConvert);
-  if (x == nullptr || root.operand(0)->element_type() != ElementType::kBF16 ||
-      x->element_type() != ElementType::kF32 || root.element_type() != ElementType::kF32) {
+Value ContractRoundTrip(Instruction& root) {
+  Capture x;
+  if (root.operand(0)->element_type() != ElementType::kBF16 ||
+      root.element_type() != ElementType::kF32 || !Is(root, m::Convert(m::Convert(x))) ||
+      x->element_type() != ElementType::kF32) {
     return {};
   }
   const FloatFormat& format = FormatOf(ElementType::kBF16);
-  return s.Add({kReducePrecision, root.shape().Plain(), Terms{x},
-                Attributes()
-                    .With(attr::kExponentBits, format.exponent_bits)
-                    .With(attr::kMantissaBits, format.fraction_bits)});
+  return Apply(kReducePrecision, {x},
+               Attributes()
+                   .With(attr::kExponentBits, format.exponent_bits)
+                   .With(attr::kMantissaBits, format.fraction_bits));
 }
 
 // Whether `wide`, computed on widened operands and narrowed again, equals the narrow operation. For
-// floats, a second rounding is harmless if the wide type has over twice the precision.
+// floats, a second rounding is harmless if the wide type has over twice the precision. But a
+// backend may compute narrow floats more precisely than they say, which it may not do with a
+// convert.
 bool CommutesWithNarrowing(const Instruction& wide, ElementType narrow) {
   const ElementType type = wide.element_type();
   const bool is_ring_operation = wide.Is(kAdd) || wide.Is(kSubtract) || wide.Is(kMultiply);
@@ -62,28 +61,24 @@ bool CommutesWithNarrowing(const Instruction& wide, ElementType narrow) {
 }
 
 // A value of type `narrow` that widens to `x`.
-Term Narrowed(Instruction* x, ElementType narrow, Sketch& s) {
-  if (Instruction* source = Under(x, kConvert)) {
-    return source->element_type() == narrow ? source : nullptr;
-  }
-  const Literal* splat = SplatOf(x);
-  if (splat == nullptr) return {};
-  const std::optional<Literal> value = s.Fold(kConvert, narrow, {splat->ElementAt(0)});
-  if (!value || value->GetDouble(0) != splat->GetDouble(0)) return {};
-  return s.Splat(*value, x->shape().dimensions());
+Value Narrowed(Instruction* x, ElementType narrow) {
+  if (As(x, kConvert) != nullptr)
+    return x->operand(0)->element_type() == narrow ? x->operand(0) : nullptr;
+  const Value c = IsSplat(*x) ? Fold(Convert(ScalarOf(x), narrow)) : Value();
+  if (c.is_null() || NumberIn(c) != SplatOf(*x)->GetDouble(0)) return {};
+  return BroadcastTo(c, x->shape().dimensions());
 }
 
-// A backend has widened to what its target supports.
-Term NarrowArithmetic(Instruction& root, Sketch& s) {
+Value NarrowArithmetic(Instruction& root) {
   const Instruction& wide = *root.operand(0);
-  if (!CommutesWithNarrowing(wide, root.element_type()) || !IsSingleUse(wide)) return {};
-  if (s.is_after_backend() || !IsPlain(wide)) return {};
-  const Term a = Narrowed(wide.operand(0), root.element_type(), s);
-  const Term b = a ? Narrowed(wide.operand(1), root.element_type(), s) : Term();
-  return b ? s.Binary(wide.opcode(), a, b) : Term();
+  const ElementType narrow = root.element_type();
+  if (!CommutesWithNarrowing(wide, narrow) || !IsSingleUse(wide) || !IsPlain(wide)) return {};
+  const Value a = Narrowed(wide.operand(0), narrow);
+  const Value b = a.is_null() ? a : Narrowed(wide.operand(1), narrow);
+  return b.is_null() ? b : Apply(wide.opcode(), {a, b});
 }
 
-Term DropIdleReducePrecision(Instruction& root, Sketch& /*s*/) {
+Value DropIdleReducePrecision(Instruction& root) {
   Instruction* x = root.operand(0);
   if (As(x, kReducePrecision) != nullptr && x->attributes() == root.attributes()) return x;
   const FloatFormat& format = FormatOf(root.element_type());
@@ -94,39 +89,34 @@ Term DropIdleReducePrecision(Instruction& root, Sketch& /*s*/) {
   return keeps_all ? x : nullptr;
 }
 
-bool IsRowMajor(const Instruction& x) { return x.shape() == x.shape().Plain(); }
-
-Term MergeBitcasts(Instruction& root, Sketch& s) {
-  Instruction* operand = root.operand(0);
-  if (operand->shape() == root.shape()) return operand;
-  Instruction* x = Under(operand, root.opcode());
-  if (x == nullptr) return {};
+Value MergeBitcasts(Instruction& root) {
+  Instruction* inner = root.operand(0);
+  if (inner->shape() == root.shape()) return inner;
+  if (As(inner, root.opcode()) == nullptr) return {};
+  Instruction* x = inner->operand(0);
   if (x->shape() == root.shape()) return x;
-  if (root.Is(kBitcastConvert)) {
-    const bool keeps_shape = SameDimensions(x->shape(), root.shape()) && IsRowMajor(*x) &&
-                             IsRowMajor(*operand) && IsRowMajor(root);
-    if (!keeps_shape) return {};
-  }
-  return s.Add({root.opcode(), root.shape(), {x}});
+  const bool keeps_shape = SameDimensions(x->shape(), root.shape()) && IsRowMajor(*x) &&
+                           IsRowMajor(*inner) && IsRowMajor(root);
+  return root.Is(kBitcast) || keeps_shape ? ApplyLike(root, {x}, root.shape()) : Value();
 }
 
-Term DropCopy(Instruction& root, Sketch& /*s*/) { return root.operand(0); }
+Value DropCopy(Instruction& root) { return root.operand(0); }
 
-Term MergeCopies(Instruction& root, Sketch& s) {
-  Instruction* x = Under(root.operand(0), kCopy);
-  if (x == nullptr || root.operand(0)->sharding()) return {};
-  return x->shape() == root.shape() ? x : s.Add({kCopy, root.shape(), {x}});
+Value MergeCopies(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Op{kCopy}(m::Op{kCopy}(x))) || root.operand(0)->sharding()) return {};
+  return x->shape() == root.shape() ? x : ApplyLike(root, {x}, root.shape());
 }
 
-Term TakePart(Instruction& root, Sketch& s) {
+Value TakePart(Instruction& root) {
   Instruction* x = root.operand(0);
-  if (!IsComplex(x->element_type())) return root.Is(kReal) ? x : s.SplatLike(&root, 0);
+  if (!IsComplex(x->element_type())) return root.Is(kReal) ? Real(x) : Imag(x);
   return As(x, kComplex) != nullptr ? x->operand(root.Is(kReal) ? 0 : 1) : nullptr;
 }
 
-Term RejoinParts(Instruction& root, Sketch& /*s*/) {
-  Instruction* z = Under(root.operand(0), kReal);
-  return z == Under(root.operand(1), kImag) ? z : nullptr;
+Value RejoinParts(Instruction& root) {
+  Capture z;
+  return Is(root, m::Op{kComplex}(m::Op{kReal}(z), m::Op{kImag}(z))) ? z : Value();
 }
 
 // clang-format off
@@ -137,8 +127,10 @@ constexpr Rule kConvertRules[] = {
      {kConvert}, kAnyType, MergeConverts},
     {"round-trip", kExact, "f32(bf16(x)) -> reduce-precision(x), for an f32 x",
      {kConvert}, kFloats, ContractRoundTrip, kShrinks},
-    {"narrow-arithmetic", kExact, "narrow(widen(a) + widen(b)) -> a + b; likewise other basic operations",
-     {kConvert}, kReals, NarrowArithmetic, kShrinks},
+    {"narrow-arithmetic-integer", kExact, "narrow(widen(a) + widen(b)) -> a + b; likewise other basic operations, for integers",
+     {kConvert}, kIntegers, NarrowArithmetic, kShrinks},
+    {"narrow-arithmetic", kRounding, "narrow(widen(a) + widen(b)) -> a + b; likewise other basic operations",
+     {kConvert}, kFloats, NarrowArithmetic, kShrinks},
     {"reduce-precision-idle", kExact, "reduce-precision(x) -> x, if x has no more precision",
      {kReducePrecision}, kFloats, DropIdleReducePrecision},
     {"merge-bitcasts", kExact, "bitcast(bitcast(x)) -> bitcast(x) or x; likewise bitcast-convert",

@@ -3,33 +3,28 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <optional>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
-Term DropUnitDivisor(Instruction& root, Sketch& /*s*/) {
-  return IsSplatOf(root.operand(1), 1) ? root.operand(0) : nullptr;
+Value DropUnitDivisor(Instruction& root) {
+  Capture x;
+  return Is(root, m::Divide(x, m::Splat(1))) ? x : Value();
 }
 
-// x * (1 / c) for x / c, if both c and its inverse are normal numbers.
-Term MultiplyByInverse(Instruction& root, const Literal& divisor, Sketch& s) {
-  const ElementType type = root.element_type();
-  const double value = divisor.GetDouble(0);
-  if (!IsNormal(type, value) || !IsNormal(type, 1 / value)) return {};
-  return s.Binary(kMultiply, root.operand(0), s.SplatLike(&root, 1 / value));
+// Both c and its inverse must be normal numbers.
+Value MultiplyByInverse(const Value& x, double c) {
+  return IsNormal(x.type(), c) && IsNormal(x.type(), 1 / c) ? x * (1 / c) : Value();
 }
 
-Term DivideByPowerOfTwo(Instruction& root, Sketch& s) {
-  const Literal* divisor = SplatOf(root.operand(1));
+Value DivideByPowerOfTwo(Instruction& root) {
+  const Literal* c = SplatOf(*root.operand(1));
   int exponent = 0;
-  if (divisor == nullptr || std::abs(std::frexp(divisor->GetDouble(0), &exponent)) != 0.5)
-    return {};
-  return MultiplyByInverse(root, *divisor, s);
+  if (c == nullptr || std::abs(std::frexp(c->GetDouble(0), &exponent)) != 0.5) return {};
+  return MultiplyByInverse(root.operand(0), c->GetDouble(0));
 }
 
 // Whether `user` can turn an error in the last place into a whole step, as floor(x / 3) does.
@@ -62,47 +57,39 @@ bool FeedsStepFunction(InstructionSpan users, int depth) {
   });
 }
 
-Term DivideByConstant(Instruction& root, Sketch& s) {
-  const Literal* divisor = SplatOf(root.operand(1));
-  if (divisor == nullptr) return {};
-  if (FeedsStepFunction(root.users(), /*depth=*/3)) return {};
-  return MultiplyByInverse(root, *divisor, s);
+Value DivideByConstant(Instruction& root) {
+  const Literal* c = SplatOf(*root.operand(1));
+  if (c == nullptr || FeedsStepFunction(root.users(), /*depth=*/3)) return {};
+  return MultiplyByInverse(root.operand(0), c->GetDouble(0));
 }
 
-Term MergeQuotients(Instruction& root, Sketch& s) {
-  if (const Instruction* top = AsSingle(root.operand(0), kDivide)) {
-    return s.Binary(kDivide, top->operand(0),
-                    s.Binary(kMultiply, top->operand(1), root.operand(1)));
-  }
-  if (const Instruction* bottom = AsSingle(root.operand(1), kDivide)) {
-    return s.Binary(kDivide, s.Binary(kMultiply, root.operand(0), bottom->operand(1)),
-                    bottom->operand(0));
-  }
-  return {};
+Value MergeQuotients(Instruction& root) {
+  Capture a, b, c;
+  if (Is(root, m::Divide(m::OneUse(m::Divide(a, b)), c))) return a / (b * c);
+  return Is(root, m::Divide(a, m::OneUse(m::Divide(b, c)))) ? a * c / b : Value();
 }
 
-Term ShiftOrMask(Instruction& root, Sketch& s) {
-  const Literal* divisor = SplatOf(root.operand(1));
+Value ShiftOrMask(Instruction& root) {
+  Instruction* x = root.operand(0);
+  const Literal* divisor = SplatOf(*root.operand(1));
   if (divisor == nullptr || IntegerAt(*divisor, 0) <= 0) return {};
-  const auto value = static_cast<uint64_t>(divisor->GetInt(0));
-  if (!std::has_single_bit(value) || RangeOf(root.operand(0)).low < 0) return {};
-  const Literal operand = Literal::IntScalar(
-      root.element_type(), root.Is(kDivide) ? std::countr_zero(value) : value - 1);
-  return s.Binary(root.Is(kDivide) ? kShiftRightLogical : kAnd, root.operand(0),
-                  s.Splat(operand, root.shape().dimensions()));
+  const auto n = static_cast<uint64_t>(divisor->GetInt(0));
+  if (!std::has_single_bit(n) || RangeOf(x).low < 0) return {};
+  return root.Is(kDivide) ? Elementwise(kShiftRightLogical, {x, std::countr_zero(n)})
+                          : Value(x) & (n - 1);
 }
 
-Term DropRepeatedRemainder(Instruction& root, Sketch& /*s*/) {
+Value DropRepeatedRemainder(Instruction& root) {
   Instruction* inner = As(root.operand(0), kRemainder);
   return inner != nullptr && SameElements(inner->operand(1), root.operand(1)) ? inner : nullptr;
 }
 
-Term DivideSmallDividend(Instruction& root, Sketch& s) {
-  const Literal* divisor = SplatOf(root.operand(1));
+Value DivideSmallDividend(Instruction& root) {
+  const Literal* divisor = SplatOf(*root.operand(1));
   if (divisor == nullptr) return {};
   const WideInt n = IntegerAt(*divisor, 0);
   if (!Range{1 - n, n - 1}.Contains(RangeOf(root.operand(0)))) return {};
-  return root.Is(kRemainder) ? root.operand(0) : s.SplatLike(&root, 0);
+  return root.Is(kRemainder) ? root.operand(0) : ZerosLike(&root);
 }
 
 // clang-format off

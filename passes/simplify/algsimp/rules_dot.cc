@@ -4,56 +4,62 @@
 #include <utility>
 
 #include "lib/analysis/dot_sides.h"
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
+#include "passes/simplify/dimensions.h"
 
 namespace hlo::algsimp {
 namespace {
 
 // `model` on other sides. A matrix product stays one, or this would undo dot_decomposer.
-Term SketchDot(const Instruction& model, Attributes attributes, const DotSides& sides, Sketch& s) {
+Value DotLike(const Instruction& model, Attributes attributes, const DotSides& sides) {
   if (!IsMatrixProduct(sides) && IsMatrixProduct(SidesOf(model))) return {};
-  Dimensions sizes = Pick(sides[0].x->shape().dimensions(), sides[0].batch);
-  for (const DotSide& side : sides) {
-    for (const int64_t d : side.Free()) sizes.push_back(side.x->shape().dimension(d));
-  }
-  return s.Add({kDot, Shape::Array(model.element_type(), sizes), Terms{sides[0].x, sides[1].x},
-                WithSides(attributes, sides)});
+  return Dot(sides[0].x, sides[1].x,
+             {ToList(sides[0].batch), ToList(sides[0].contracting), ToList(sides[1].batch),
+              ToList(sides[1].contracting)},
+             model.element_type(), attributes);
 }
 
-Term ContractEmpty(Instruction& root, Sketch& s) {
+Value ContractEmpty(Instruction& root) {
   // A sparse operand is a tuple, which counts no elements of its own.
   const auto is_empty = [](const Instruction* x) {
     return x->shape().is_array() && x->shape().element_count() == 0;
   };
-  return std::ranges::any_of(root.operands(), is_empty) ? s.SplatLike(&root, 0) : Term();
+  return std::ranges::any_of(root.operands(), is_empty) ? ZerosLike(&root) : Value();
 }
 
-Term DotOfTranspose(Instruction& root, Sketch& s) {
+// Backends sum the products of a matrix and a vector in an order that follows the matrix's memory.
+bool RoundsByLayout(const Instruction& dot) {
+  const auto is_vector = [](const DotSide& side) {
+    return Product(Pick(side.x->shape().dimensions(), side.Free())) == 1;
+  };
+  return IsFloat(ComponentType(dot.element_type())) && std::ranges::any_of(SidesOf(dot), is_vector);
+}
+
+Value DotOfTranspose(Instruction& root) {
   for (const int i : {0, 1}) {
     const Instruction* transpose = As(root.operand(i), kTranspose);
-    if (transpose == nullptr) continue;
+    if (transpose == nullptr || RoundsByLayout(root)) continue;
     DotSides sides = SidesOf(root);
     const IntList& permutation = transpose->Get(attr::kDimensions);
     if (!Ascends(Pick(permutation, sides[i].Free()))) continue;
     sides[i] = sides[i].On(transpose->operand(0), permutation);
-    if (const Term dot = SketchDot(root, root.attributes(), sides, s)) return dot;
+    if (Value dot = DotLike(root, root.attributes(), sides); !dot.is_null()) return dot;
   }
   return {};
 }
 
-Term DotOfReshape(Instruction& root, Sketch& s) {
+Value DotOfReshape(Instruction& root) {
   for (const int i : {0, 1}) {
-    Instruction* x = Under(root.operand(i), kReshape);
-    if (x == nullptr || !IsSingleUse(*root.operand(i))) continue;
+    if (As(root.operand(i), kReshape) == nullptr || !IsSingleUse(*root.operand(i))) continue;
+    Instruction* x = root.operand(i)->operand(0);
     DotSides sides = SidesOf(root);
     sides[i] = sides[i].On(
         x, TrackThroughReshape(root.operand(i)->shape().dimensions(), x->shape().dimensions()));
     if (Contains(sides[i].batch, kNoDimension) || Contains(sides[i].contracting, kNoDimension)) {
       continue;
     }
-    const Term dot = SketchDot(root, root.attributes(), sides, s);
-    if (dot) return s.Reshape(dot, root.shape().dimensions());
+    const Value dot = DotLike(root, root.attributes(), sides);
+    if (!dot.is_null()) return Reshape(dot, root.shape().dimensions());
   }
   return {};
 }
@@ -66,9 +72,9 @@ Attributes WithSwappedPrecisions(Attributes attributes) {
   return attributes.With(attr::kOperandPrecision, precisions);
 }
 
-Term TransposeOfDot(Instruction& root, Sketch& s) {
-  const Instruction* dot = AsSingle(root.operand(0), kDot);
-  if (dot == nullptr) return {};
+Value TransposeOfDot(Instruction& root) {
+  const Instruction* dot = As(root.operand(0), kDot);
+  if (dot == nullptr || !IsSingleUse(*dot)) return {};
   DotSides sides = SidesOf(*dot);
   const IntSpan permutation = root.Get(attr::kDimensions);
   const int64_t batch_rank = std::ssize(sides[0].batch);
@@ -79,38 +85,35 @@ Term TransposeOfDot(Instruction& root, Sketch& s) {
   }
   for (DotSide& side : sides) side.batch = Pick(side.batch, batch_order);
   const IntSpan free_order = permutation.subspan(batch_rank);
-  if (Ascends(free_order)) return SketchDot(*dot, dot->attributes(), sides, s);
+  if (Ascends(free_order)) return DotLike(*dot, dot->attributes(), sides);
   Dimensions swapped = OtherDimensions(root.shape().rank(), batch_order);
   std::rotate(swapped.begin(), swapped.begin() + sides[0].Free().size(), swapped.end());
   if (free_order != IntSpan(swapped)) return {};
   std::swap(sides[0], sides[1]);
-  return SketchDot(*dot, WithSwappedPrecisions(dot->attributes()), sides, s);
+  return DotLike(*dot, WithSwappedPrecisions(dot->attributes()), sides);
 }
 
-Term MultiplyInsteadOfDot(Instruction& root, Sketch& s) {
+Value MultiplyInsteadOfDot(Instruction& root) {
   const int64_t count = root.shape().element_count();
   for (const Instruction* x : root.operands()) {
     if (x->shape().element_count() != count || x->element_type() != root.element_type()) return {};
   }
   if (root.Has(attr::kDotAlgorithm)) return {};
-  Terms factors;
+  Values factors;
   for (const DotSide& side : SidesOf(root)) {
-    if (Shape::Array(root.element_type(), Pick(side.x->shape().dimensions(), side.batch))
-            .element_count() != count) {
-      return {};
-    }
-    Dimensions order = side.batch;
-    for (const int64_t d : OtherDimensions(side.x->shape().rank(), side.batch)) order.push_back(d);
-    factors.push_back(s.Reshape(s.Transpose(side.x, order), root.shape().dimensions()));
+    if (Product(Pick(side.x->shape().dimensions(), side.batch)) != count) return {};
+    const Dimensions order =
+        Concatenated(side.batch, OtherDimensions(side.x->shape().rank(), side.batch));
+    factors.push_back(Reshape(Transpose(side.x, order), root.shape().dimensions()));
   }
-  return s.Binary(kMultiply, factors[0], factors[1]);
+  return factors[0] * factors[1];
 }
 
 // The window skips its padding, so an infinite weight no longer meets a zero.
-Term ConvolutionOfPad(Instruction& root, Sketch& s) {
+Value ConvolutionOfPad(Instruction& root) {
   if (root.operand_count() != 2) return {};  // Positions of non-zeros would have to be padded too.
   const Instruction* pad = AsPad(root.operand(0));
-  if (pad == nullptr || !IsZero(pad->operand(1))) return {};
+  if (pad == nullptr || !IsZero(*pad->operand(1))) return {};
   const Padding& padding = pad->Get(attr::kPadding);
   const ConvolutionDimensions& labels = root.Get(attr::kDimLabels);
   if (padding[labels.input_batch] != PaddingDimension{} ||
@@ -121,8 +124,8 @@ Term ConvolutionOfPad(Instruction& root, Sketch& s) {
   for (size_t d = 0; d < window.size(); ++d) {
     if (!AbsorbPadding(padding[labels.input_spatial[d]], window[d])) return {};
   }
-  return s.Add({kConvolution, root.shape().Plain(), Terms{pad->operand(0), root.operand(1)},
-                root.attributes().With(attr::kWindow, window)});
+  return Apply(kConvolution, {pad->operand(0), root.operand(1)},
+               root.attributes().With(attr::kWindow, window), root.shape().Plain());
 }
 
 // Rewrites each position in the roles of one of a convolution's arrays.
@@ -137,7 +140,7 @@ bool HasOnlyLabels(const Instruction& convolution) {
   return !convolution.Has(attr::kSparsityConfig) && convolution.operand_count() == 2;
 }
 
-Term ConvolutionOfTranspose(Instruction& root, Sketch& s) {
+Value ConvolutionOfTranspose(Instruction& root) {
   for (const int i : {0, 1}) {
     const Instruction* transpose = As(root.operand(i), kTranspose);
     if (transpose == nullptr || !HasOnlyLabels(root)) continue;
@@ -149,23 +152,23 @@ Term ConvolutionOfTranspose(Instruction& root, Sketch& s) {
       Renumber(sources, labels.kernel_input_feature, labels.kernel_output_feature,
                labels.kernel_spatial);
     }
-    Terms operands(root.operands().begin(), root.operands().end());
+    Values operands = OperandsOf(root);
     operands[i] = transpose->operand(0);
-    return s.Add({kConvolution, root.shape().Plain(), operands,
-                  root.attributes().With(attr::kDimLabels, labels)});
+    return Apply(kConvolution, operands, root.attributes().With(attr::kDimLabels, labels),
+                 root.shape().Plain());
   }
   return {};
 }
 
-Term TransposeOfConvolution(Instruction& root, Sketch& s) {
-  const Instruction* convolution = AsSingle(root.operand(0), kConvolution);
-  if (convolution == nullptr || !HasOnlyLabels(*convolution)) return {};
+Value TransposeOfConvolution(Instruction& root) {
+  const Instruction* convolution = As(root.operand(0), kConvolution);
+  if (convolution == nullptr || !IsSingleUse(*convolution) || !HasOnlyLabels(*convolution))
+    return {};
   ConvolutionDimensions labels = convolution->Get(attr::kDimLabels);
   Renumber(InversePermutation(root.Get(attr::kDimensions)), labels.output_batch,
            labels.output_feature, labels.output_spatial);
-  return s.Add({kConvolution, root.shape().Plain(),
-                Terms{convolution->operand(0), convolution->operand(1)},
-                convolution->attributes().With(attr::kDimLabels, labels)});
+  return Apply(kConvolution, OperandsOf(*convolution),
+               convolution->attributes().With(attr::kDimLabels, labels), root.shape().Plain());
 }
 
 // clang-format off

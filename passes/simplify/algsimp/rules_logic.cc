@@ -1,6 +1,5 @@
 // Rules for and, or, xor, not and the shifts.
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
@@ -8,50 +7,46 @@ namespace {
 
 Opcode DualOf(Opcode opcode) { return opcode == kAnd ? kOr : kAnd; }
 
-Term FoldBitwiseConstant(Instruction& root, Sketch& s) {
-  for (const auto [x, c] : BothOrders(root)) {
-    if (SplatOf(c) == nullptr) continue;
-    if (IsZero(c)) return root.Is(kAnd) ? c : x;
-    if (!IsAllOnes(c)) continue;
-    if (root.Is(kXor)) return s.Unary(kNot, x);
-    return root.Is(kAnd) ? x : c;
-  }
-  return {};
+Value FoldBitwiseConstant(Instruction& root) {
+  Capture x, c;
+  const m::Op op{root.opcode()};
+  if (Is(root, op(x, Where(c, IsZero)))) return root.Is(kAnd) ? c : x;
+  if (!Is(root, op(x, Where(c, IsAllOnes)))) return {};
+  if (root.Is(kXor)) return ~x;
+  return root.Is(kAnd) ? x : c;
 }
 
-Term FoldBitwiseSelf(Instruction& root, Sketch& s) {
+Value FoldBitwiseSelf(Instruction& root) {
   if (root.operand(0) != root.operand(1)) return {};
-  return root.Is(kXor) ? s.SplatLike(&root, 0) : root.operand(0);
+  return root.Is(kXor) ? ZerosLike(&root) : root.operand(0);
 }
 
-Term FoldBitwiseComplement(Instruction& root, Sketch& s) {
-  for (const auto [x, other] : BothOrders(root)) {
-    if (Under(other, kNot) != x) continue;
-    return s.Splat(Literal::IntScalar(root.element_type(), root.Is(kAnd) ? 0 : -1),
-                   root.shape().dimensions());
-  }
-  return {};
+Value FoldBitwiseComplement(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Op{root.opcode()}(x, m::Not(x)))) return {};
+  return SplatLike(x, Constant(Literal::IntScalar(root.element_type(), root.Is(kAnd) ? 0 : -1)));
 }
 
-Term AbsorbRepeatedOperand(Instruction& root, Sketch& /*s*/) {
-  for (const auto [x, inner] : BothOrders(root)) {
-    if (!(inner->Is(kAnd) || inner->Is(kOr)) || OtherOperand(*inner, x) == nullptr) continue;
-    if (IsPlain(*inner)) return inner->Is(root.opcode()) ? inner : x;
-  }
-  return {};
+Value AbsorbRepeatedOperand(Instruction& root) {
+  Capture x, inner;
+  const m::Op op{root.opcode()};
+  if (Is(root, op(x, m::Both(op(x, m::Any()), inner)))) return inner;
+  return Is(root, op(x, m::Op{DualOf(op.opcode)}(x, m::Any()))) ? x : Value();
 }
 
-Term CancelNots(Instruction& root, Sketch& /*s*/) { return Under(root.operand(0), kNot); }
-
-Term HoistNots(Instruction& root, Sketch& s) {
-  Instruction* a = Under(root.operand(0), kNot);
-  Instruction* b = Under(root.operand(1), kNot);
-  if (a == nullptr || b == nullptr) return {};
-  return s.Unary(kNot, s.Binary(DualOf(root.opcode()), a, b));
+Value CancelNots(Instruction& root) {
+  Capture x;
+  return Is(root, m::Not(m::Not(x))) ? x : Value();
 }
 
-Term DropIdleShift(Instruction& root, Sketch& /*s*/) {
-  return IsZero(root.operand(1)) || IsZero(root.operand(0)) ? root.operand(0) : nullptr;
+Value HoistNots(Instruction& root) {
+  Capture a, b;
+  if (!Is(root, m::Op{root.opcode()}(m::Not(a), m::Not(b)))) return {};
+  return ~(root.Is(kAnd) ? a | b : a & b);
+}
+
+Value DropIdleShift(Instruction& root) {
+  return IsZero(*root.operand(1)) || IsZero(*root.operand(0)) ? root.operand(0) : nullptr;
 }
 
 // clang-format off

@@ -1,80 +1,75 @@
 // Rules for powers, roots, exponentials and logarithms.
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
-// As, unless `x` asks for an accuracy of its own.
-Instruction* AsOrdinary(Instruction* x, Opcode opcode) {
-  return As(x, opcode) != nullptr && !x->Has(attr::kResultAccuracy) ? x : nullptr;
+// The function `opcode` of `x`, unless it asks for an accuracy of its own.
+template <typename Pattern>
+auto Ordinary(Opcode opcode, Pattern&& x) {
+  return m::Both(m::Op{opcode}(std::forward<Pattern>(x)),
+                 m::If([](const Instruction& f) { return !f.Has(attr::kResultAccuracy); }));
 }
 
-Instruction* ArgumentOf(Instruction* x, Opcode opcode) {
-  return AsOrdinary(x, opcode) != nullptr ? x->operand(0) : nullptr;
+Value FoldTrivialPower(Instruction& root) {
+  Capture x;
+  if (Is(root, m::Power(x, m::Splat(1)))) return x;
+  return Is(root, m::Power(x, Zero())) ? SplatLike(x, 1) : Value();
 }
 
-Term FoldTrivialPower(Instruction& root, Sketch& s) {
-  if (IsSplatOf(root.operand(1), 1)) return root.operand(0);
-  return IsZero(root.operand(1)) ? s.SplatLike(&root, 1) : Term();
+Value MultiplyOutPower(Instruction& root) {
+  Capture x;
+  if (Is(root, m::Power(x, m::Splat(2)))) return x * x;
+  if (IsIn(root.element_type(), kHalfFloats)) return {};
+  return Is(root, m::Power(x, m::Splat(3))) ? x * (x * x) : Value();
 }
 
-Term MultiplyOutPower(Instruction& root, Sketch& s) {
-  Instruction* x = root.operand(0);
-  if (IsSplatOf(root.operand(1), 2)) return s.Binary(kMultiply, x, x);
-  if (!IsSplatOf(root.operand(1), 3) || IsIn(root.element_type(), kHalfFloats)) return {};
-  return s.Binary(kMultiply, x, s.Binary(kMultiply, x, x));
-}
-
-Term InvertInsteadOfPower(Instruction& root, Sketch& s) {
-  if (!IsSplatOf(root.operand(1), -1)) return {};
-  return s.Binary(kDivide, s.SplatLike(&root, 1), root.operand(0));
+Value InvertInsteadOfPower(Instruction& root) {
+  Capture x;
+  return Is(root, m::Power(x, m::Splat(-1))) ? 1 / x : Value();
 }
 
 // pow(-inf, 0.5) is inf, where the root is NaN.
-Term RootInsteadOfPower(Instruction& root, Sketch& s) {
-  if (!IsSplatOf(root.operand(1), 0.5) || !IsNeverNegative(root.operand(0))) return {};
-  return s.Unary(kSqrt, root.operand(0));
+Value RootInsteadOfPower(Instruction& root) {
+  Capture x;
+  return Is(root, m::Power(x, m::Splat(0.5))) && IsNeverNegative(*x) ? Sqrt(x) : Value();
 }
 
-Term CancelSquaredRoot(Instruction& root, Sketch& /*s*/) {
-  Instruction* x =
-      root.operand(0) == root.operand(1) ? ArgumentOf(root.operand(0), kSqrt) : nullptr;
-  return x != nullptr && IsNeverNegative(x) ? x : nullptr;
+Value CancelSquaredRoot(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Multiply(Ordinary(kSqrt, x), Ordinary(kSqrt, x)))) return {};
+  return IsNeverNegative(*x) ? x : Value();
 }
 
-Term MultiplyByInverseRoot(Instruction& root, Sketch& s) {
-  Instruction* divisor = root.operand(1);
-  if (AsOrdinary(divisor, kSqrt) == nullptr && AsOrdinary(divisor, kRsqrt) == nullptr) return {};
-  if (!IsSingleUse(*divisor) || divisor == root.operand(0)) return {};
-  const Term inverse = s.Unary(divisor->Is(kSqrt) ? kRsqrt : kSqrt, divisor->operand(0));
-  return IsSplatOf(root.operand(0), 1) ? inverse : s.Binary(kMultiply, root.operand(0), inverse);
+Value MultiplyByInverseRoot(Instruction& root) {
+  Capture a, b;
+  const auto divisor = m::OneUse(m::Either(Ordinary(kSqrt, b), Ordinary(kRsqrt, b)));
+  if (!Is(root, m::Divide(a, divisor)) || a.get() == root.operand(1)) return {};
+  const Value inverse = root.operand(1)->Is(kSqrt) ? Rsqrt(b) : Sqrt(b);
+  return Is(root, m::Divide(m::Splat(1), m::Any())) ? inverse : a * inverse;
 }
 
-Term AbsInsteadOfRootOfSquare(Instruction& root, Sketch& s) {
-  const Instruction* square = As(ArgumentOf(&root, kSqrt), kMultiply);
-  if (square == nullptr || square->operand(0) != square->operand(1)) return {};
-  return s.Unary(kAbs, square->operand(0));
+Value AbsInsteadOfRootOfSquare(Instruction& root) {
+  Capture x;
+  return Is(root, Ordinary(kSqrt, m::Multiply(x, x))) ? Abs(x) : Value();
 }
 
-Term RootOfInverse(Instruction& root, Sketch& s) {
-  const Instruction* quotient = As(ArgumentOf(&root, kRsqrt), kDivide);
-  if (quotient == nullptr || !IsSplatOf(quotient->operand(0), 1)) return {};
-  return s.Unary(kSqrt, quotient->operand(1));
+Value RootOfInverse(Instruction& root) {
+  Capture x;
+  return Is(root, Ordinary(kRsqrt, m::Divide(m::Splat(1), x))) ? Sqrt(x) : Value();
 }
 
-Term MergeExponentials(Instruction& root, Sketch& s) {
-  Instruction* a = ArgumentOf(root.operand(0), kExp);
-  if (a == nullptr) return {};
-  if (root.Is(kPower)) return s.Unary(kExp, s.Binary(kMultiply, a, root.operand(1)));
-  Instruction* b = ArgumentOf(root.operand(1), kExp);
-  if (b == nullptr) return {};
-  return s.Unary(kExp, s.Binary(root.Is(kMultiply) ? kAdd : kSubtract, a, b));
+Value MergeExponentials(Instruction& root) {
+  Capture a, b;
+  if (Is(root, m::Power(Ordinary(kExp, a), b))) return Exp(a * b);
+  if (Is(root, m::Multiply(Ordinary(kExp, a), Ordinary(kExp, b)))) return Exp(a + b);
+  return Is(root, m::Divide(Ordinary(kExp, a), Ordinary(kExp, b))) ? Exp(a - b) : Value();
 }
 
-Term CancelLogOfExp(Instruction& root, Sketch& /*s*/) {
-  return ArgumentOf(ArgumentOf(&root, kLog), kExp);
+Value CancelLogOfExp(Instruction& root) {
+  Capture x;
+  return Is(root, Ordinary(kLog, Ordinary(kExp, x))) ? x : Value();
 }
 
 // clang-format off

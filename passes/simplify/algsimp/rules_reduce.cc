@@ -3,11 +3,10 @@
 // The init value is applied exactly once, so a rule that applies it more or less often checks that
 // it is an identity. A rule that changes the order of the elements needs a known reducer.
 
-#include <algorithm>
 #include <optional>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
+#include "passes/simplify/dimensions.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -15,76 +14,80 @@ namespace {
 std::optional<Opcode> KnownReducer(const Instruction& x) {
   if (x.operand_count() != 2 || !x.shape().is_array()) return std::nullopt;
   if (x.operand(0)->shape().element_count() == 0) return std::nullopt;
-  return ReducerOf(*x.callee(), x.element_type());
+  return ReducerOf(x);
 }
 
 bool StartsFromIdentity(const Instruction& x) {
   const std::optional<Opcode> reducer = KnownReducer(x);
-  return reducer && IsIdentityOf(*reducer, x.operand(1));
+  return reducer && IsIdentityOf(*reducer, *x.operand(1));
+}
+
+// With the init value and the reducer of `model`.
+Value ReduceLike(const Instruction& model, const Value& x, IntSpan dimensions) {
+  return Reduce(x, model.operand(1), Pick(dimensions, SortingOrder(dimensions)), model.callee());
 }
 
 // Reduces all of `x` but the dimensions `kept` and some units, chosen so as to give `sizes`.
-Term ReduceToSizes(const Instruction& model, Instruction* x, IntSpan kept, IntSpan sizes,
-                   Sketch& s) {
+Value ReduceToSizes(const Instruction& model, Instruction* x, IntSpan kept, IntSpan sizes) {
   const std::optional<Dimensions> placed = PlaceDimensions(sizes, x->shape().dimensions(), kept);
-  return placed ? s.Reduce(model, x, OtherDimensions(x->shape().rank(), *placed)) : Term();
+  return placed ? ReduceLike(model, x, OtherDimensions(x->shape().rank(), *placed)) : Value();
 }
 
-Term ReduceEmpty(Instruction& root, Sketch& s) {
+Value ReduceEmpty(Instruction& root) {
   if (root.operand_count() != 2 || root.operand(0)->shape().element_count() != 0) return {};
-  return root.shape().is_array() ? s.Fill(root.operand(1), root.shape().dimensions()) : Term();
+  return root.shape().is_array() ? SplatLike(&root, root.operand(1)) : Value();
 }
 
-Term ReduceUnits(Instruction& root, Sketch& s) {
+Value ReduceUnits(Instruction& root) {
   if (root.operand(0)->shape().element_count() != root.shape().element_count()) return {};
-  return StartsFromIdentity(root) ? s.Reshape(root.operand(0), root.shape().dimensions()) : Term();
+  return StartsFromIdentity(root) ? Reshape(root.operand(0), root.shape().dimensions()) : Value();
 }
 
-Term MergeReduces(Instruction& root, Sketch& s) {
-  const Instruction* inner = AsSingle(root.operand(0), kReduce);
-  if (inner == nullptr || !StartsFromIdentity(*inner)) return {};
+Value MergeReduces(Instruction& root) {
+  const Instruction* inner = As(root.operand(0), kReduce);
+  if (inner == nullptr || !IsSingleUse(*inner) || !StartsFromIdentity(*inner)) return {};
   if (KnownReducer(root) != KnownReducer(*inner)) return {};
   Instruction* x = inner->operand(0);
   const Dimensions kept = Pick(KeptDimensions(*inner), KeptDimensions(root));
-  return s.Reduce(root, x, OtherDimensions(x->shape().rank(), kept));
+  return ReduceLike(root, x, OtherDimensions(x->shape().rank(), kept));
 }
 
-Term ReduceOfTranspose(Instruction& root, Sketch& s) {
+Value ReduceOfTranspose(Instruction& root) {
   const Instruction* transpose = As(root.operand(0), kTranspose);
   if (transpose == nullptr || !KnownReducer(root)) return {};
   const IntList& permutation = transpose->Get(attr::kDimensions);
-  const Term reduced =
-      s.Reduce(root, transpose->operand(0), Pick(permutation, root.Get(attr::kDimensions)));
-  return s.Transpose(reduced,
-                     InversePermutation(SortingOrder(Pick(permutation, KeptDimensions(root)))));
+  const Value reduced =
+      ReduceLike(root, transpose->operand(0), Pick(permutation, root.Get(attr::kDimensions)));
+  return Transpose(reduced,
+                   InversePermutation(SortingOrder(Pick(permutation, KeptDimensions(root)))));
 }
 
-Term ReduceOfReshape(Instruction& root, Sketch& s) {
-  Instruction* x = Under(root.operand(0), kReshape);
-  if (x == nullptr || !KnownReducer(root)) return {};
+Value ReduceOfReshape(Instruction& root) {
+  if (As(root.operand(0), kReshape) == nullptr || !KnownReducer(root)) return {};
+  Instruction* x = root.operand(0)->operand(0);
   const IntSpan sizes = root.shape().dimensions();
   const IntSpan reshaped = root.operand(0)->shape().dimensions();
   const Dimensions sources = TrackThroughReshape(reshaped, x->shape().dimensions());
   const Dimensions kept = Pick(sources, KeptNonUnits(root));
   if (!Contains(kept, kNoDimension)) {
-    if (const Term direct = ReduceToSizes(root, x, kept, sizes, s)) return direct;
-    return s.Reshape(s.Reduce(root, x, OtherDimensions(x->shape().rank(), kept)), sizes);
+    if (Value direct = ReduceToSizes(root, x, kept, sizes); !direct.is_null()) return direct;
+    return Reshape(ReduceLike(root, x, OtherDimensions(x->shape().rank(), kept)), sizes);
   }
   const IntList& dimensions = root.Get(attr::kDimensions);
   const Dimensions reduced =
       Pick(sources, Pick(dimensions, NonUnitDimensions(Pick(reshaped, dimensions))));
-  return Contains(reduced, kNoDimension) ? Term() : s.Reshape(s.Reduce(root, x, reduced), sizes);
+  return Contains(reduced, kNoDimension) ? Value() : Reshape(ReduceLike(root, x, reduced), sizes);
 }
 
-Term ReshapeOfReduce(Instruction& root, Sketch& s) {
-  const Instruction* reduce = AsSingle(root.operand(0), kReduce);
-  if (reduce == nullptr || !KnownReducer(*reduce)) return {};
+Value ReshapeOfReduce(Instruction& root) {
+  const Instruction* reduce = As(root.operand(0), kReduce);
+  if (reduce == nullptr || !IsSingleUse(*reduce) || !KnownReducer(*reduce)) return {};
   const IntSpan sizes = root.shape().dimensions();
   if (!DifferInUnitsOnly(sizes, reduce->shape().dimensions())) return {};
-  return ReduceToSizes(*reduce, reduce->operand(0), KeptNonUnits(*reduce), sizes, s);
+  return ReduceToSizes(*reduce, reduce->operand(0), KeptNonUnits(*reduce), sizes);
 }
 
-Term ReduceOfBroadcast(Instruction& root, Sketch& s) {
+Value ReduceOfBroadcast(Instruction& root) {
   const Instruction* broadcast = As(root.operand(0), kBroadcast);
   if (broadcast == nullptr || !StartsFromIdentity(root)) return {};
   const IntList& sources = broadcast->Get(attr::kDimensions);
@@ -97,44 +100,44 @@ Term ReduceOfBroadcast(Instruction& root, Sketch& s) {
       repeats *= broadcast->shape().dimension(d);
     }
   }
-  Term x = broadcast->operand(0);
-  if (!reduced.empty()) x = s.Reduce(root, x, reduced);
+  Value x = broadcast->operand(0);
+  if (!reduced.empty()) x = ReduceLike(root, x, reduced);
   const Opcode reducer = root.callee()->root()->opcode();
   if (repeats > 1 && (reducer == kMultiply || reducer == kXor)) return {};
   if (repeats > 1 && reducer == kAdd) {
     const Literal count = Literal::IntScalar(root.element_type(), repeats);
     if (!IsIn(root.element_type(), kReals) || count.GetInt(0) != repeats) return {};
-    x = s.Binary(kMultiply, x, s.Splat(count, x.dimensions()));
+    x = x * Constant(count);
   }
   const Dimensions kept = KeptDimensions(root);
   Dimensions places;
   for (const int64_t d : sources) {
     if (Contains(kept, d)) places.push_back(PositionOf(kept, d));
   }
-  return s.Broadcast(x, root.shape().dimensions(), places);
+  return Broadcast(x, root.shape().dimensions(), places);
 }
 
-Term RegroupExactly(Instruction& root, Sketch& s) {
-  const std::optional<Opcode> reducer = KnownReducer(root);
-  if (!reducer || !IsAssociative(*reducer, root.element_type())) return {};
+Value RegroupExactly(Instruction& root) {
+  if (!KnownReducer(root) || !ReducesInAnyOrder(root)) return {};
   for (const auto rule :
        {ReduceUnits, MergeReduces, ReduceOfTranspose, ReduceOfReshape, ReduceOfBroadcast}) {
-    if (const Term result = rule(root, s)) return result;
+    if (Value result = rule(root); !result.is_null()) return result;
   }
   return {};
 }
 
-Term SumOfNegated(Instruction& root, Sketch& s) {
-  const Instruction* negate = AsSingle(root.operand(0), kNegate);
-  if (negate == nullptr || KnownReducer(root) != kAdd || !IsZero(root.operand(1))) return {};
-  return s.Unary(kNegate, s.Like(root, {negate->operand(0), root.operand(1)}));
+Value SumOfNegated(Instruction& root) {
+  Capture x;
+  if (!Is(root, m::Reduce(m::OneUse(m::Negate(x)), Zero())) || KnownReducer(root) != kAdd)
+    return {};
+  return -WithOperand(root, 0, x);
 }
 
 bool HasNoGaps(const WindowDimension& window) {
   return window.base_dilation == 1 && window.window_dilation == 1;
 }
 
-Term ReduceInsteadOfWindow(Instruction& root, Sketch& s) {
+Value ReduceInsteadOfWindow(Instruction& root) {
   if (!KnownReducer(root)) return {};
   Instruction* x = root.operand(0);
   Dimensions reduced;
@@ -148,10 +151,10 @@ Term ReduceInsteadOfWindow(Instruction& root, Sketch& s) {
   if (reduced.empty() && StartsFromIdentity(root)) return x;
   // A reduce sums floats in double precision, which a 16-bit window is far from.
   if (IsIn(root.element_type(), kHalfFloats)) return {};
-  return s.Reshape(s.Reduce(root, x, reduced), root.shape().dimensions());
+  return Reshape(ReduceLike(root, x, reduced), root.shape().dimensions());
 }
 
-Term WindowOfPad(Instruction& root, Sketch& s) {
+Value WindowOfPad(Instruction& root) {
   const Instruction* pad = AsPad(root.operand(0));
   if (pad == nullptr || !StartsFromIdentity(root)) return {};
   if (!SameElements(pad->operand(1), root.operand(1))) return {};
@@ -159,8 +162,7 @@ Term WindowOfPad(Instruction& root, Sketch& s) {
   for (size_t d = 0; d < window.size(); ++d) {
     if (!AbsorbPadding(pad->Get(attr::kPadding)[d], window[d])) return {};
   }
-  return s.Add({kReduceWindow, root.shape().Plain(), Terms{pad->operand(0), root.operand(1)},
-                Attributes().With(attr::kWindow, window), root.callee()});
+  return ReduceWindow(pad->operand(0), root.operand(1), window, root.callee());
 }
 
 // clang-format off

@@ -1,28 +1,27 @@
 // Rules for reshape, transpose and reverse.
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 namespace {
 
-Term MergeReshapes(Instruction& root, Sketch& s) {
+Value MergeReshapes(Instruction& root) {
   Instruction* x = root.operand(0);
   if (SameDimensions(x->shape(), root.shape())) return x;
-  return As(x, kReshape) != nullptr ? s.Reshape(x, root.shape().dimensions()) : Term();
+  return As(x, kReshape) != nullptr ? Reshape(x, root.shape().dimensions()) : Value();
 }
 
-Term ReshapeInsteadOfTranspose(Instruction& root, Sketch& s) {
+Value ReshapeInsteadOfTranspose(Instruction& root) {
   const IntSpan sizes = root.shape().dimensions();
   if (!Ascends(Pick(root.Get(attr::kDimensions), NonUnitDimensions(sizes)))) return {};
-  return s.Reshape(root.operand(0), sizes);
+  return Reshape(root.operand(0), sizes);
 }
 
-Term MergeTransposes(Instruction& root, Sketch& s) {
+Value MergeTransposes(Instruction& root) {
   const Instruction* inner = As(root.operand(0), kTranspose);
   if (inner == nullptr) return {};
-  return s.Transpose(inner->operand(0),
-                     Pick(inner->Get(attr::kDimensions), root.Get(attr::kDimensions)));
+  return Transpose(inner->operand(0),
+                   Pick(inner->Get(attr::kDimensions), root.Get(attr::kDimensions)));
 }
 
 // Whether `x` only reorders dimensions, or adds and drops units.
@@ -40,7 +39,7 @@ Dimensions NonUnitPermutation(const Instruction& shuffle) {
 }
 
 // `x` with the dimensions that are not units permuted, in as few steps as give `sizes`.
-Term Shuffle(Instruction* x, IntSpan permutation, IntSpan sizes, Sketch& s) {
+Value Shuffle(Instruction* x, IntSpan permutation, IntSpan sizes) {
   const IntSpan from = x->shape().dimensions();
   const Dimensions moved = Pick(NonUnitDimensions(from), permutation);
   const Dimensions units = OtherDimensions(from.size(), moved);
@@ -53,10 +52,10 @@ Term Shuffle(Instruction* x, IntSpan permutation, IntSpan sizes, Sketch& s) {
   } else {
     full.insert(full.begin(), units.begin(), units.end());
   }
-  return s.Reshape(s.Transpose(x, full), sizes);
+  return Reshape(Transpose(x, full), sizes);
 }
 
-Term MergeShuffles(Instruction& root, Sketch& s) {
+Value MergeShuffles(Instruction& root) {
   constexpr int kLongestChain = 4;
   Instruction* x = root.operand(0);
   if (!(x->Is(kTranspose) || x->Is(kReshape)) || !IsShuffle(&root) || !IsShuffle(x)) return {};
@@ -64,10 +63,10 @@ Term MergeShuffles(Instruction& root, Sketch& s) {
   for (int length = 1; length < kLongestChain && IsShuffle(x); ++length, x = x->operand(0)) {
     permutation = Pick(NonUnitPermutation(*x), permutation);
   }
-  return Shuffle(x, permutation, root.shape().dimensions(), s);
+  return Shuffle(x, permutation, root.shape().dimensions());
 }
 
-Term MergeReverses(Instruction& root, Sketch& s) {
+Value MergeReverses(Instruction& root) {
   const IntList& outer = root.Get(attr::kDimensions);
   const Instruction* inner = As(root.operand(0), kReverse);
   if (inner == nullptr) {
@@ -79,13 +78,13 @@ Term MergeReverses(Instruction& root, Sketch& s) {
     if (Contains(outer, d) != Contains(inner->Get(attr::kDimensions), d))
       reversed_once.push_back(d);
   }
-  return s.Reverse(inner->operand(0), reversed_once);
+  return Reverse(inner->operand(0), reversed_once);
 }
 
-Term ReshapeSmallConstant(Instruction& root, Sketch& s) {
-  const Literal* literal = LiteralOf(root.operand(0));
+Value ReshapeSmallConstant(Instruction& root) {
+  const Literal* literal = LiteralOf(*root.operand(0));
   if (literal == nullptr || root.shape().element_count() > kMaxDenseSplat) return {};
-  return s.Constant(literal->WithShape(root.shape().Plain()));
+  return Constant(literal->WithShape(root.shape().Plain()));
 }
 
 // clang-format off

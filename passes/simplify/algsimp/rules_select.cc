@@ -1,6 +1,5 @@
 // Rules for the operations that choose among their operands: select, maximum, minimum and clamp.
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
 
@@ -11,127 +10,114 @@ bool HasFullPredicate(const Instruction& select) {
   return SameDimensions(select.operand(0)->shape(), select.shape());
 }
 
-Term SelectByConstant(Instruction& root, Sketch& /*s*/) {
-  const Literal* predicate = SplatOf(root.operand(0));
+Value SelectByConstant(Instruction& root) {
+  const Literal* predicate = SplatOf(*root.operand(0));
   return predicate != nullptr ? root.operand(predicate->IsAll(1) ? 1 : 2) : nullptr;
 }
 
-Term SelectSame(Instruction& root, Sketch& /*s*/) {
+Value SelectSame(Instruction& root) {
   return SameElements(root.operand(1), root.operand(2)) ? root.operand(1) : nullptr;
 }
 
-Term SelectByNot(Instruction& root, Sketch& s) {
-  Instruction* predicate = Under(root.operand(0), kNot);
-  return predicate != nullptr ? s.Select(predicate, root.operand(2), root.operand(1)) : Term();
+Value SelectByNot(Instruction& root) {
+  Capture p, a, b;
+  return Is(root, m::Select(m::Not(p), a, b)) ? Like(root, {p, b, a}) : Value();
 }
 
-Term SelectNested(Instruction& root, Sketch& s) {
-  Instruction* predicate = root.operand(0);
-  if (Under(root.operand(1), kSelect) == predicate) {
-    return s.Select(predicate, root.operand(1)->operand(1), root.operand(2));
-  }
-  if (Under(root.operand(2), kSelect) == predicate) {
-    return s.Select(predicate, root.operand(1), root.operand(2)->operand(2));
-  }
-  return {};
+Value SelectNested(Instruction& root) {
+  Capture p, a, b;
+  const bool is_nested = Is(root, m::Select(p, m::Select(p, a, m::Any()), b)) ||
+                         Is(root, m::Select(p, a, m::Select(p, m::Any(), b)));
+  return is_nested ? Like(root, {p, a, b}) : Value();
 }
 
-Term SelectOneOrZero(Instruction& root, Sketch& s) {
-  if (!IsSplatOf(root.operand(1), 1) || !IsSplatOf(root.operand(2), 0)) return {};
-  return HasFullPredicate(root) ? s.Convert(root.operand(0), root.element_type()) : Term();
+Value SelectOneOrZero(Instruction& root) {
+  Capture p;
+  if (!Is(root, m::Select(p, m::Splat(1), m::Splat(0))) || !HasFullPredicate(root)) return {};
+  return Convert(p, root.element_type());
 }
 
-Term SelectAsLogic(Instruction& root, Sketch& s) {
+Value SelectAsLogic(Instruction& root) {
+  Capture p, q;
   if (!HasFullPredicate(root)) return {};
-  Instruction* p = root.operand(0);
-  Instruction* a = root.operand(1);
-  Instruction* b = root.operand(2);
-  if (IsZero(a) && IsAllOnes(b)) return s.Unary(kNot, p);
-  if (IsZero(b) || b == p) return s.Binary(kAnd, p, a);
-  if (IsAllOnes(a) || a == p) return s.Binary(kOr, p, b);
-  return {};
+  if (Is(root, m::Select(p, m::Splat(0), m::Splat(1)))) return !p;
+  if (Is(root, m::Select(p, q, m::Either(m::Splat(0), p)))) return p & q;
+  return Is(root, m::Select(p, m::Either(m::Splat(1), p), q)) ? p | q : Value();
 }
 
-Term SelectAsExtremum(Instruction& root, Sketch& s) {
-  const Instruction* test = As(root.operand(0), kCompare);
-  Instruction* a = root.operand(1);
-  Instruction* b = root.operand(2);
-  if (test == nullptr || OtherOperand(*test, a) != b || test->Has(attr::kComparisonType)) return {};
-  const Direction direction = test->Get(attr::kDirection);
+Value SelectAsExtremum(Instruction& root) {
+  Capture a, b;
+  if (!Is(root, m::Select(m::Either(m::Compare(a, b), m::Compare(b, a)), a, b))) return {};
+  const Instruction& test = *root.operand(0);
+  if (test.Has(attr::kComparisonType)) return {};
+  const Direction direction = test.Get(attr::kDirection);
   if (direction == Direction::kEq) return b;
   if (direction == Direction::kNe) return a;
   const bool prefers_greater = direction == Direction::kGt || direction == Direction::kGe;
-  return s.Binary(prefers_greater == (test->operand(0) == a) ? kMaximum : kMinimum, a, b);
+  return prefers_greater == (test.operand(0) == a.get()) ? Max(a, b) : Min(a, b);
 }
 
-Term SelectByScalar(Instruction& root, Sketch& s) {
-  Instruction* predicate = Under(root.operand(0), kBroadcast);
-  if (predicate == nullptr || predicate->shape().rank() != 0) return {};
-  return s.Select(predicate, root.operand(1), root.operand(2));
+Value SelectByScalar(Instruction& root) {
+  Capture p, a, b;
+  if (!Is(root, m::Select(m::Broadcast(p), a, b))) return {};
+  return p->shape().rank() == 0 ? Like(root, {p, a, b}) : Value();
 }
 
-Term DropIdleExtremum(Instruction& root, Sketch& /*s*/) {
-  for (const auto [x, other] : BothOrders(root)) {
-    if (x == other || IsIdentityOf(root.opcode(), other)) return x;
-  }
-  return {};
+Value DropIdleExtremum(Instruction& root) {
+  Capture x;
+  const auto identity =
+      m::If([&root](const Instruction& c) { return IsIdentityOf(root.opcode(), c); });
+  return Is(root, m::Op{root.opcode()}(x, m::Either(x, identity))) ? x : Value();
 }
 
-Term DropRepeatedExtremum(Instruction& root, Sketch& /*s*/) {
-  for (const auto [inner, y] : BothOrders(root)) {
-    if (As(inner, root.opcode()) == nullptr) continue;
-    if (SameElements(inner->operand(0), y) || SameElements(inner->operand(1), y)) return inner;
-  }
-  return {};
+Value DropRepeatedExtremum(Instruction& root) {
+  Capture inner, y;
+  const m::Op extremum{root.opcode()};
+  const auto same_as_y = m::If([&y](const Instruction& x) { return SameElements(&x, y.get()); });
+  return Is(root, extremum(m::Both(inner, extremum(m::Any(), y)), same_as_y)) ? inner : Value();
 }
 
-Term ExtremumOfRanges(Instruction& root, Sketch& /*s*/) {
+Value ExtremumOfRanges(Instruction& root) {
   const Range a = RangeOf(root.operand(0));
   const Range b = RangeOf(root.operand(1));
   if (a.high > b.low && b.high > a.low) return {};
   return root.operand((a.high <= b.low) == root.Is(kMaximum) ? 1 : 0);
 }
 
-bool AreOrderedSplats(Instruction* low, Instruction* high) {
-  const Literal* a = SplatOf(low);
-  const Literal* b = SplatOf(high);
-  if (a == nullptr || b == nullptr) return false;
-  if (IsFloat(low->element_type())) {
-    return a->GetDouble(0) < b->GetDouble(0) || SameElements(low, high);  // +0 is above -0.
-  }
-  return IntegerAt(*a, 0) <= IntegerAt(*b, 0);
+// Equal floats may be +0 and -0, which are out of order.
+bool AreOrderedSplats(const Instruction& low, const Instruction& high) {
+  const Literal& a = *SplatOf(low);
+  const Literal& b = *SplatOf(high);
+  if (!IsFloat(low.element_type())) return IntegerAt(a, 0) <= IntegerAt(b, 0);
+  return a.GetDouble(0) < b.GetDouble(0) || SameElements(&low, &high);
 }
 
-Term ContractClamp(Instruction& root, Sketch& s) {
-  const bool is_upper = root.Is(kMinimum);
-  for (const auto [inner, outer_bound] : BothOrders(root)) {
-    if (As(inner, is_upper ? kMaximum : kMinimum) == nullptr) continue;
-    for (const auto [x, inner_bound] : BothOrders(*inner)) {
-      Instruction* low = is_upper ? inner_bound : outer_bound;
-      Instruction* high = is_upper ? outer_bound : inner_bound;
-      if (AreOrderedSplats(low, high)) return s.Add({kClamp, root.shape().Plain(), {low, x, high}});
-    }
-  }
-  return {};
+Value ContractClamp(Instruction& root) {
+  Capture x, low, high;
+  const bool is_clamp = Is(root, m::Minimum(m::Maximum(x, Known(low)), Known(high))) ||
+                        Is(root, m::Maximum(m::Minimum(x, Known(high)), Known(low)));
+  return is_clamp && AreOrderedSplats(*low, *high) ? Apply(kClamp, {low, x, high}) : Value();
 }
 
-Term DropRepeatedClamp(Instruction& root, Sketch& /*s*/) {
+Value DropRepeatedClamp(Instruction& root) {
   Instruction* inner = As(root.operand(1), kClamp);
   if (inner == nullptr || !SameElements(inner->operand(0), root.operand(0))) return {};
   return SameElements(inner->operand(2), root.operand(2)) ? inner : nullptr;
 }
 
-Term DropIdleClamp(Instruction& root, Sketch& /*s*/) {
+Value DropIdleClamp(Instruction& root) {
   const Range inside = {RangeOf(root.operand(0)).high, RangeOf(root.operand(2)).low};
   return inside.Contains(RangeOf(root.operand(1))) ? root.operand(1) : nullptr;
 }
 
-Term HoistMonotoneFunction(Instruction& root, Sketch& s) {
-  const Instruction* a = root.operand(0);
-  if (!a->Is(kTanh) && !a->Is(kErf) && !a->Is(kLogistic) && !a->Is(kCbrt)) return {};
-  const Instruction* b = As(root.operand(1), a->opcode());
-  if (b == nullptr || !IsPlain(*a) || a->attributes() != b->attributes()) return {};
-  return s.Like(*a, {s.Binary(root.opcode(), a->operand(0), b->operand(0))});
+Value HoistMonotoneFunction(Instruction& root) {
+  constexpr OpcodeSet kMonotone = {kTanh, kErf, kLogistic, kCbrt};
+  Capture a, b;
+  const Instruction& model = *root.operand(0);
+  const m::Op f{model.opcode()};
+  if (!kMonotone.Contains(f.opcode) || !Is(root, m::Op{root.opcode()}(f(a), f(b)))) return {};
+  return model.attributes() == root.operand(1)->attributes() ? Like(model, {Like(root, {a, b})})
+                                                             : Value();
 }
 
 // clang-format off

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "passes/simplify/algsimp/match.h"
 #include "passes/simplify/algsimp/rule.h"
+#include "passes/simplify/dimensions.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -20,11 +20,11 @@ SliceRanges TightRanges(const Instruction& slice) {
   return ranges;
 }
 
-Term DropWholeSlice(Instruction& root, Sketch& /*s*/) {
+Value DropWholeSlice(Instruction& root) {
   return SameDimensions(root.operand(0)->shape(), root.shape()) ? root.operand(0) : nullptr;
 }
 
-Term MergeSlices(Instruction& root, Sketch& s) {
+Value MergeSlices(Instruction& root) {
   const Instruction* inner = As(root.operand(0), kSlice);
   if (inner == nullptr) return {};
   const SliceRanges first = TightRanges(*inner);
@@ -34,10 +34,10 @@ Term MergeSlices(Instruction& root, Sketch& s) {
                  first[d].start + (ranges[d].limit - 1) * first[d].stride + 1,
                  ranges[d].stride * first[d].stride};
   }
-  return s.Slice(inner->operand(0), ranges);
+  return Slice(inner->operand(0), ranges);
 }
 
-Term SliceOfReshape(Instruction& root, Sketch& s) {
+Value SliceOfReshape(Instruction& root) {
   const Instruction* reshape = As(root.operand(0), kReshape);
   if (reshape == nullptr) return {};
   Instruction* x = reshape->operand(0);
@@ -49,10 +49,10 @@ Term SliceOfReshape(Instruction& root, Sketch& s) {
     if (sources[d] == kNoDimension) return {};
     ranges[sources[d]] = root.Get(attr::kSlice)[d];
   }
-  return s.Reshape(s.Slice(x, ranges), root.shape().dimensions());
+  return Reshape(Slice(x, ranges), root.shape().dimensions());
 }
 
-Term SliceOfReverse(Instruction& root, Sketch& s) {
+Value SliceOfReverse(Instruction& root) {
   const Instruction* reverse = As(root.operand(0), kReverse);
   if (reverse == nullptr) return {};
   SliceRanges ranges = TightRanges(root);
@@ -60,15 +60,15 @@ Term SliceOfReverse(Instruction& root, Sketch& s) {
     const int64_t size = reverse->shape().dimension(d);
     ranges[d] = {size - ranges[d].limit, size - ranges[d].start, ranges[d].stride};
   }
-  return s.Reverse(s.Slice(reverse->operand(0), ranges), reverse->Get(attr::kDimensions));
+  return Reverse(Slice(reverse->operand(0), ranges), reverse->Get(attr::kDimensions));
 }
 
-Term SliceOfConcatenate(Instruction& root, Sketch& s) {
+Value SliceOfConcatenate(Instruction& root) {
   const Instruction* whole = As(root.operand(0), kConcatenate);
   if (whole == nullptr) return {};
   const int64_t d = whole->Get(attr::kDimensions)[0];
   SliceRanges ranges = TightRanges(root);
-  Terms touched;
+  Values touched;
   int64_t skipped = 0;
   int64_t end = 0;
   for (Instruction* piece : whole->operands()) {
@@ -77,16 +77,16 @@ Term SliceOfConcatenate(Instruction& root, Sketch& s) {
     if (end <= ranges[d].start) {
       skipped = end;
     } else {
-      touched.push_back(piece);
+      touched.emplace_back(piece);
     }
   }
   if (std::ssize(touched) == whole->operand_count()) return {};
   ranges[d].start -= skipped;
   ranges[d].limit -= skipped;
-  return s.Slice(s.Concatenate(touched, d), ranges);
+  return Slice(Concatenate(touched, d), ranges);
 }
 
-Term SliceOfPad(Instruction& root, Sketch& s) {
+Value SliceOfPad(Instruction& root) {
   const Instruction* pad = AsPad(root.operand(0));
   if (pad == nullptr) return {};
   Instruction* x = pad->operand(0);
@@ -98,7 +98,7 @@ Term SliceOfPad(Instruction& root, Sketch& s) {
     const int64_t extent = pad->shape().dimension(d) - edge.low - edge.high;
     const int64_t start = ranges[d].start - edge.low;
     const int64_t limit = ranges[d].limit - edge.low;
-    if (limit <= 0 || start >= extent) return s.Fill(pad->operand(1), root.shape().dimensions());
+    if (limit <= 0 || start >= extent) return SplatLike(&root, pad->operand(1));
     if (start >= 0 && limit <= extent && start % spacing == 0 &&
         (limit == start + 1 || ranges[d].stride % spacing == 0)) {
       ranges[d] = {start / spacing, (limit - 1) / spacing + 1,
@@ -111,15 +111,15 @@ Term SliceOfPad(Instruction& root, Sketch& s) {
       return {};
     }
   }
-  return s.Pad(s.Slice(x, ranges), pad->operand(1), padding);
+  return Pad(Slice(x, ranges), pad->operand(1), padding);
 }
 
-Term PadEmpty(Instruction& root, Sketch& s) {
+Value PadEmpty(Instruction& root) {
   if (root.operand(0)->shape().element_count() != 0) return {};
-  return s.Fill(root.operand(1), root.shape().dimensions());
+  return SplatLike(&root, root.operand(1));
 }
 
-Term SliceInsteadOfPad(Instruction& root, Sketch& s) {
+Value SliceInsteadOfPad(Instruction& root) {
   if (AsPad(&root) == nullptr) return {};
   SliceRanges ranges = WholeRanges(root.operand(0)->shape());
   for (size_t d = 0; d < ranges.size(); ++d) {
@@ -127,11 +127,11 @@ Term SliceInsteadOfPad(Instruction& root, Sketch& s) {
     if (edge.low > 0 || edge.high > 0 || (edge.interior > 0 && ranges[d].limit > 1)) return {};
     ranges[d] = {-edge.low, ranges[d].limit + edge.high, 1};
   }
-  return s.Slice(root.operand(0), ranges);
+  return Slice(root.operand(0), ranges);
 }
 
 // What the inner pad cuts off must not come back.
-Term MergePads(Instruction& root, Sketch& s) {
+Value MergePads(Instruction& root) {
   const Instruction* inner = AsPad(root.operand(0));
   if (inner == nullptr || AsPad(&root) == nullptr) return {};
   if (!SameElements(inner->operand(1), root.operand(1))) return {};
@@ -146,12 +146,12 @@ Term MergePads(Instruction& root, Sketch& s) {
     padding[d].low += outer.low;
     padding[d].high += outer.high;
   }
-  return s.Pad(inner->operand(0), root.operand(1), padding);
+  return Pad(inner->operand(0), root.operand(1), padding);
 }
 
 // The one dimension that `x` pads with zeros at its edges, or kNoDimension.
 int64_t ZeroPaddedDimension(Instruction* x) {
-  if (AsPad(x) == nullptr || !IsZero(x->operand(1))) return kNoDimension;
+  if (AsPad(x) == nullptr || !IsZero(*x->operand(1))) return kNoDimension;
   int64_t padded = kNoDimension;
   for (int64_t d = 0; d < x->shape().rank(); ++d) {
     const PaddingDimension& edge = x->Get(attr::kPadding)[d];
@@ -165,17 +165,18 @@ int64_t ZeroPaddedDimension(Instruction* x) {
 }
 
 // This is what differentiation makes of a split.
-Term ConcatenateInsteadOfAddingPads(Instruction& root, Sketch& s) {
+Value ConcatenateInsteadOfAddingPads(Instruction& root) {
   if (!root.operand(0)->Is(kPad)) return {};
   const int64_t d = ZeroPaddedDimension(root.operand(0));
   if (d == kNoDimension || ZeroPaddedDimension(root.operand(1)) != d) return {};
-  for (const auto [first, second] : BothOrders(root)) {
+  for (const int i : {0, 1}) {
+    const Instruction* first = root.operand(i);
+    const Instruction* second = root.operand(1 - i);
     Padding padding = first->Get(attr::kPadding);
     const PaddingDimension& next = second->Get(attr::kPadding)[d];
     if (root.shape().dimension(d) - padding[d].high != next.low) continue;
     padding[d].high = next.high;
-    return s.Pad(s.Concatenate({first->operand(0), second->operand(0)}, d), first->operand(1),
-                 padding);
+    return Pad(Concatenate({first->operand(0), second->operand(0)}, d), first->operand(1), padding);
   }
   return {};
 }

@@ -4,11 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "lib/analysis/conventions.h"
-#include "lib/analysis/run_time_sizes.h"
-#include "lib/rewrite/rewriter.h"
-#include "passes/simplify/algsimp/match.h"
-#include "passes/simplify/algsimp/sketch_builder.h"
+#include "lib/rewrite/editor.h"
+#include "passes/simplify/algsimp/replacer.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -25,25 +22,18 @@ constexpr size_t kPatternWidth = 4;
 
 class Simplifier {
  public:
-  Simplifier(const Module& module, const PassContext& context, absl::Span<const Rule* const> rules)
-      : log_(context.rules),
-        rules_(rules),
-        sizes_(module),
-        sketch_(effects_, IsAfterBackend(module)) {}
+  Simplifier(Editor& editor, absl::Span<const Rule* const> rules)
+      : editor_(editor), log_(editor.context().rules), rules_(rules), replacer_(editor) {}
 
-  PassResult Run(Computation& computation) {
-    Rewriter rewriter(computation, effects_);
-    const int64_t budget = kRewritesPerInstruction * (computation.instruction_count() + 1);
-    rewrites_left_ = budget;
+  void Run(Computation& computation) {
+    rewrites_left_ = kRewritesPerInstruction * (computation.instruction_count() + 1);
     first_new_id_ = computation.id_bound();
     states_.assign(computation.id_bound(), State::kWaiting);
     for (Instruction* instruction : computation.instructions()) {
       if (StateOf(*instruction) != State::kWaiting) continue;
       stack_.push_back(instruction);
-      Drain(rewriter);
+      Drain();
     }
-    HLO_RETURN_IF_ERROR(rewriter.status());
-    return rewrites_left_ != budget;
   }
 
  private:
@@ -52,7 +42,7 @@ class Simplifier {
   State& StateOf(const Instruction& instruction) { return states_[instruction.id()]; }
 
   // Visits what is on the stack, each instruction after its operands.
-  void Drain(Rewriter& rewriter) {
+  void Drain() {
     while (!stack_.empty()) {
       Instruction* instruction = stack_.back();
       State& state = StateOf(*instruction);
@@ -66,7 +56,7 @@ class Simplifier {
       stack_.pop_back();
       if (state == State::kDone || instruction->is_removed()) continue;
       state = State::kDone;
-      Visit(*instruction, rewriter);
+      Visit(*instruction);
     }
   }
 
@@ -81,40 +71,41 @@ class Simplifier {
     return *chosen;
   }
 
-  void Visit(Instruction& root, Rewriter& rewriter) {
+  void Visit(Instruction& root) {
     const std::vector<const Rule*>& rules = RulesFor(root.opcode());
     if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
-    if (root.id() < first_new_id_ && sizes_.Affect(root)) return;
+    if (root.id() < first_new_id_ && editor_.HasRunTimeSize(root)) return;
     if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
     const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
     const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
-    sketch_.Begin(root);
     for (const Rule* rule : rules) {
       if ((rule->types & type) == 0) continue;
-      const Term result = rule->apply(root, sketch_);
-      if (!result) continue;
-      Instruction* replacement = builder_.Build(root, result, rule->payoff, sketch_, rewriter);
-      if (replacement == nullptr || !Replace(root, *replacement, rewriter)) continue;
+      const Value value = rule->apply(root);
+      Instruction* replacement =
+          value.is_null() ? nullptr : replacer_.Build(root, value, rule->payoff);
+      if (replacement == nullptr || !Replace(root, *replacement)) continue;
       rewrites_left_ -= cost;
       if (log_ != nullptr) log_->Record(rule->name, root.location());
       return;
     }
   }
 
-  bool Replace(Instruction& root, Instruction& replacement, Rewriter& rewriter) {
+  bool Replace(Instruction& root, Instruction& replacement) {
+    const bool is_new = replacement.id() >= states_.size();
     states_.resize(root.parent()->id_bound(), State::kWaiting);
     shared_operands_.clear();
     CollectSharedOperands(root, kPatternDepth);
     for (Instruction* user : root.users()) Revisit(*user, kPatternDepth);
-    if (!rewriter.Replace(&root, &replacement)) {
-      if (!builder_.created().empty()) rewriter.Prune(&replacement);
+    Rewriter& rewriter = editor_.In(*root.parent());
+    if (!editor_.NoteChange(rewriter.Replace(&root, &replacement))) {
+      if (is_new) rewriter.Prune(&replacement);
       return false;
     }
     // What lost a user may now be free to go with its last one.
     for (const Instruction* operand : shared_operands_) {
       if (operand->user_count() == 1) Revisit(*operand->users()[0], kPatternDepth - 1);
     }
-    if (!builder_.created().empty()) stack_.push_back(&replacement);
+    if (is_new) stack_.push_back(&replacement);
     return true;
   }
 
@@ -142,13 +133,11 @@ class Simplifier {
     stack_.push_back(&instruction);
   }
 
+  Editor& editor_;
   RuleLog* log_;
   absl::Span<const Rule* const> rules_;
   std::array<std::optional<std::vector<const Rule*>>, kOpcodeCount> by_opcode_;
-  RunTimeSizes sizes_;
-  SideEffects effects_;
-  Sketch sketch_;
-  SketchBuilder builder_;
+  Replacer replacer_;
   uint32_t first_new_id_ = 0;  // What this pass builds has static sizes.
   int64_t rewrites_left_ = 0;
   std::vector<State> states_;  // By instruction id.
@@ -160,14 +149,10 @@ class Simplifier {
 
 PassResult Simplify(Module& module, const PassContext& context,
                     absl::Span<const Rule* const> rules) {
-  Simplifier simplifier(module, context, rules);
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (!context.Includes(*computation) || !MayRestructure(*computation)) continue;
-    HLO_ASSIGN_OR_RETURN(const bool simplified, simplifier.Run(*computation));
-    changed |= simplified;
-  }
-  return changed;
+  Editor editor(module, context);
+  Simplifier simplifier(editor, rules);
+  editor.ForEachComputation({}, [&](Computation& computation) { simplifier.Run(computation); });
+  return editor.Finish();
 }
 
 }  // namespace hlo::algsimp

@@ -5,19 +5,15 @@
 #include <cstdint>
 #include <optional>
 
-#include "absl/types/span.h"
 #include "lib/ir/instruction.h"
 #include "lib/types/dimensions.h"
 
-namespace hlo::algsimp {
+namespace hlo {
 
 // Gives each dimension of `inner` its own one of `outer`. Those that are not units get `places`, in
 // order. The units get unit dimensions that keep their order among their neighbours, if there are
 // enough of those.
 std::optional<Dimensions> PlaceDimensions(IntSpan inner, IntSpan outer, IntSpan places);
-
-// Just `dimensions=`.
-Attributes WithDimensions(IntSpan dimensions);
 
 // Where a broadcast puts those dimensions of its operand that are not units.
 Dimensions PlacesOf(const Instruction& broadcast);
@@ -32,4 +28,4 @@ SliceRanges WholeRanges(Shape shape);
 // Makes `window` see an array as if it had been padded by `edge`, if one window can say both.
 bool AbsorbPadding(const PaddingDimension& edge, WindowDimension& window);
 
-}  // namespace hlo::algsimp
+}  // namespace hlo

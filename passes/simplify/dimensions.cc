@@ -1,8 +1,6 @@
-#include "passes/simplify/algsimp/dimensions.h"
+#include "passes/simplify/dimensions.h"
 
-#include <algorithm>
-
-namespace hlo::algsimp {
+namespace hlo {
 
 std::optional<Dimensions> PlaceDimensions(IntSpan inner, IntSpan outer, IntSpan places) {
   Dimensions placed;
@@ -19,11 +17,6 @@ std::optional<Dimensions> PlaceDimensions(IntSpan inner, IntSpan outer, IntSpan 
     placed.push_back(d);
   }
   return placed;
-}
-
-Attributes WithDimensions(IntSpan dimensions) {
-  if (dimensions.empty()) return {};
-  return Attributes().With(attr::kDimensions, IntList(dimensions.begin(), dimensions.end()));
 }
 
 Dimensions PlacesOf(const Instruction& broadcast) {
@@ -54,4 +47,4 @@ bool AbsorbPadding(const PaddingDimension& edge, WindowDimension& window) {
          !__builtin_add_overflow(window.pad_high, edge.high, &window.pad_high);
 }
 
-}  // namespace hlo::algsimp
+}  // namespace hlo
