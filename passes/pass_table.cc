@@ -11,6 +11,7 @@ namespace hlo {
 
 #define HLO_FAMILY(name, purpose)
 #define HLO_PASS(describe) PassInfo describe();
+#define HLO_PASSES(describe) std::vector<PassInfo> describe();
 #include "passes/passes.def"
 
 std::vector<PassInfo> BuiltInPasses() {
@@ -18,6 +19,8 @@ std::vector<PassInfo> BuiltInPasses() {
   PassFamily family;
 #define HLO_FAMILY(name, purpose) family = {#name, purpose};
 #define HLO_PASS(describe) passes.emplace_back(describe()).family = family;
+#define HLO_PASSES(describe) \
+  for (PassInfo & pass : describe()) passes.emplace_back(std::move(pass)).family = family;
 #include "passes/passes.def"
   for (PassInfo& info : passes) {
     info.configure = [configure = std::move(info.configure)](const auto& settings) {

@@ -106,6 +106,15 @@ bool Editor::ReplaceAsIs(Instruction& old_value, Instruction* replacement, Repla
   return false;
 }
 
+void Editor::ReplaceOperand(Instruction& user, int64_t i, const Value& value) {
+  Instruction& old_operand = *user.operand(i);
+  Instruction* operand = At(user).Build(value);
+  if (!ok()) return;
+  user.SetOperand(i, operand);
+  NoteChange();
+  if (!effects_.Has(old_operand)) Prune(old_operand);
+}
+
 bool Editor::Prune(Instruction& instruction, PruneOptions options) {
   return NoteChange(PruneInstruction(instruction, effects_, options));
 }

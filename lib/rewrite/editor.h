@@ -83,6 +83,9 @@ class Editor {
   // The same for an instruction that is taken as it is: an older one, or what At(old_value) built.
   bool ReplaceAsIs(Instruction& old_value, Instruction* replacement, ReplaceOptions options = {});
 
+  // Builds `value`, of any shape, as operand `i` of `user`, and prunes what that leaves unused.
+  void ReplaceOperand(Instruction& user, int64_t i, const Value& value);
+
   // See Rewriter::Prune.
   bool Prune(Instruction& instruction, PruneOptions options = {});
   void SetCallee(CallSite site, Computation& callee);

@@ -30,7 +30,7 @@ Instruction* CompareAsIntegers(Instruction& compare, Rewriter& b) {
 
   // These steps are built at once, and in this order, for the sake of XLA's names.
   const ElementType integer = SignedType(BitWidth(type));
-  const IntSpan sizes = compare.shape().Static().dimensions();
+  const IntSpan sizes = compare.shape().dimensions();
   const Value zero = b.Build(Splat(integer, sizes, 0));
   const Value least = b.Build(Splat(integer, sizes, IntegerRange(integer).min()));
   const Value most = b.Build(Splat(integer, sizes, IntegerRange(integer).max()));

@@ -1,0 +1,208 @@
+#include "passes/precision/widener.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/build/build.h"
+#include "lib/infer/layouts.h"
+#include "lib/ir/walk.h"
+#include "lib/rewrite/clone.h"
+
+namespace hlo {
+namespace {
+
+// Whether an instruction only holds or hands on its values, or would mean something else on others.
+bool KeepsItsTypes(const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Opcode::kBitcast:
+    case Opcode::kBitcastConvert:
+    case Opcode::kCall:
+    case Opcode::kConditional:
+    case Opcode::kConstant:
+    case Opcode::kConvert:
+    case Opcode::kCustomCall:
+    case Opcode::kDomain:
+    case Opcode::kFusion:
+    case Opcode::kGetTupleElement:
+    case Opcode::kOptimizationBarrier:
+    case Opcode::kParameter:
+    case Opcode::kRngBitGenerator:
+    case Opcode::kStochasticConvert:
+    case Opcode::kTuple:
+    case Opcode::kWhile:
+      return true;
+    case Opcode::kScan:
+      return instruction.Get(attr::kIsAssociative);
+    default:
+      return instruction.HasOwnSideEffect() || OpensAsyncChain(instruction) ||
+             HasTrait(instruction.opcode(), kEndsChain) || instruction.shape().holds_buffer();
+  }
+}
+
+// `value` with each array converted to the type that `shape` has in its place.
+Value Converted(const Value& value, const Shape& shape) {
+  if (Compatible(value.shape(), shape)) return value;
+  if (!shape.is_tuple()) return Apply(Opcode::kConvert, {value}, {}, shape);
+  Values elements;
+  for (int64_t i = 0; i < shape.tuple_size(); ++i) {
+    elements.push_back(Converted(value[i], shape.element(i)));
+  }
+  return Tuple(elements);
+}
+
+class Widener {
+ public:
+  Widener(Editor& editor, ElementType narrow, ElementType wide)
+      : editor_(editor), narrow_(narrow), wide_(wide) {}
+
+  // Callers come first, so that a reducer that they all have given up is not worked on.
+  void Run() {
+    std::vector<Computation*> pending = CalleesFirstOrder(editor_.module());
+    while (!pending.empty()) {
+      Computation& computation = *pending.back();
+      pending.pop_back();
+      if (given_up_.contains(&computation) && computation.call_sites().empty()) {
+        editor_.Remove(computation);
+      } else if (is_copy_.contains(&computation) ||
+                 (editor_.Includes(computation, {.fusions = true}) &&
+                  !ServesOnlyCollectives(computation))) {
+        Normalize(computation);
+        pending.insert(pending.end(), copies_to_do_.begin(), copies_to_do_.end());
+        copies_to_do_.clear();
+      }
+    }
+  }
+
+ private:
+  // A backend knows the reducer of a collective by its one operation.
+  static bool ServesOnlyCollectives(const Computation& computation) {
+    const auto is_collective = [](CallSite site) {
+      return IsCollective(site.instruction->opcode());
+    };
+    return !computation.call_sites().empty() &&
+           std::ranges::all_of(computation.call_sites(), is_collective);
+  }
+
+  Shape Widened(const Shape& shape) const {
+    if (shape.is_array()) return shape.element_type() == narrow_ ? Retyped(shape, wide_) : shape;
+    return shape.MapArrays([this](const Shape& array) { return Widened(array); });
+  }
+  bool IsNarrow(const Instruction* value) const {
+    return Widened(value->shape()) != value->shape();
+  }
+  bool HasNarrowSignature(const Computation* callee) const {
+    const auto is_narrow = [this](const Instruction* value) { return IsNarrow(value); };
+    return IsNarrow(callee->root()) || std::ranges::any_of(callee->parameters(), is_narrow);
+  }
+
+  void Normalize(Computation& computation) {
+    const auto is_narrow = [this](const Instruction* value) { return IsNarrow(value); };
+    const auto calls_narrow = [this](const Computation* c) { return HasNarrowSignature(c); };
+    for (Instruction* i : PostOrder(computation)) {
+      if (i->is_removed() || KeepsItsTypes(*i)) continue;
+      if (IsNarrow(i) || std::ranges::any_of(i->operands(), is_narrow) ||
+          std::ranges::any_of(i->callees(), calls_narrow)) {
+        Widen(*i);
+      }
+    }
+    if (is_copy_.contains(&computation)) ReturnUnrounded(computation);
+  }
+
+  void Widen(Instruction& instruction) {
+    editor_.NoteChange();
+    absl::flat_hash_map<Instruction*, Instruction*> wide_operands;
+    std::vector<Instruction*> operands;
+    for (Instruction* operand : instruction.operands()) {
+      Instruction*& wide = wide_operands[operand];
+      if (wide == nullptr) {
+        wide = IsArgumentOfCopy(*operand)
+                   ? operand->operand(0)
+                   : editor_.At(instruction).Build(Converted(operand, Widened(operand->shape())));
+      }
+      operands.push_back(wide);
+    }
+    instruction.SetOperands(operands);
+    for (uint32_t slot = 0; slot < instruction.callees().size(); ++slot) {
+      Computation* callee = instruction.callee(slot);
+      if (HasNarrowSignature(callee)) editor_.SetCallee({&instruction, slot}, WideCopy(*callee));
+    }
+    if (IsNarrow(&instruction)) WidenResult(instruction);
+  }
+
+  void WidenResult(Instruction& instruction) {
+    const Shape shape = instruction.shape();
+    const std::vector<Instruction*> users(instruction.users().begin(), instruction.users().end());
+    instruction.set_shape(Widened(shape));
+    std::vector<Instruction*> whole_users;
+    for (Instruction* user : users) {
+      if (!user->Is(Opcode::kGetTupleElement)) {
+        whole_users.push_back(user);
+      } else if (IsNarrow(user)) {
+        WidenResult(*user);
+      }
+    }
+    if (whole_users.empty() && !instruction.is_root()) return;
+    Instruction* rounded = editor_.At(instruction).Build(Converted(&instruction, shape));
+    if (rounded->Is(Opcode::kConvert)) own_converts_.insert(rounded);
+    rounded->set_sharding(instruction.Is(Opcode::kParameter) ? Interned<Sharding>()
+                                                             : instruction.sharding());
+    for (Instruction* user : whole_users) user->ReplaceOperand(&instruction, rounded);
+    if (instruction.is_root()) instruction.parent()->set_root(rounded);
+  }
+
+  // A reducer or the like that takes and gives the wide type.
+  Computation& WideCopy(const Computation& original) {
+    Computation*& copy = copies_[&original];
+    if (copy != nullptr && !editor_.after_backend()) return *copy;
+    copy = CloneComputation(original);
+    given_up_.insert(&original);
+    is_copy_.insert(copy);
+    copies_to_do_.push_back(copy);
+    for (Instruction* parameter : copy->parameters()) {
+      if (IsNarrow(parameter)) WidenResult(*parameter);
+    }
+    return *copy;
+  }
+
+  bool IsArgumentOfCopy(const Instruction& value) const {
+    return own_converts_.contains(&value) && value.operand(0)->Is(Opcode::kParameter);
+  }
+
+  Value Unrounded(Instruction* value) const {
+    if (own_converts_.contains(value)) return value->operand(0);
+    if (!value->Is(Opcode::kTuple)) return Converted(value, Widened(value->shape()));
+    Values elements;
+    for (Instruction* element : value->operands()) elements.push_back(Unrounded(element));
+    return Tuple(elements);
+  }
+
+  void ReturnUnrounded(Computation& copy) {
+    if (Instruction* root = copy.root(); IsNarrow(root)) {
+      copy.set_root(editor_.At(*root).Build(Unrounded(root)));
+    }
+    std::vector<Instruction*> order = PostOrder(copy);
+    for (auto it = order.rbegin(); it != order.rend(); ++it) {
+      const bool is_plumbing = own_converts_.contains(*it) || (*it)->Is(Opcode::kTuple);
+      if (is_plumbing && (*it)->is_dead()) editor_.In(copy).Remove(*it);
+    }
+  }
+
+  Editor& editor_;
+  ElementType narrow_;
+  ElementType wide_;
+  absl::flat_hash_map<const Computation*, Computation*> copies_;
+  absl::flat_hash_set<const Computation*> is_copy_;
+  absl::flat_hash_set<const Computation*> given_up_;
+  absl::flat_hash_set<const Instruction*> own_converts_;  // Those that round a widened result.
+  std::vector<Computation*> copies_to_do_;
+};
+
+}  // namespace
+
+void WidenType(Editor& editor, ElementType narrow, ElementType wide) {
+  Widener(editor, narrow, wide).Run();
+}
+
+}  // namespace hlo
