@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 include(cmake/static_link.cmake)
 include(cmake/sources.cmake)
 include(cmake/build_time.cmake)
+include(cmake/protos.cmake)
 
 # What only the smaller programs and the tests need.
 set(extra_folders lib/diff lib/generate lib/reduce)
@@ -23,12 +24,13 @@ hlo_optimize_lightly(${extra_folders} lib/inspect lib/driver passes/validate too
 
 hlo_sources(library_sources parser lib passes)
 list(REMOVE_ITEM library_sources ${extra_sources})
-add_library(hlo STATIC ${library_sources})
+add_library(hlo STATIC ${library_sources} $<TARGET_OBJECTS:hlo_messages>)
 add_library(hlo::hlo ALIAS hlo)
 target_compile_features(hlo PUBLIC cxx_std_20)
 target_include_directories(hlo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(hlo SYSTEM PRIVATE ${hlo_generated_folder})
 target_link_libraries(hlo PUBLIC ${hlo_public_libraries}
-                      PRIVATE minizip::minizip re2::re2 $<BUILD_INTERFACE:hlo_header_libraries>)
+                      PRIVATE ${hlo_private_libraries} $<BUILD_INTERFACE:hlo_header_libraries>)
 hlo_precompile_headers(hlo)
 
 add_library(hlo_extras STATIC ${extra_sources})

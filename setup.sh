@@ -9,7 +9,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 build_packages=(g++ cmake ninja-build help2man libabsl-dev libre2-dev libcli11-dev libeigen3-dev
-                nlohmann-json3-dev libminizip-dev zlib1g-dev)
+                nlohmann-json3-dev libminizip-dev zlib1g-dev libprotobuf-dev protobuf-compiler)
 test_packages=(libgtest-dev libgmock-dev python3 git graphviz)
 
 apt_get() {

@@ -4,6 +4,8 @@ include(CMakeFindDependencyMacro)
 
 find_dependency(Threads)
 find_dependency(absl)
+find_dependency(Protobuf)
+find_dependency(ZLIB)
 list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 find_dependency(minizip)
 find_dependency(re2)

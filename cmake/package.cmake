@@ -2,7 +2,7 @@
 
 # Static programs hold these libraries' code, so their licences go along.
 foreach(package libabsl-dev libre2-dev libcli11-dev libeigen3-dev nlohmann-json3-dev
-                libminizip-dev zlib1g-dev libc6)
+                libminizip-dev libprotobuf-dev zlib1g-dev libc6)
   file(REAL_PATH /usr/share/doc/${package}/copyright licence)
   install(FILES ${licence} RENAME ${package} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
           COMPONENT programs OPTIONAL)

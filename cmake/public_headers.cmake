@@ -7,14 +7,17 @@ set(pending
     lib/driver/change_printer.h
     lib/driver/dumper.h
     lib/driver/pass_timer.h
+    lib/driver/replay.h
     lib/driver/run.h
     lib/eval/evaluator.h
+    lib/ir/proto_remains.h
     lib/ir/walk.h
     lib/print/printer.h
     lib/rewrite/inline.h
     lib/rewrite/rewriter.h
     lib/verify/verifier.h
     parser/parser.h
+    parser/proto/writer.h
     passes/calls/call_inliner.h
     passes/calls/defuser.h
     passes/cleanup/dce.h

@@ -9,7 +9,7 @@ include(CheckLinkerFlag)
 function(_hlo_try_static_libraries)
   set(originals)
   get_directory_property(targets IMPORTED_TARGETS)
-  list(FILTER targets INCLUDE REGEX "^(absl|minizip|ZLIB|re2)::")
+  list(FILTER targets INCLUDE REGEX "^(absl|minizip|ZLIB|protobuf|re2)::")
   foreach(target IN LISTS targets)
     get_property(suffixes TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
     list(TRANSFORM suffixes PREPEND IMPORTED_LOCATION_)
@@ -23,12 +23,17 @@ function(_hlo_try_static_libraries)
     endforeach()
   endforeach()
 
-  set(CMAKE_REQUIRED_LIBRARIES ${hlo_public_libraries} minizip::minizip re2::re2)
+  set(CMAKE_REQUIRED_LIBRARIES ${hlo_public_libraries} ${hlo_private_libraries})
   set(CMAKE_REQUIRED_LINK_OPTIONS -static)
   check_cxx_source_compiles([[
     #include "absl/status/status.h"
+    #include "google/protobuf/descriptor.h"
     #include "re2/re2.h"
-    int main() { return absl::UnknownError("").ok() || !RE2("a").ok(); }
+    #include "zlib.h"
+    int main() {
+      return absl::UnknownError("").ok() || !RE2("a").ok() || !zlibVersion() ||
+             !google::protobuf::DescriptorPool::generated_pool();
+    }
   ]] HLO_LINKS_STATICALLY)
 
   while(originals AND NOT HLO_LINKS_STATICALLY)

@@ -183,19 +183,24 @@ Interned<Origin> ReadOrigin(Scanner& in) {
   return Interned(std::move(origin));
 }
 
-std::string_view ReadBackendConfig(Scanner& in, SaveText save) {
+std::optional<std::string> WithoutRetiredMember(std::string_view config) {
   constexpr std::string_view kRetired = "\"wait_on_operation_queues\"";
-  std::string_view rest = in.ReadDictionaryOrString();
-  if (in.IsInSource(rest) && rest.find(kRetired.substr(1)) == std::string_view::npos) return rest;
-  // XLA deletes this member where it is empty, to read dumps from before its removal.
+  if (config.find(kRetired.substr(1)) == std::string_view::npos) return std::nullopt;
   std::string kept;
-  for (size_t at = 0; (at = rest.find(kRetired)) != std::string_view::npos;) {
-    const size_t length = MatchPieces(rest.substr(at), {kRetired, ":", "[", "]", ","});
+  for (size_t at = 0; (at = config.find(kRetired)) != std::string_view::npos;) {
+    const size_t length = MatchPieces(config.substr(at), {kRetired, ":", "[", "]", ","});
     const size_t end = length != 0 ? at : at + 1;
-    kept += rest.substr(0, end);
-    rest.remove_prefix(end + length);
+    kept += config.substr(0, end);
+    config.remove_prefix(end + length);
   }
-  return save(kept += rest);
+  return kept += config;
+}
+
+std::string_view ReadBackendConfig(Scanner& in, SaveText save) {
+  const std::string_view config = in.ReadDictionaryOrString();
+  if (const std::optional<std::string> shorter = WithoutRetiredMember(config))
+    return save(*shorter);
+  return in.IsInSource(config) ? config : save(config);
 }
 
 ShapeIndex ReadShapeIndex(Scanner& in) {

@@ -14,6 +14,9 @@ using SaveText = absl::FunctionRef<std::string_view(std::string_view)>;
 // From `{` to `}`.
 Metadata ReadMetadata(Scanner& in, SaveText save);
 std::string_view ReadBackendConfig(Scanner& in, SaveText save);
+// XLA deletes `"wait_on_operation_queues":[],` from a backend_config, to read dumps from before its
+// removal. Nothing is returned if there is no such member.
+std::optional<std::string> WithoutRetiredMember(std::string_view config);
 
 // Null if the attribute is empty.
 Interned<FrontendAttributes> ReadFrontendAttributes(Scanner& in);

@@ -47,12 +47,7 @@ void BodyBuilder::Open(std::string_view name, Location location) {
 
 Computation* BodyBuilder::Close() {
   Computation* computation = scope_->computation();
-  const InstructionSpan parameters = computation->parameters();
-  if (const auto* gap = std::find(parameters.begin(), parameters.end(), nullptr);
-      gap != parameters.end()) {
-    FailAt(parameters.back()->location(), "there is a parameter ", parameters.size() - 1,
-           ", but no parameter ", gap - parameters.begin());
-  }
+  RequireAllParameters(*computation);
   if (computation->instruction_count() == 0) {
     FailAt(computation->location(), "a computation needs at least one instruction");
   }

@@ -364,4 +364,13 @@ bool Draft::WroteField(std::string_view field_name) const {
 
 void CompleteOperation(Draft& draft) { DraftRules(draft).Apply(); }
 
+void RequireAllParameters(const Computation& computation) {
+  const InstructionSpan parameters = computation.parameters();
+  if (const auto* gap = std::find(parameters.begin(), parameters.end(), nullptr);
+      gap != parameters.end()) {
+    FailAt(parameters.back()->location(), "there is a parameter ", parameters.size() - 1,
+           ", but no parameter ", gap - parameters.begin());
+  }
+}
+
 }  // namespace hlo

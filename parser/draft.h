@@ -1,4 +1,4 @@
-// An instruction as it is written, on its way to becoming one.
+// An instruction as it is written in text or in a proto, on its way to becoming one.
 
 #pragma once
 
@@ -76,5 +76,8 @@ struct Draft {
 // Makes `draft.operation` what XLA's parser makes of the text: checks what that checks, drops what
 // it drops, and infers the shape if none is written.
 void CompleteOperation(Draft& draft);
+
+// Fails if the numbers of the parameters have a gap.
+void RequireAllParameters(const Computation& computation);
 
 }  // namespace hlo

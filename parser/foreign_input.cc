@@ -22,14 +22,11 @@ constexpr std::string_view kUtf16 =
 constexpr std::string_view kFromMlir =
     "; in JAX, get HLO text with lowered.as_text(dialect=\"hlo\", debug_info=True) or "
     "lowered.compile().as_text()";
-constexpr std::string_view kFromProto =
-    "; have XLA dump text with --xla_dump_hlo_as_text, or convert it with XLA's hlo-opt";
 
 constexpr std::string_view kFromString = "; save the text itself, as with print(text) or jq -r";
 constexpr std::string_view kHeaderWord = "HloModule ";
 
 constexpr FileSignature kFileSignatures[] = {
-    {"\x1f\x8b", "compressed with gzip; unpack it first, as in 'zcat FILE | hlo-opt'"},
     {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first, as in 'zstdcat FILE | hlo-opt'"},
     {"\xfd\x37zXZ", "compressed with xz; unpack it first, as in 'xzcat FILE | hlo-opt'"},
     {"BZh", "compressed with bzip2; unpack it first, as in 'bzcat FILE | hlo-opt'"},
@@ -153,7 +150,7 @@ std::string Identify(std::string_view text, std::string_view file_name) {
   if (std::any_of(head.begin(), head.end(), [](char c) {
         return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c) && c != '\x1b';
       })) {
-    return StrCat("binary data, such as a serialized proto (.pb)", kFromProto);
+    return "binary data, and no proto with an HLO module in it";
   }
   if (ContainsAny(BareText(head).text,
                   {"func.func", "stablehlo.", "mhlo.", "tensor<", "module @", "#loc"})) {
@@ -161,7 +158,7 @@ std::string Identify(std::string_view text, std::string_view file_name) {
   }
   if (ContainsAny(head, {"entry_computation_name", "entryComputationName", "hlo_module {",
                          "computations {"})) {
-    return StrCat("a proto in text form", kFromProto);
+    return "a proto as JSON, or only a part of one in text format";
   }
   return {};
 }

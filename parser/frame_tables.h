@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lib/ir/module.h"
@@ -13,6 +14,15 @@ namespace hlo {
 
 class WrittenFrameTables {
  public:
+  WrittenFrameTables() = default;
+  WrittenFrameTables(std::vector<std::string> file_names, std::vector<std::string> function_names,
+                     std::vector<StackFrames::FileLocation> locations,
+                     std::vector<StackFrames::Frame> frames)
+      : file_names_(std::move(file_names)),
+        function_names_(std::move(function_names)),
+        locations_(std::move(locations)),
+        frames_(std::move(frames)) {}
+
   // Reads the four tables, if they are next.
   void Read(Scanner& in);
 

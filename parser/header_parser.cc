@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "lib/print/printer.h"
 #include "parser/annotation_parser.h"
 #include "parser/value_parser.h"
 
@@ -48,7 +49,6 @@ std::vector<InputOutputAlias> ReadInputOutputAliases(Scanner& in) {
     in.Expect(')');
     aliases.push_back({std::move(output), input.parameter, std::move(input.index), must_alias});
   });
-  SortAndKeepFirst(aliases, [](const InputOutputAlias& a) { return std::tie(a.output_index); });
   return aliases;
 }
 
@@ -58,7 +58,6 @@ std::vector<BufferDonor> ReadBufferDonors(Scanner& in) {
     donors.push_back(ReadParameterPart(in));
     in.Expect(')');
   });
-  SortAndKeepFirst(donors, [](const BufferDonor& d) { return std::tie(d.parameter, d.index); });
   return donors;
 }
 
@@ -90,8 +89,6 @@ std::vector<OriginRecovery> ReadRecoveryTable(Scanner& in, ReprintModule reprint
       FailAt(location, "the module in this string does not parse:\n", MessageOf(status));
     }
   }
-  SortAndKeepLast(
-      table, [](const OriginRecovery& e) { return std::tie(e.old_value.name, e.old_value.index); });
   return table;
 }
 
@@ -178,7 +175,24 @@ ModuleConfig ReadHeaderAttributes(Scanner& in, ShapeReader& shapes, ReprintModul
           StrCat(", ", key, '=', in.ReadUnknownValue(key, "a module's header", known));
     }
   }
+  SortHeaderLists(config);
   return config;
+}
+
+void SortHeaderLists(ModuleConfig& config) {
+  SortAndKeepFirst(config.input_output_alias,
+                   [](const InputOutputAlias& a) { return std::tie(a.output_index); });
+  SortAndKeepFirst(config.buffer_donors,
+                   [](const BufferDonor& d) { return std::tie(d.parameter, d.index); });
+  SortAndKeepLast(config.origin_recovery_table, [](const OriginRecovery& e) {
+    return std::tie(e.old_value.name, e.old_value.index);
+  });
+}
+
+void SetRecoveryModule(const Module& module, OriginRecovery& entry) {
+  entry.module_text = ToString(module, {.async_sugar = true});
+  std::string lossy = ToString(module, {.large_constants = false, .async_sugar = true});
+  if (lossy != entry.module_text) entry.lossy_module_text = std::move(lossy);
 }
 
 void CompleteHeader(Module& module, bool reset_layouts) {

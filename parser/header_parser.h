@@ -18,6 +18,14 @@ using ReprintModule = absl::Status (*)(std::string_view text, OriginRecovery& en
 // The attributes after `HloModule name`.
 ModuleConfig ReadHeaderAttributes(Scanner& in, ShapeReader& shapes, ReprintModule reprint);
 
+// The rest serves protos too.
+
+// Sorts aliases, donors and recoveries by their keys, and keeps one entry for each.
+void SortHeaderLists(ModuleConfig& config);
+
+// Gives `entry` the printed forms of `module`.
+void SetRecoveryModule(const Module& module, OriginRecovery& entry);
+
 // Checks and fills in what depends on the entry computation.
 void CompleteHeader(Module& module, bool reset_layouts);
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "lib/print/printer.h"
 #include "parser/foreign_input.h"
 #include "parser/literal_parser.h"
 #include "parser/module_parser.h"
+#include "parser/proto/reader.h"
 
 namespace hlo {
 namespace {
@@ -25,9 +25,7 @@ absl::Status ReprintInnerModule(std::string_view text, OriginRecovery& entry) {
     Scanner in(*source, 0, source->text().size());
     const std::unique_ptr<Module> module = ReadModule(in, source, RefuseInnerModule);
     if (!in.AtEnd()) in.Expected("the end of the string");
-    entry.module_text = ToString(*module, {.async_sugar = true});
-    std::string lossy = ToString(*module, {.large_constants = false, .async_sugar = true});
-    if (lossy != entry.module_text) entry.lossy_module_text = std::move(lossy);
+    SetRecoveryModule(*module, entry);
     return absl::OkStatus();
   } catch (const SyntaxError& error) {
     return ToStatus(source.get(), {error.diagnostic});
@@ -80,7 +78,7 @@ Literal ReadValueOfShape(Scanner& in, Shape shape) {
 
 absl::StatusOr<std::unique_ptr<Module>> ParseModule(std::string_view text,
                                                     const ParseOptions& options) {
-  HLO_ASSIGN_OR_RETURN(const auto source, Source::FromText(std::string(text)));
+  HLO_ASSIGN_OR_RETURN(const auto source, Source::FromBytes(std::string(text)));
   return ParseOnlyModule(source, options);
 }
 
@@ -102,6 +100,12 @@ absl::StatusOr<Literal> ParseLiteral(std::string_view text, Shape shape, std::st
 
 ModuleReader::ModuleReader(std::shared_ptr<const Source> source, ParseOptions options, bool split)
     : source_(std::move(source)), options_(options), split_(split) {
+  absl::StatusOr<proto::Input> input = proto::Identify(source_, options.format);
+  opening_ = input.status();
+  if (!input.ok()) return;
+  source_ = std::move(input->source);
+  options_.format = input->format;
+  if (options_.format != InputFormat::kHlo) return;
   StartPiece(0);
   SkipEmptyPieces();
 }
@@ -128,6 +132,11 @@ void ModuleReader::SkipEmptyPieces() {
 }
 
 absl::StatusOr<std::unique_ptr<Module>> ModuleReader::Next() {
+  if (!opening_.ok() || options_.format != InputFormat::kHlo) {
+    done_ = true;
+    HLO_RETURN_IF_ERROR(opening_);
+    return proto::Read({source_, options_.format});
+  }
   absl::StatusOr<std::unique_ptr<Module>> module = ReadNext();
   SkipEmptyPieces();
   done_ = PieceIsEmpty();

@@ -1,7 +1,8 @@
-// Reads HLO text.
+// Reads HLO text and protos, gzipped or not.
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,14 +13,20 @@
 
 namespace hlo {
 
+// A proto may be an HloModuleProto, an HloProto or either kind of snapshot.
+enum class InputFormat : uint8_t { kDetect, kHlo, kBinaryProto, kTextProto };
+
 struct ParseOptions {
   // Carry unknown opcodes and attributes through as they are written.
   bool allow_unknown = false;
   // The most threads to use on a long module, or 0 for one on each core. The result is the same.
   int threads = 1;
+  // By default the content decides.
+  InputFormat format = InputFormat::kDetect;
 };
 
-// Parsing is not verifying: see Verify. Both fail if the text holds more than one module.
+// Parsing is not verifying: see Verify. Both fail if the input holds more than one module.
+// `text` may be the bytes of a proto too.
 absl::StatusOr<std::unique_ptr<Module>> ParseModule(std::string_view text,
                                                     const ParseOptions& options = {});
 // "-" is standard input.
@@ -51,6 +58,7 @@ class ModuleReader {
   std::shared_ptr<const Source> source_;
   ParseOptions options_;
   bool split_;
+  absl::Status opening_;  // Of unpacking the input.
   size_t offset_ = 0;
   size_t piece_end_ = 0;
   bool done_ = false;

@@ -162,7 +162,7 @@ AttributeWord ReadEncoded(Scanner& in) {
 
 Attributes::Entry ReadAttributeValue(Scanner& in, AttributeId id) {
   static constexpr AttributeWord (*kReaders[])(Scanner&) = {
-#define HLO_ATTRIBUTE(key, spelling, Type, absence) ReadEncoded<Type>,
+#define HLO_ATTRIBUTE(key, spelling, Type, absence, place) ReadEncoded<Type>,
 #include "lib/ir/attributes.def"
   };
   return {id, kReaders[static_cast<size_t>(id)](in)};

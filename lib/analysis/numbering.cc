@@ -31,7 +31,7 @@ void Numbering::Describe(const Instruction& instruction, Words& words) {
   words.AddHandle(instruction.attributes());
   words.Add(instruction.Is(Opcode::kParameter) ? instruction.parameter_number()
                                                : instruction.operand_count());
-  if (instruction.is_opaque()) words.Add(Unique());
+  if (instruction.is_opaque() || instruction.annotations().proto_fields) words.Add(Unique());
 }
 
 }  // namespace hlo

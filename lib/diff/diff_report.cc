@@ -20,7 +20,7 @@ void PrintChangedLine(char mark, const Instruction* instruction, Output& out) {
   if (instruction == nullptr) return;
   out << "  " << mark << ' ';
   const Source* source = instruction->module().source();
-  if (source != nullptr && instruction->location().known()) {
+  if (source != nullptr && !source->is_binary() && instruction->location().known()) {
     out << source->name() << ':' << source->Resolve(instruction->location()).line << ": ";
   }
   if (instruction->is_root()) out << "ROOT ";

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lib/driver/npz.h"
+#include "lib/driver/replay.h"
 #include "lib/eval/npy.h"
 #include "lib/eval/random_bits.h"
 #include "lib/eval/random_literal.h"
@@ -75,6 +76,9 @@ absl::StatusOr<std::vector<Literal>> MakeArguments(const Computation& entry,
     if (inputs.size() > 1)
       return Error("a .npz file gives all arguments, so it must be the only --input");
     return ReadNpzArguments(inputs[0], entry);
+  }
+  if (inputs.empty() && entry.is_entry() && FindRecordedRun(entry.module()) != nullptr) {
+    return RecordedArguments(entry.module());
   }
   const size_t count = entry.parameters().size();
   if (!inputs.empty() && inputs.size() != count) {

@@ -11,8 +11,9 @@
 namespace hlo {
 
 // A value for each parameter of `entry`. `inputs` has one item for each: a literal, the path of a
-// .npy file, or "random". Or it is the path of one .npz file that holds all, or empty for all at
-// random. `options` gives the seed and the limits.
+// .npy file, or "random". Or it is the path of one .npz file that holds all, or empty for those
+// of the snapshot that the module was read from, and else all at random. `options` gives the seed
+// and the limits.
 absl::StatusOr<std::vector<Literal>> MakeArguments(const Computation& entry,
                                                    absl::Span<const std::string> inputs = {},
                                                    const EvaluatorOptions& options = {});

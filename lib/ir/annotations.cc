@@ -97,7 +97,7 @@ void Print(const Metadata& metadata, Output& out) {
 void Print(const MetadataDetails& details, Output& out) {
   out << Quoted{details.op_type} << details.profile_type << Quoted{details.deduplicated_name};
   if (details.payload) out << Quoted{*details.payload};
-  out << details.unknown_fields;
+  out << Quoted{details.proto_fields} << details.unknown_fields;
 }
 
 void Print(const FrontendAttributes& attributes, Output& out) {

@@ -23,6 +23,7 @@ struct MetadataDetails {
   std::string deduplicated_name;
   std::optional<std::string> payload;
   std::string unknown_fields;  // As written, with ParseOptions::allow_unknown.
+  std::string proto_fields;    // Those of a proto that text lacks, serialized.
 };
 
 namespace internal {
@@ -98,6 +99,8 @@ struct Annotations {
   Interned<Statistics> statistics;
   Interned<Origin> origin;
   Interned<UnknownSyntax> unknown;
+  // The fields of a proto that this release does not know, serialized. They are written again.
+  Interned<std::string> proto_fields;
   std::string_view backend_config;  // Instruction::set_annotations copies it.
 };
 

@@ -60,7 +60,7 @@ struct AttributeInfo {
 };
 
 constexpr AttributeInfo kAttributeTable[] = {
-#define HLO_ATTRIBUTE(key, spelling, Type, absence) \
+#define HLO_ATTRIBUTE(key, spelling, Type, absence, place) \
   {spelling, absence, IsEmptyValue<Type>, PrintWord<Type>},
 #include "lib/ir/attributes.def"
 };

@@ -18,7 +18,7 @@
 namespace hlo {
 
 enum class AttributeId : uint8_t {
-#define HLO_ATTRIBUTE(key, spelling, Type, absence) key,
+#define HLO_ATTRIBUTE(key, spelling, Type, absence, place) key,
 #include "lib/ir/attributes.def"
 };
 
@@ -28,7 +28,7 @@ struct AttributeKey {
 };
 
 namespace attr {
-#define HLO_ATTRIBUTE(key, spelling, Type, absence) \
+#define HLO_ATTRIBUTE(key, spelling, Type, absence, place) \
   inline constexpr AttributeKey<Type> key{AttributeId::key};
 #include "lib/ir/attributes.def"
 }  // namespace attr

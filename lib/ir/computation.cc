@@ -57,6 +57,13 @@ void Computation::ScheduleBefore(Instruction* instruction, const Instruction* an
   if (is_scheduled() && anchor->parent() == this) placements_.push_back({instruction, anchor});
 }
 
+void Computation::SetCreationOrder(InstructionSpan order) {
+  instructions_.assign(order.begin(), order.end());
+  for (uint32_t id = 0; id < id_bound(); ++id) instructions_[id]->id_ = id;
+  std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));
+  std::ranges::sort(calling_instructions_, {}, &Instruction::id);
+}
+
 void Computation::Compact() {
   if (instruction_count_ == id_bound()) return;
   std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));

@@ -94,6 +94,8 @@ class Computation {
   // Asks the next UpdateSchedule to put the new `instruction` just before `anchor`, which may be
   // removed by then, and after what was put there earlier. Does nothing without a schedule.
   void ScheduleBefore(Instruction* instruction, const Instruction* anchor);
+  // Renumbers the ids as if the instructions had been created in `order`, which has each once.
+  void SetCreationOrder(InstructionSpan order);
   // Closes the holes that removal leaves, and so renumbers ids. The schedule must be up to date.
   void Compact();
 

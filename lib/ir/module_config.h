@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,8 @@ struct DebugAttributes {
 // One entry of the header's `debug_attributes`.
 void Print(const DebugAttributes& attributes, Output& out);
 
+struct ProtoRemains;
+
 struct ModuleConfig {
   bool is_scheduled = false;
   std::vector<InputOutputAlias> input_output_alias;  // Sorted by output index.
@@ -68,8 +71,9 @@ struct ModuleConfig {
   int64_t num_partitions = 1;
   Interned<FrontendAttributes> frontend_attributes;
   std::vector<OriginRecovery> origin_recovery_table;
-  std::vector<DebugAttributes> debug_attributes;  // Sorted by value; each has a record.
-  std::string unknown_attributes;                 // `, key=value` for each, as written.
+  std::vector<DebugAttributes> debug_attributes;      // Sorted by value; each has a record.
+  std::string unknown_attributes;                     // `, key=value` for each, as written.
+  std::shared_ptr<const ProtoRemains> proto_remains;  // Null unless it was read from a proto.
 };
 
 }  // namespace hlo

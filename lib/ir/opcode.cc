@@ -12,7 +12,7 @@ namespace {
 // The vocabulary of opcodes.def.
 
 constexpr std::string_view kAttributeNames[] = {
-#define HLO_ATTRIBUTE(key, spelling, Type, absence) spelling,
+#define HLO_ATTRIBUTE(key, spelling, Type, absence, place) spelling,
 #include "lib/ir/attributes.def"
 };
 

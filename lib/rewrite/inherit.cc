@@ -53,7 +53,10 @@ void DeriveFrom(const Instruction& source, Instruction& instruction) {
       SameStructureAndRanks(source.shape(), instruction.shape())) {
     ours.sharding = theirs.sharding;
   }
-  if (source.opcode() == instruction.opcode()) ours.backend_config = theirs.backend_config;
+  if (source.opcode() == instruction.opcode()) {
+    ours.backend_config = theirs.backend_config;
+    ours.proto_fields = theirs.proto_fields;
+  }
   if (ours == instruction.annotations()) return;
   instruction.set_annotations(ours);
 

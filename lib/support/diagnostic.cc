@@ -38,6 +38,16 @@ void PrintExcerpt(std::string_view line, size_t column, Output& out) {
   for (size_t i = column; in_word(i) && in_word(i + 1); ++i) out << '~';
 }
 
+std::string RenderForBinary(const Source& source, Location location, std::string_view severity,
+                            std::string_view message) {
+  const Source::Excerpt excerpt = location.known() ? source.ExcerptAt(location) : Source::Excerpt();
+  Output out;
+  out << source.name() << ": " << severity << ": " << excerpt.context
+      << (excerpt.context.empty() ? "" : ": ") << message;
+  if (!excerpt.line.empty()) PrintExcerpt("  " + excerpt.line, 2, out);
+  return out.Take();
+}
+
 bool IsCaretLine(std::string_view line) {
   return line.find('^') != std::string_view::npos &&
          line.find_first_not_of(" \t^~") == std::string_view::npos;
@@ -69,6 +79,9 @@ absl::Status Rendered(absl::StatusCode code, const std::string& text) {
 
 std::string RenderMessage(const Source* source, Location location, std::string_view severity,
                           std::string_view message) {
+  if (source != nullptr && source->is_binary()) {
+    return RenderForBinary(*source, location, severity, message);
+  }
   const bool located = source != nullptr && location.offset <= source->text().size();
   Output out;
   if (located) {

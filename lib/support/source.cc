@@ -92,7 +92,7 @@ absl::StatusOr<std::shared_ptr<const Source>> Source::Load(const std::string& pa
   const absl::Status read = source->Read(descriptor, output);
   if (!is_stdin) close(descriptor);
   HLO_RETURN_IF_ERROR(read);
-  source->Clean();
+  source->CleanUnlessBinary();
   return source;
 }
 
@@ -101,6 +101,25 @@ absl::StatusOr<std::shared_ptr<const Source>> Source::FromText(std::string text,
   std::shared_ptr<Source> source(new Source(std::move(name)));
   source->SetText(std::move(text));
   source->Clean();
+  return source;
+}
+
+absl::StatusOr<std::shared_ptr<const Source>> Source::FromBytes(std::string bytes,
+                                                                std::string name) {
+  if (bytes.size() > kMaxInputBytes) return InputTooLarge(name);
+  std::shared_ptr<Source> source(new Source(std::move(name)));
+  source->SetText(std::move(bytes));
+  source->CleanUnlessBinary();
+  return source;
+}
+
+std::shared_ptr<const Source> Source::WithExcerpts(std::shared_ptr<const Source> binary,
+                                                   std::function<Excerpt(Location)> excerpts) {
+  std::shared_ptr<Source> source(new Source(binary->name()));
+  source->text_ = binary->text();
+  source->is_binary_ = true;
+  source->owner_ = std::move(binary);
+  source->excerpts_ = std::move(excerpts);
   return source;
 }
 
@@ -142,6 +161,13 @@ absl::Status Source::Read(int descriptor, const std::string* output) {
   }
   text_ = copy_;
   return absl::OkStatus();
+}
+
+void Source::CleanUnlessBinary() {
+  constexpr size_t kHeadBytes = size_t{64} * 1024;
+  is_binary_ = HasByte(text_.substr(0, kHeadBytes),
+                       [](auto c) { return ((c >= 0) & (c < '\t')) | ((c > '\r') & (c < ' ')); });
+  if (!is_binary_) Clean();
 }
 
 void Source::Clean() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -33,9 +34,17 @@ struct LineAndColumn {
 };
 
 // The text of one input, without a byte order mark, carriage returns before line feeds, log
-// prefixes, or a document around the modules. Immutable, and safe to share between threads.
+// prefixes, or a document around the modules; or the bytes of one that is binary, as they are.
+// Immutable, and safe to share between threads.
 class Source {
  public:
+  // What a message shows for a place in binary data, which has no lines. Both are empty if nothing
+  // is known about it.
+  struct Excerpt {
+    std::string context;
+    std::string line;
+  };
+
   // Reads a file, or standard input for "-". What happens to the file afterwards does not matter.
   static absl::StatusOr<std::shared_ptr<const Source>> Open(const std::string& path);
   // Faster than Open, but the file must not be written to while the source lives. It is for a
@@ -45,6 +54,12 @@ class Source {
                                                            const std::string& output);
   static absl::StatusOr<std::shared_ptr<const Source>> FromText(std::string text,
                                                                 std::string name = "<string>");
+  // As Open: it may be text or binary.
+  static absl::StatusOr<std::shared_ptr<const Source>> FromBytes(std::string bytes,
+                                                                 std::string name = "<string>");
+  // The same bytes as `binary`. Any thread may call `excerpts`.
+  static std::shared_ptr<const Source> WithExcerpts(std::shared_ptr<const Source> binary,
+                                                    std::function<Excerpt(Location)> excerpts);
 
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
@@ -53,8 +68,11 @@ class Source {
   const std::string& name() const { return name_; }
   // The byte after the end is readable, and zero.
   std::string_view text() const { return text_; }
+  // Whether it has control characters near its start.
+  bool is_binary() const { return is_binary_; }
+  Excerpt ExcerptAt(Location location) const { return excerpts_ ? excerpts_(location) : Excerpt(); }
 
-  // The first call of either indexes the lines; later ones are logarithmic.
+  // For text. The first call of either indexes the lines; later ones are logarithmic.
   LineAndColumn Resolve(Location location) const;
   std::string_view LineAt(Location location) const;
 
@@ -65,6 +83,7 @@ class Source {
   static absl::StatusOr<std::shared_ptr<const Source>> Load(const std::string& path,
                                                             const std::string* output);
   absl::Status Read(int descriptor, const std::string* output);
+  void CleanUnlessBinary();
   void Clean();
   void CleanLines();
   void SetText(std::string text);
@@ -73,6 +92,9 @@ class Source {
   std::string name_;
   std::string_view text_;
   std::string copy_;
+  bool is_binary_ = false;
+  std::shared_ptr<const Source> owner_;  // Of the text, if that is another source.
+  std::function<Excerpt(Location)> excerpts_;
   void* mapping_ = nullptr;
   size_t mapped_bytes_ = 0;
   std::vector<uint32_t> prefix_widths_;  // By line; empty if no line had a log prefix.

@@ -112,7 +112,7 @@ class HeaderChecker {
 // Whether the text has several computations, and marks none of them.
 bool LacksEntryMark(const Module& module) {
   const Location location = module.entry()->location();
-  if (module.source() == nullptr || !location.known()) return false;
+  if (module.source() == nullptr || module.source()->is_binary() || !location.known()) return false;
   const std::string_view before = module.source()->text().substr(0, location.offset);
   return before.substr(0, before.find_last_not_of(" \t\n") + 1).ends_with("\n}");
 }

@@ -30,7 +30,8 @@ struct CseOptions {
 
 bool SameLocalOperation(const Instruction& a, const Instruction& b) {
   return a.opcode() == b.opcode() && a.attributes() == b.attributes() &&
-         a.backend_config() == b.backend_config() && ArePinnedAlike(a, b);
+         a.backend_config() == b.backend_config() &&
+         a.annotations().proto_fields == b.annotations().proto_fields && ArePinnedAlike(a, b);
 }
 
 // Points each reader of a fusion's repeated output at the first occurrence, for dce to drop the

@@ -20,6 +20,9 @@ class PassValidator : public PassObserver {
   PassValidator(const ValidationOptions& options, PassContext context, Output& log)
       : options_(options), context_(std::move(context)), log_(log) {}
 
+  // As ValidationOptions::arguments, for those that come with the module.
+  void set_arguments(std::vector<Literal> arguments) { options_.arguments = std::move(arguments); }
+
   absl::Status BeforePipeline(const Module& module) override;
   absl::Status AfterPass(const Pass& pass, const Module& module, bool changed) override;
   absl::Status AfterPipeline(const Module& module) override;

@@ -61,6 +61,9 @@ check_unpacked_programs() {
   done
   env -i "$prefix/bin/hlo-opt" "$prefix/share/doc/hlo-opt/testdata/examples/block.hlo" \
     --passes=call-inline,batchnorm,logistic,batch-dot,defuse | grep ' exponential('
+  gzip -c "$prefix/share/doc/hlo-opt/testdata/examples/block.pb" |
+    env -i "$prefix/bin/hlo-opt" --passes=call-inline,batchnorm,logistic,batch-dot,defuse \
+      --emit=pbtxt | grep 'opcode: "exponential"'
 
   # shellcheck source=tools/completion.bash
   source "$prefix/share/bash-completion/completions/hlo-opt"

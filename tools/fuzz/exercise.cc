@@ -11,6 +11,7 @@
 #include "lib/support/text_hash.h"
 #include "lib/verify/verifier.h"
 #include "parser/parser.h"
+#include "parser/proto/writer.h"
 #include "passes/pipeline.h"
 #include "passes/standard_pipeline.h"
 
@@ -43,6 +44,21 @@ std::string CheckReadsBack(const Module& module, const ParseOptions& options) {
   const bool with_shardings = text.find("last_tile_dim") == std::string::npos;
   if (ProgramLines(module, with_shardings) == ProgramLines(**again, with_shardings)) return "";
   return StrCat("the output reads back differently:\n", text, ToString(**again));
+}
+
+// Reading a proto normalises a few things, such as precisions, so only the second copy is compared.
+std::string CheckProtoReadsBack(const Module& module, bool text_format) {
+  std::vector<std::string> losses;
+  const absl::StatusOr<std::string> first = SerializeModule(module, {text_format, &losses});
+  if (!first.ok() || !losses.empty()) return "";
+  const absl::StatusOr<std::unique_ptr<Module>> read = ParseModule(*first);
+  if (!read.ok()) return StrCat("the proto does not read: ", MessageOf(read.status()));
+  const absl::StatusOr<std::string> second = SerializeModule(**read);
+  const auto again = second.ok() ? ParseModule(*second) : second.status();
+  if (!again.ok()) return StrCat("its own proto fails: ", MessageOf(again.status()));
+  const bool with_shardings = ToString(**read).find("last_tile_dim") == std::string::npos;
+  if (ProgramLines(**read, with_shardings) == ProgramLines(**again, with_shardings)) return "";
+  return StrCat("the proto reads back differently:\n", ToString(**read), ToString(**again));
 }
 
 // The core passes, the optimizer, or three passes of the table, as `choice` decides.
@@ -82,12 +98,19 @@ std::string FindBrokenPromise(std::string_view text) {
     return IsRendered(parsed.status()) ? "" : StrCat("no position: ", MessageOf(parsed.status()));
   }
   Module& module = **parsed;
-  if (std::string fault = CheckReadsBack(module, options); !fault.empty()) return fault;
+  // A proto can say a few things that text cannot, such as a constant that is a token.
+  const bool is_text = module.config().proto_remains == nullptr;
+  if (!is_text) ToString(module);
+  if (std::string fault = is_text ? CheckReadsBack(module, options) : ""; !fault.empty())
+    return fault;
   if (!Verify(module).ok()) return "";
+  if (std::string fault = CheckProtoReadsBack(module, (choice >> 56) % 8 == 0); !fault.empty())
+    return fault;
 
   BreakageWatcher watcher;
   const PipelineOptions run = {.verify_input = false, .observers = {&watcher}};
   if (!ChoosePipeline(choice).Run(module, run).ok()) return watcher.breakage();
+  if (!is_text) return CheckProtoReadsBack(module, /*text_format=*/false);
   const absl::StatusOr<std::unique_ptr<Module>> rewritten = ParseModule(ToString(module), options);
   if (IsAboutMalformedLayout(rewritten.status())) return "";
   const absl::Status status = rewritten.ok() ? Verify(**rewritten) : rewritten.status();

@@ -10,6 +10,8 @@
 
 #include "absl/strings/str_split.h"
 #include "lib/support/source.h"
+#include "parser/parser.h"
+#include "parser/proto/writer.h"
 #include "tools/fuzz/exercise.h"
 
 namespace hlo {
@@ -86,6 +88,26 @@ TEST(Properties, HoldWithAPartMoved) {
     text.erase(start, part.size());
     text.insert(below(text.size() + 1), part);
   });
+}
+
+TEST(Properties, HoldForDamagedProtos) {
+  std::mt19937 random(1);
+  int protos = 0;
+  for (const std::string& sample : SampleModules()) {
+    const auto module = ParseModule(sample);
+    const auto proto = module.ok() ? SerializeModule(**module) : module.status();
+    if (!proto.ok()) continue;
+    ++protos;
+    for (int copy = 0; copy < 4; ++copy) {
+      std::string bytes = *proto;
+      const size_t position = random() % bytes.size();
+      if (copy == 0) bytes.resize(position);
+      if (copy == 1) bytes[position] = static_cast<char>(random());
+      if (copy > 1) bytes[position] += copy == 2 ? 1 : -1;
+      ASSERT_EQ(FindBrokenPromise(bytes), "") << "at byte " << position << " for\n" << sample;
+    }
+  }
+  EXPECT_GT(protos, 100);
 }
 
 }  // namespace

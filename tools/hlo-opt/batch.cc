@@ -14,6 +14,7 @@
 #include "lib/support/channel.h"
 #include "lib/support/console.h"
 #include "lib/support/file.h"
+#include "tools/hlo-opt/module_output.h"
 #include "tools/hlo-opt/process_file.h"
 
 namespace hlo {
@@ -24,9 +25,11 @@ absl::StatusOr<std::vector<FilePaths>> PlanOutputs(const Request& request) {
   std::map<std::string, std::string_view> input_of;
   for (const std::string& input : request.inputs) {
     if (input == "-") return Error("--output-dir needs named input files, not standard input");
+    const std::string name = input.substr(input.rfind('/') + 1);
     const std::string output =
         StrCat(request.output_folder, request.output_folder.ends_with('/') ? "" : "/",
-               input.substr(input.rfind('/') + 1), request.output_suffix);
+               request.output_suffix.empty() ? ModuleFileName(name, request.module_format)
+                                             : StrCat(name, request.output_suffix));
     if (const auto [earlier, is_new] = input_of.emplace(output, input); !is_new) {
       return Error("'", earlier->second, "' and '", input, "' would both be written to '", output,
                    "'");

@@ -1,6 +1,7 @@
 // --emit. A format is one row of kEmitFormats.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@ struct EmitFormat {
   std::string_view suffix;  // Of its files.
   bool needs_valid_input;
   absl::Status (*emit)(const Module& module, Job& job);
+  std::optional<ModuleFormat> module_format = {};  // In the place of `suffix` and `emit`.
 };
 
 absl::Status EmitDot(const Module& module, Job& job) {
@@ -34,7 +36,11 @@ absl::Status EmitJsonLines(const Module& module, Job& job) {
 }
 
 constexpr EmitFormat kEmitFormats[] = {
-    {"hlo", "HLO text, the default", "", false, nullptr},
+    {"hlo", "HLO text, the default", "", false, nullptr, ModuleFormat::kHlo},
+    {"pb", "a binary proto, the default for -o FILE.pb", "", false, nullptr,
+     ModuleFormat::kBinaryProto},
+    {"pbtxt", "a text proto, the default for -o FILE.pbtxt", "", false, nullptr,
+     ModuleFormat::kTextProto},
     {"dot", "a graph for Graphviz", ".dot", false, EmitDot},
     {"jsonl", "a row of JSON for each instruction", ".jsonl", true, EmitJsonLines},
 };
@@ -61,23 +67,36 @@ class EmitFeature : public Feature {
       names_.push_back(format.name);
       choices.push_back(StrCat(format.name, " (", format.help, ')'));
     }
-    app.add_option("--emit", name_, StrCat("What to write: ", StrJoin(choices, ", "), '.'))
+    app.add_option_function<std::string>(
+           "--emit", [this](const std::string& name) { name_ = name; },
+           StrCat("What to write: ", StrJoin(choices, ", "), '.'))
         ->type_name(StrJoin(names_, "|"))
+        ->group("Inspecting")
+        ->take_last();
+    app.add_flag("--emit-proto", emit_proto_)
+        ->description("XLA's name for --emit=pbtxt.")
         ->group("Inspecting")
         ->take_last();
   }
 
   absl::Status CheckFlags() override {
+    if (emit_proto_ && !name_) name_ = "pbtxt";
+    if (emit_proto_ && name_ != "pbtxt")
+      return Error("--emit-proto and --emit=", *name_, " exclude each other");
+    if (!name_) return absl::OkStatus();
     for (const EmitFormat& format : kEmitFormats) {
       if (format.name != name_) continue;
       format_ = &format;
       return absl::OkStatus();
     }
-    return Error("--emit takes one of ", StrJoin(names_, ", "), ", not '", name_, "'");
+    return Error("--emit takes one of ", StrJoin(names_, ", "), ", not '", *name_, "'");
   }
 
   bool needs_valid_input() const override { return format_->needs_valid_input; }
   std::string_view result_suffix() const override { return format_->suffix; }
+  std::optional<ModuleFormat> module_format() const override {
+    return name_ ? format_->module_format : std::nullopt;
+  }
 
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
     return format_->emit != nullptr ? std::make_unique<EmitRun>(job, *format_) : nullptr;
@@ -85,7 +104,8 @@ class EmitFeature : public Feature {
 
  private:
   std::vector<std::string_view> names_;
-  std::string name_ = "hlo";
+  std::optional<std::string> name_;
+  bool emit_proto_ = false;
   const EmitFormat* format_ = kEmitFormats;
 };
 

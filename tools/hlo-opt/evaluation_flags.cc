@@ -1,12 +1,15 @@
 #include "tools/hlo-opt/evaluation_flags.h"
 
 #include <charconv>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "CLI/App.hpp"
+#include "absl/strings/numbers.h"
 
 namespace hlo {
 namespace {
@@ -30,6 +33,16 @@ absl::Status ReadAmountFlag(const CLI::App& app, const char* flag, Integer& amou
   return absl::OkStatus();
 }
 
+absl::Status ReadToleranceFlag(const CLI::App& app, const char* flag,
+                               std::optional<double>& tolerance) {
+  const std::vector<std::string>& uses = app.get_option(flag)->results();
+  if (uses.empty()) return absl::OkStatus();
+  double& value = tolerance.emplace();
+  if (absl::SimpleAtod(uses.back(), &value) && std::isfinite(value) && value >= 0)
+    return absl::OkStatus();
+  return Error(flag, " needs a number that is not negative, but got ", Quoted{uses.back()});
+}
+
 }  // namespace
 
 void AddEvaluationFlags(CLI::App& app, const char* group) {
@@ -47,6 +60,11 @@ absl::StatusOr<EvaluatorOptions> ReadEvaluationFlags(const CLI::App& app) {
   HLO_RETURN_IF_ERROR(ReadAmountFlag(app, "--max-memory", options.max_memory));
   HLO_RETURN_IF_ERROR(ReadAmountFlag(app, "--max-work", options.max_work));
   return options;
+}
+
+absl::Status ReadToleranceFlags(const CLI::App& app, ValidationOptions& options) {
+  HLO_RETURN_IF_ERROR(ReadToleranceFlag(app, "--rtol", options.rtol));
+  return ReadToleranceFlag(app, "--atol", options.atol);
 }
 
 }  // namespace hlo

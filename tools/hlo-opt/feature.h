@@ -19,6 +19,8 @@ class App;
 
 namespace hlo {
 
+enum class ModuleFormat : uint8_t { kHlo, kBinaryProto, kTextProto };
+
 // The work on one module. Jobs of different input files may run at the same time.
 struct Job {
   int64_t module_number;  // Counts the modules of one input from 0.
@@ -64,6 +66,8 @@ class Feature {
   virtual bool needs_valid_input() const { return false; }
   // If the flags ask for a result that is not a module: the end of its file's name, such as `.dot`.
   virtual std::string_view result_suffix() const { return {}; }
+  // If the flags ask for the module in one form, whatever the name of its file.
+  virtual std::optional<ModuleFormat> module_format() const { return std::nullopt; }
   // Null if the flags do not ask for this feature. The job outlives the run.
   virtual std::unique_ptr<FeatureRun> Start(Job& job) const = 0;
 };

@@ -15,6 +15,7 @@
 #include "passes/standard_pipeline.h"
 #include "tools/hlo-opt/arguments.h"
 #include "tools/hlo-opt/help.h"
+#include "tools/hlo-opt/module_output.h"
 #include "tools/hlo-opt/xla_flags.h"
 
 namespace hlo {
@@ -72,7 +73,8 @@ class FlagParser {
 
   void AddInputFlags() {
     group_ = "Input";
-    AddValue("--format", "hlo", format_, "The form of the input.")->check(CLI::IsMember({"hlo"}));
+    AddValue("--format", "hlo|pb|pbtxt", format_,
+             "HLO text, or a binary or text proto. By default the content decides.");
     AddSwitch("--split-input-file", request_.split_input,
               "Cut the input at each '// -----' line, and work on each piece.");
     AddSwitch("--allow-unknown", request_.parse.allow_unknown,
@@ -141,6 +143,7 @@ class FlagParser {
     if (request_.answer) return absl::OkStatus();
     request_.print.metadata = !disable_metadata_;
     HLO_RETURN_IF_ERROR(CheckFiles());
+    HLO_RETURN_IF_ERROR(ChooseInputFormat());
     HLO_RETURN_IF_ERROR(BuildPipeline());
     HLO_RETURN_IF_ERROR(CheckBackendFlags());
     for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
@@ -152,9 +155,17 @@ class FlagParser {
   }
 
   absl::Status ChooseResult() {
+    if (request_.output.ends_with(".gz") && FormatOfPath(request_.output) != ModuleFormat::kHlo) {
+      return Error("no output is compressed; use --emit=pb and pipe that through gzip");
+    }
+    for (const auto& feature : request_.features) {
+      if (feature->module_format()) request_.module_format = feature->module_format();
+    }
+    const bool wants_proto =
+        request_.module_format.value_or(ModuleFormat::kHlo) != ModuleFormat::kHlo;
     for (const auto& feature : request_.features) {
       if (feature->result_suffix().empty()) continue;
-      if (!request_.output_suffix.empty()) {
+      if (wants_proto || !request_.output_suffix.empty()) {
         return Error(
             "--run, --stats, --memory and --emit each replace the output, so give only one");
       }
@@ -186,6 +197,21 @@ class FlagParser {
     if (!request_.is_batch() && request_.inputs.size() > 1) {
       return Error("got ", request_.inputs.size(), " input files, '", request_.inputs[0], "' and '",
                    request_.inputs[1], "' among them; more than one needs --output-dir=DIR");
+    }
+    return absl::OkStatus();
+  }
+
+  // As in XLA, a format has the names of its files' extensions.
+  absl::Status ChooseInputFormat() {
+    InputFormat& format = request_.parse.format;
+    if (format_ == "hlo" || format_ == "txt") {
+      format = InputFormat::kHlo;
+    } else if (format_ == "pb") {
+      format = InputFormat::kBinaryProto;
+    } else if (format_ == "pbtxt" || format_ == "textproto") {
+      format = InputFormat::kTextProto;
+    } else if (!format_.empty()) {
+      return Error("--format takes one of hlo, pb, pbtxt, not '", format_, "'");
     }
     return absl::OkStatus();
   }

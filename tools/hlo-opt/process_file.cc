@@ -14,6 +14,7 @@
 #include "lib/support/console.h"
 #include "lib/support/file.h"
 #include "lib/verify/verifier.h"
+#include "tools/hlo-opt/module_output.h"
 
 namespace hlo {
 namespace {
@@ -102,7 +103,7 @@ class FileProcessor {
     HLO_RETURN_IF_ERROR(request_.pipeline.Run(*module, options).status());
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Transform(module));
     log_.Flush();
-    HLO_RETURN_IF_ERROR(WriteResult(*module, runs));
+    HLO_RETURN_IF_ERROR(WriteResult(*module, runs, job));
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Finish());
     for (const auto& run : runs) outcome_.is_inconclusive |= run->is_inconclusive();
     return absl::OkStatus();
@@ -118,15 +119,18 @@ class FileProcessor {
     return absl::OkStatus();
   }
 
-  absl::Status WriteResult(const Module& module, const FeatureRuns& runs) {
+  absl::Status WriteResult(const Module& module, const FeatureRuns& runs, Job& job) {
     bool replaced = false;
     for (const auto& run : runs) {
       HLO_ASSIGN_OR_RETURN(const bool emitted, run->Emit(module));
       replaced |= emitted;
     }
-    if (!replaced) {
+    const ModuleFormat format = request_.module_format.value_or(FormatOfPath(paths_.output));
+    if (!replaced && format == ModuleFormat::kHlo) {
       for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->BeforeText(module));
       WriteModuleText(module);
+    } else if (!replaced) {
+      HLO_RETURN_IF_ERROR(WriteProto(module, format, job));
     }
     // Within the same write, so that a reader who has seen enough cannot break the pipe before it.
     if (is_last_module_) EndModuleTexts();

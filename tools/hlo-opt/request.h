@@ -36,6 +36,7 @@ struct Request {
   bool verify_for_features = false;
 
   PrintOptions print;
+  std::optional<ModuleFormat> module_format;  // By default the output's extension decides.
   std::string output = "-";
   std::string output_folder;
   std::string_view output_suffix;  // Of the files in that folder, after the name of the input.

@@ -1,11 +1,13 @@
 // --run: evaluates the entry computation, and prints its value in the place of the module.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "CLI/App.hpp"
+#include "lib/driver/replay.h"
 #include "lib/driver/run.h"
 #include "tools/hlo-opt/evaluation_flags.h"
 #include "tools/hlo-opt/feature.h"
@@ -18,6 +20,7 @@ struct RunFlags {
   std::vector<std::string> inputs;
   std::string results_folder;
   RunOptions options;
+  ValidationOptions tolerances;
 };
 
 class EntryRun : public FeatureRun {
@@ -35,12 +38,23 @@ class EntryRun : public FeatureRun {
         job_.module_number > 0 ? StrCat("result-", job_.module_number) : "result";
     HLO_RETURN_IF_ERROR(folder.empty() ? PrintResult(module, value, flags_.options, job_.out)
                                        : SaveResult(value, folder, stem, job_.out));
+    const RecordedRun* recorded = FindRecordedRun(module);
+    if (flags_.inputs.empty() && recorded != nullptr && recorded->result.shape()) {
+      comparison_ = CompareWithRecordedResult(module, value, flags_.tolerances);
+    }
     return true;
+  }
+
+  absl::Status Finish() override {
+    if (!comparison_) return absl::OkStatus();
+    if (comparison_->ok()) job_.log << "hlo-opt: note: the result matches the snapshot's\n";
+    return *comparison_;
   }
 
  private:
   const RunFlags& flags_;
   Job& job_;
+  std::optional<absl::Status> comparison_;  // With a snapshot's result.
 };
 
 class RunFeature : public Feature {
@@ -55,7 +69,7 @@ class RunFeature : public Feature {
     app.add_option("--input", flags_.inputs)
         ->description(
             "The next argument: a literal, a .npy file or 'random'. Or a .npz file of all. "
-            "Default: all at random.")
+            "Default: a snapshot's, or all at random.")
         ->type_name("VALUE")
         ->allow_extra_args(false)
         ->group(kGroup);
@@ -85,7 +99,7 @@ class RunFeature : public Feature {
     }
     if (app_->count("--stop-on") > 0) HLO_RETURN_IF_ERROR(ReadStopOn());
     HLO_ASSIGN_OR_RETURN(flags_.options.evaluator, ReadEvaluationFlags(*app_));
-    return absl::OkStatus();
+    return ReadToleranceFlags(*app_, flags_.tolerances);
   }
 
   std::vector<std::string> data_files() const override { return flags_.inputs; }

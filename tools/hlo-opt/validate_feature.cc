@@ -1,12 +1,12 @@
 // --validate
 
-#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "CLI/App.hpp"
 #include "absl/strings/numbers.h"
+#include "lib/driver/replay.h"
 #include "parser/parser.h"
 #include "passes/validate/pass_validator.h"
 #include "tools/hlo-opt/evaluation_flags.h"
@@ -21,6 +21,12 @@ class ValidateRun : public ObserverRun<PassValidator> {
  public:
   ValidateRun(const ValidationOptions& options, Gaps gaps, Job& job)
       : ObserverRun(PassValidator(options, job.context, job.log)), gaps_(gaps), job_(job) {}
+
+  absl::Status BeforePipeline(const Module& module) override {
+    HLO_ASSIGN_OR_RETURN(std::vector<Literal> recorded, RecordedArguments(module));
+    observer().set_arguments(std::move(recorded));
+    return ObserverRun::BeforePipeline(module);
+  }
 
   absl::Status BeforeText(const Module& module) override {
     const absl::StatusOr<std::unique_ptr<Module>> read =
@@ -75,16 +81,18 @@ class ValidateFeature : public Feature {
     } else if (!absl::SimpleAtob(mode, &enabled_)) {
       return Error("--validate takes no value, or 'partial', but got ", Quoted{mode});
     }
-    for (const char* flag : {"--validate-inputs", "--rtol", "--atol"}) {
-      if (!enabled_ && ValueOf(flag)) return Error(flag, " needs --validate");
+    if (!enabled_ && ValueOf("--validate-inputs"))
+      return Error("--validate-inputs needs --validate");
+    for (const char* flag : {"--rtol", "--atol"}) {
+      if (enabled_ || ValueOf("--run") || !ValueOf(flag)) continue;
+      return Error(flag, " needs --validate, or --run on a snapshot");
     }
     const std::string inputs = ValueOf("--validate-inputs").value_or("all");
     if (inputs != "all" && inputs != "ordinary") {
       return Error("--validate-inputs needs 'all' or 'ordinary', but got ", Quoted{inputs});
     }
     options_.ordinary_inputs_only = inputs == "ordinary";
-    HLO_ASSIGN_OR_RETURN(options_.rtol, ReadTolerance("--rtol"));
-    HLO_ASSIGN_OR_RETURN(options_.atol, ReadTolerance("--atol"));
+    HLO_RETURN_IF_ERROR(ReadToleranceFlags(*app_, options_));
     HLO_ASSIGN_OR_RETURN(const EvaluatorOptions evaluator, ReadEvaluationFlags(*app_));
     options_.seed = evaluator.rng_seed;
     options_.max_memory = evaluator.max_memory;
@@ -103,16 +111,6 @@ class ValidateFeature : public Feature {
   std::optional<std::string> ValueOf(const char* flag) const {
     const std::vector<std::string>& uses = app_->get_option(flag)->results();
     return uses.empty() ? std::nullopt : std::optional(uses.back());
-  }
-
-  absl::StatusOr<std::optional<double>> ReadTolerance(const char* flag) const {
-    const std::optional<std::string> text = ValueOf(flag);
-    if (!text) return std::optional<double>();
-    double value = 0;
-    if (!absl::SimpleAtod(*text, &value) || !std::isfinite(value) || value < 0) {
-      return Error(flag, " needs a number that is not negative, but got ", Quoted{*text});
-    }
-    return std::optional(value);
   }
 
   const CLI::App* app_ = nullptr;  // Valid until CheckFlags returns.

@@ -1,0 +1,144 @@
+// What all readers and writers of binary messages share.
+//
+// A generated message copies its strings and allocates its parts, which for a whole module takes
+// several times as long as building its graph. So the few messages that repeat for each instruction
+// are visited field by field, and generated code parses each distinct value in them once.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/message_lite.h"
+#include "lib/support/position_index.h"
+#include "lib/support/text_hash.h"
+#include "parser/scanner.h"
+
+namespace hlo::proto {
+
+// The limit of protobuf.
+inline constexpr int64_t kMaxMessageBytes = INT32_MAX;
+// Levels of messages: those of a tuple, and those around and within it.
+inline constexpr int kMaxMessageDepth = 256;
+
+// Ends reading or writing. Whoever catches the SyntaxError says where.
+template <typename... Pieces>
+[[noreturn]] void Refuse(const Pieces&... pieces) {
+  FailAt(Location(), pieces...);
+}
+
+// The tags of a field that holds an integer, and of one that holds bytes, a message or a list.
+constexpr uint32_t IntTag(int number) { return number << 3; }
+constexpr uint32_t BytesTag(int number) { return number << 3 | 2; }
+
+// Visits the fields of one message without copying them.
+class FieldReader {
+ public:
+  enum class Damage : uint8_t { kNone, kCutOff, kMalformed };
+
+  explicit FieldReader(std::string_view message)
+      : message_(message),
+        in_(reinterpret_cast<const uint8_t*>(message.data()), static_cast<int>(message.size())) {}
+
+  // False at the end. It refuses a damaged message.
+  bool Next() {
+    if (TryNext()) return true;
+    if (damage_ != Damage::kNone) Refuse("the bytes are not a well-formed message");
+    return false;
+  }
+  // Also false at damage. After kCutOff, tag() and bytes() give what there is of the last field.
+  bool TryNext();
+  Damage damage() const { return damage_; }
+
+  uint32_t tag() const { return tag_; }
+  int number() const { return static_cast<int>(tag_ >> 3); }
+  int64_t integer() const { return static_cast<int64_t>(integer_); }
+  std::string_view bytes() const { return bytes_; }
+  // With its tag and length.
+  std::string_view whole() const { return message_.substr(start_, in_.CurrentPosition() - start_); }
+
+  // For a repeated integer field, whether it is packed or not.
+  template <typename Visit>
+  void ForEachInteger(Visit visit) const {
+    if (tag_ == IntTag(number())) return visit(integer());
+    FieldReader list(bytes_);
+    while (!list.at_end()) {
+      if (!list.in_.ReadVarint64(&list.integer_)) Refuse("a list of numbers is malformed");
+      visit(list.integer());
+    }
+  }
+
+ private:
+  bool at_end() const { return in_.CurrentPosition() == message_.size(); }
+  bool Stop(Damage damage) {
+    damage_ = damage;
+    return false;
+  }
+  bool TakeBytes(uint64_t count);
+
+  std::string_view message_;
+  google::protobuf::io::CodedInputStream in_;
+  size_t start_ = 0;
+  uint32_t tag_ = 0;
+  uint64_t integer_ = 0;
+  std::string_view bytes_;
+  Damage damage_ = Damage::kNone;
+};
+
+// Replaces `message`.
+void ParseInto(std::string_view bytes, google::protobuf::MessageLite& message);
+
+template <typename Message>
+Message Parse(std::string_view bytes) {
+  Message message;
+  ParseInto(bytes, message);
+  return message;
+}
+
+// Appends a field that holds `bytes` to the serialized `message`.
+void AppendField(int number, std::string_view bytes, std::string& message);
+
+// A repeated field as a list of ours, and the other way round.
+template <typename List = std::vector<int64_t>, typename Repeated>
+List ListOf(const Repeated& field) {
+  return List(field.begin(), field.end());
+}
+template <typename List, typename Repeated>
+void Fill(const List& items, Repeated* field) {
+  field->Add(items.begin(), items.end());
+}
+
+// What each distinct run of bytes was read as. Equal values of one writer have equal bytes.
+template <typename T>
+class BytesCache {
+ public:
+  // Null if there is none. The pointer lasts until the next Add.
+  const T* Find(std::string_view bytes) const {
+    const uint32_t position = index_.Find(HashText(bytes), [&](uint32_t candidate) {
+      return SameText(entries_[candidate].first, bytes);
+    });
+    return position != PositionIndex::kAbsent ? &entries_[position].second : nullptr;
+  }
+
+  // `bytes` are new, and outlive the cache.
+  const T& Add(std::string_view bytes, T value) {
+    index_.FindOrAdd(HashText(bytes), [](uint32_t) { return false; });
+    return entries_.emplace_back(bytes, std::move(value)).second;
+  }
+
+  // `read` may use the cache too.
+  template <typename Read>
+  const T& Get(std::string_view bytes, Read read) {
+    const T* known = Find(bytes);
+    return known != nullptr ? *known : Add(bytes, read());
+  }
+
+ private:
+  std::vector<std::pair<std::string_view, T>> entries_;
+  PositionIndex index_;
+};
+
+}  // namespace hlo::proto
