@@ -134,6 +134,7 @@ Rewriter& Editor::RewriterOf(Computation& computation) {
   if (rewriter == nullptr) {
     rewriter = std::make_unique<Rewriter>(computation, effects_);
     rewriter->ReportTo(status_);
+    rewriter->KeepWithin(context_.target);
   }
   return *rewriter;
 }

@@ -15,6 +15,8 @@
 
 namespace hlo {
 
+struct Target;
+
 // Whether the module changed.
 using PassResult = absl::StatusOr<bool>;
 
@@ -62,6 +64,9 @@ struct PassContext {
   // "it stays, because".
   std::function<void(const Instruction&, std::string_view reason)> on_declined = nullptr;
   MathMode math = MathMode::kExact;  // For a pass that is given no mode of its own.
+  // If given (lib/analysis/target.h), expanders take only the operations that it lacks, and what it
+  // allows is never replaced by what it does not.
+  const Target* target = nullptr;
 };
 
 }  // namespace hlo

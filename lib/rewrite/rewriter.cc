@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "lib/analysis/substitution.h"
+#include "lib/analysis/target.h"
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
@@ -83,6 +84,7 @@ Instruction* Rewriter::Variant(const Instruction& original, const Operation& ope
 bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& replacement,
                           ReplaceOptions options) const {
   if (&old_value == &replacement || old_value.is_opaque()) return false;
+  if (target_ != nullptr && LeavesTarget(old_value, replacement)) return false;
   if (!options.any_shape && (!Compatible(old_value.shape(), replacement.shape()) ||
                              BitcastWouldMisread(old_value, replacement.shape()))) {
     return false;
@@ -108,6 +110,7 @@ bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& repla
 
 bool Rewriter::Replace(Instruction* old_value, Instruction* replacement, ReplaceOptions options) {
   if (!CanReplace(*old_value, *replacement, options)) return false;
+  first_new_id_ = computation().id_bound();
   if (old_value->has_control_edges()) {
     if (!options.relay && source() == old_value) OrderBuiltAfterPredecessors(*old_value);
     MoveControlEdges(*old_value, *replacement);
@@ -153,6 +156,23 @@ void Rewriter::DiscardUnused() {
   for (auto it = instructions.rbegin(); it != instructions.rend(); ++it) {
     if (!(*it)->is_removed() && (*it)->is_dead()) Remove(*it);
   }
+}
+
+// What takes the place of control flow is code that the module had already.
+bool Rewriter::LeavesTarget(const Instruction& old_value, const Instruction& replacement) const {
+  const bool unfolds = old_value.Is(Opcode::kCall) || old_value.Is(Opcode::kFusion) ||
+                       old_value.Is(Opcode::kWhile) || old_value.Is(Opcode::kConditional);
+  if (unfolds || !target_->Allows(old_value)) return false;
+  absl::flat_hash_set<const Instruction*> seen;
+  std::vector<const Instruction*> pending = {&replacement};
+  while (!pending.empty()) {
+    const Instruction* step = pending.back();
+    pending.pop_back();
+    if (step->id() < first_new_id_ || !seen.insert(step).second) continue;
+    if (!target_->Allows(*step)) return true;
+    pending.insert(pending.end(), step->operands().begin(), step->operands().end());
+  }
+  return false;
 }
 
 // The old value read its operands only after its predecessors had run, and so must an expansion.

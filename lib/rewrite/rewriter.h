@@ -10,6 +10,8 @@
 
 namespace hlo {
 
+struct Target;
+
 struct ReplaceOptions {
   // Decline if both instructions have a sharding and the two differ.
   bool sharding_safe = false;
@@ -35,6 +37,8 @@ class Rewriter : public Builder {
       : Builder(computation), effects_(&effects) {}
 
   SideEffects& effects() const { return *effects_; }
+  // From now on, what `target` allows is not replaced by new instructions that it does not.
+  void KeepWithin(const Target* target) { target_ = target; }
 
   // Gives the new `instruction` the metadata, statistics and frontend attributes of `source`, and
   // its sharding and backend config where they fit. Returns `instruction`.
@@ -54,8 +58,8 @@ class Rewriter : public Builder {
   // `old_value`.
   //
   // Returns false, having changed nothing, if that cannot be done: `old_value` is opaque, the
-  // shardings conflict, a `bitcast` would read another layout, the control edges would multiply, or
-  // the graph would become invalid.
+  // shardings conflict, a `bitcast` would read another layout, the control edges would multiply,
+  // the graph would become invalid, or it would leave the target.
   bool Replace(Instruction* old_value, Instruction* replacement, ReplaceOptions options = {});
   // Whether Replace would succeed.
   bool CanReplace(const Instruction& old_value, const Instruction& replacement,
@@ -86,8 +90,11 @@ class Rewriter : public Builder {
 
  private:
   void OrderBuiltAfterPredecessors(const Instruction& old_value);
+  bool LeavesTarget(const Instruction& old_value, const Instruction& replacement) const;
 
   SideEffects* effects_;
+  const Target* target_ = nullptr;
+  uint32_t first_new_id_ = computation().id_bound();  // Since the last replacement.
 };
 
 }  // namespace hlo
