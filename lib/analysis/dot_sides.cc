@@ -12,6 +12,13 @@ DotSides SidesOf(const Instruction& dot) {
            {dot.operand(1), get(attr::kRhsBatchDims), get(attr::kRhsContractingDims)}}};
 }
 
+Attributes WithSides(Attributes attributes, const DotSides& sides) {
+  return attributes.With(attr::kLhsBatchDims, ToList(sides[0].batch))
+      .With(attr::kLhsContractingDims, ToList(sides[0].contracting))
+      .With(attr::kRhsBatchDims, ToList(sides[1].batch))
+      .With(attr::kRhsContractingDims, ToList(sides[1].contracting));
+}
+
 bool IsMatrixProduct(const DotSides& sides) {
   return std::ranges::all_of(sides, [](const DotSide& side) {
     const int64_t batch_rank = std::ssize(side.batch);

@@ -27,6 +27,9 @@ using DotSides = std::array<DotSide, 2>;
 
 DotSides SidesOf(const Instruction& dot);
 
+// `attributes` with the four lists of dimensions that `sides` has.
+Attributes WithSides(Attributes attributes, const DotSides& sides);
+
 // Whether each side has the batch dimensions first and in order, then one contracting dimension and
 // at most one free one, in either order. `dot_decomposer` gives every dot this form.
 bool IsMatrixProduct(const DotSides& sides);
