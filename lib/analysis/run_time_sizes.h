@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "lib/ir/module.h"
@@ -16,7 +17,10 @@ namespace hlo {
 // counts as a whole, and a computation is judged for all of its callers at once.
 class RunTimeSizes {
  public:
-  explicit RunTimeSizes(const Module& module);
+  // kUnmarked counts only the sizes that may have lost their `<=`.
+  enum class Which : uint8_t { kAll, kUnmarked };
+
+  explicit RunTimeSizes(const Module& module, Which which = Which::kAll);
 
   // False if all sizes in the module are static.
   bool any() const { return !affected_.empty(); }

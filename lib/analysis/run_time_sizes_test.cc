@@ -12,9 +12,10 @@ namespace hlo {
 namespace {
 
 // The names of the affected instructions, in the order of the text.
-std::string AffectedIn(std::string_view text) {
+std::string AffectedIn(std::string_view text,
+                       RunTimeSizes::Which which = RunTimeSizes::Which::kAll) {
   const std::unique_ptr<Module> module = ParseModule(std::string(text)).value();
-  const RunTimeSizes sizes(*module);
+  const RunTimeSizes sizes(*module, which);
   std::vector<std::string_view> names;
   for (const Computation* computation : module->computations()) {
     for (const Instruction* x : computation->instructions()) {
@@ -42,6 +43,19 @@ TEST(RunTimeSizesTest, PassThroughStaticShapesButNotThroughASharedReducer) {
       ROOT sum = f32[] add(some, all)
     })"),
             "live unmarked some sum");
+}
+
+TEST(RunTimeSizesTest, AreUnmarkedFromWhereAShapeOrAParameterDropsTheMark) {
+  EXPECT_EQ(AffectedIn(R"(HloModule m
+    callee { ROOT argument = f32[4] parameter(0) }
+    ENTRY e {
+      live = f32[<=4] parameter(0)
+      marked = f32[<=4] negate(live)
+      unmarked = f32[4] negate(marked)
+      ROOT called = f32[4] call(marked), to_apply=callee
+    })",
+                       RunTimeSizes::Which::kUnmarked),
+            "argument unmarked called");
 }
 
 TEST(RunTimeSizesTest, ComeAroundALoop) {

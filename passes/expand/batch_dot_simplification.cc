@@ -87,10 +87,8 @@ UnitBatches FindUnitBatches(const Instruction& dot) {
 
 bool HasLeadingBatchesAndOneContraction(const Instruction& dot) {
   const IntList& batch = dot.Get(attr::kLhsBatchDims);
-  for (int64_t i = 0; i < batch.size(); ++i) {
-    if (batch[i] != i) return false;
-  }
-  return batch == dot.Get(attr::kRhsBatchDims) && dot.Get(attr::kLhsContractingDims).size() == 1;
+  return IntSpan(batch) == IntSpan(Sequence(0, std::ssize(batch))) &&
+         batch == dot.Get(attr::kRhsBatchDims) && dot.Get(attr::kLhsContractingDims).size() == 1;
 }
 
 Instruction* DropUnitBatches(Instruction& dot, Rewriter& b) {
@@ -121,13 +119,12 @@ Instruction* DropUnitBatches(Instruction& dot, Rewriter& b) {
 
 PassResult RunBatchDotSimplification(Module& module, const PassContext& context,
                                      const BatchDotOptions& options) {
-  const auto matches = [](const Instruction& i) {
-    return i.Is(Opcode::kDot) && !FindUnitBatches(i).lhs.empty();
-  };
+  const auto matches = [](const Instruction& dot) { return !FindUnitBatches(dot).lhs.empty(); };
   Expander expander{.matches = matches,
                     .expand = DropUnitBatches,
                     .opcodes = {Opcode::kDot},
-                    .order = Expander::Order::kCreation};
+                    .order = Expander::Order::kCreation,
+                    .reads_marks = true};
   if (!options.general) expander.filter = HasLeadingBatchesAndOneContraction;
   return expander.Run(module, context);
 }

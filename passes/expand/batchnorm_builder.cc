@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "lib/build/arrays.h"
+
 namespace hlo {
 
 BatchNormBuilder::BatchNormBuilder(const Instruction& norm, std::optional<ElementType> working_type,
@@ -15,9 +17,7 @@ BatchNormBuilder::BatchNormBuilder(const Instruction& norm, std::optional<Elemen
   for (Instruction* operand : norm.operands()) {
     operands_.push_back(working_type ? rewriter.Convert(operand, *working_type) : operand);
   }
-  for (int64_t d = 0; d < full().rank(); ++d) {
-    if (d != feature_index_) batch_dimensions_.push_back(d);
-  }
+  batch_dimensions_ = OtherDimensions(full().rank(), {feature_index_});
 }
 
 Instruction* BatchNormBuilder::Zero() { return rewriter_.Scalar(full().element_type(), 0); }
@@ -30,7 +30,7 @@ Instruction* BatchNormBuilder::DimensionSize(int64_t d) {
   return rewriter_.Add({Opcode::kGetDimensionSize,
                         Shape::Scalar(ElementType::kS32),
                         {operand(0)},
-                        Attributes().With(attr::kDimensions, {d})});
+                        WithDimensions({d})});
 }
 
 Instruction* BatchNormBuilder::Count() {
@@ -82,8 +82,8 @@ Instruction* BatchNormBuilder::Spread(Instruction* per_feature) {
 }
 
 Instruction* BatchNormBuilder::Sum(Instruction* x, Instruction* zero, Computation* adder) {
-  const Attributes attributes = Attributes().With(attr::kDimensions, batch_dimensions_);
-  return rewriter_.Add({Opcode::kReduce, features(), {x, zero}, attributes, {adder}});
+  return rewriter_.Add(
+      {Opcode::kReduce, features(), {x, zero}, WithDimensions(batch_dimensions_), {adder}});
 }
 
 Instruction* BatchNormBuilder::Add(Shape shape, Instruction* x, Instruction* y) {

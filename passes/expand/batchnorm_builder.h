@@ -59,7 +59,7 @@ class BatchNormBuilder {
   const int64_t feature_index_;
   const bool converts_;
   std::vector<Instruction*> operands_;
-  IntList batch_dimensions_;
+  Dimensions batch_dimensions_;
 };
 
 }  // namespace hlo

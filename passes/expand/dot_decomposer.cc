@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 
 #include "lib/analysis/dot_sides.h"
 #include "lib/support/limits.h"
@@ -16,19 +15,9 @@
 namespace hlo {
 namespace {
 
-IntList LeadingDimensions(size_t count) {
-  IntList dimensions(count);
-  std::iota(dimensions.begin(), dimensions.end(), 0);
-  return dimensions;
-}
-
-bool IsNonCanonicalDot(const Instruction& dot) {
-  return dot.Is(Opcode::kDot) && !IsMatrixProduct(SidesOf(dot));
-}
-
 // A shape in the making, each of whose dimensions stands for some of another's.
 struct MergedShape {
-  void Append(Shape source, absl::Span<const int64_t> merged) {
+  void Append(Shape source, IntSpan merged) {
     int64_t size = 1;
     for (const int64_t d : merged) {
       overflows |= __builtin_mul_overflow(size, source.dimension(d), &size);
@@ -36,7 +25,7 @@ struct MergedShape {
     }
     sizes.push_back(size);
   }
-  void AppendUnlessOne(Shape source, absl::Span<const int64_t> merged) {
+  void AppendUnlessOne(Shape source, IntSpan merged) {
     const auto is_one = [&](int64_t d) { return source.dimension(d) == 1; };
     if (!std::ranges::all_of(merged, is_one)) Append(source, merged);
   }
@@ -47,66 +36,38 @@ struct MergedShape {
   bool overflows = false;  // Possible where a size of 0 hides the product of the others.
 };
 
-// One operand of a dot, with its dimensions by role.
-struct MatrixSide {
-  MatrixSide(Instruction* operand, const IntList& batch_dims, const IntList& contracting_dims)
-      : value(operand), batch(batch_dims), contracting(contracting_dims) {
-    for (int64_t d = 0; d < value->shape().rank(); ++d) {
-      if (std::ranges::count(batch, d) + std::ranges::count(contracting, d) == 0) free.push_back(d);
-    }
-  }
-
-  // The batch dimensions in the order of the operand, not of the list. Both sides are reshaped to
-  // these sizes and the result is reshaped back, so the order does no harm.
-  MergedShape BatchShape() const {
-    IntList sorted = batch;
-    std::ranges::sort(sorted);
-    MergedShape shape;
-    for (const int64_t d : sorted) shape.Append(value->shape(), {d});
-    return shape;
-  }
-
-  // Transposes to the batch dimensions, `first` and `second`, and reshapes to `shape`.
-  Instruction* Rearrange(const IntList& first, const IntList& second, const MergedShape& shape,
-                         Rewriter& b) const {
-    IntList order = batch;
-    order.insert(order.end(), first.begin(), first.end());
-    order.insert(order.end(), second.begin(), second.end());
-    Instruction* transposed = b.Transpose(value, order);
-    transposed->set_shape(transposed->shape().WithLayout(value->shape().layout()));
-    transposed->set_metadata(value->metadata());
-    Instruction* reshaped = b.Reshape(transposed, shape.Of(value->element_type()));
-    reshaped->set_metadata(value->metadata());
-    return reshaped;
-  }
-
-  Instruction* value;
-  IntList batch;
-  IntList contracting;
-  IntList free;
-};
+// Transposes `side` to its batch dimensions, `first` and `second`, and reshapes it to `shape`.
+Instruction* Rearrange(const DotSide& side, IntSpan first, IntSpan second, const MergedShape& shape,
+                       Rewriter& b) {
+  Instruction* transposed = b.Transpose(side.x, Concatenated(side.batch, first, second));
+  transposed->set_shape(transposed->shape().WithLayout(side.x->shape().layout()));
+  Instruction* reshaped = b.Reshape(transposed, shape.Of(side.x->element_type()));
+  for (Instruction* step : {transposed, reshaped}) step->set_metadata(side.x->metadata());
+  return reshaped;
+}
 
 Instruction* DecomposeDot(Instruction& dot, Rewriter& b) {
-  const MatrixSide lhs(dot.operand(0), dot.Get(attr::kLhsBatchDims),
-                       dot.Get(attr::kLhsContractingDims));
-  const MatrixSide rhs(dot.operand(1), dot.Get(attr::kRhsBatchDims),
-                       dot.Get(attr::kRhsContractingDims));
+  const auto [lhs, rhs] = SidesOf(dot);
   if (lhs.batch.size() + 2 > kMaxRank) return nullptr;
 
-  MergedShape result = lhs.BatchShape();
+  // The batch dimensions are in the order of the operand, not of the list. Both sides are reshaped
+  // to these sizes and the result is reshaped back, so the order does no harm.
+  MergedShape result;
+  for (const int64_t d : Pick(lhs.batch, SortingOrder(lhs.batch)))
+    result.Append(lhs.x->shape(), {d});
   MergedShape left = result;
   MergedShape right = result;
-  left.AppendUnlessOne(lhs.value->shape(), lhs.free);
-  left.Append(lhs.value->shape(), lhs.contracting);
-  right.Append(rhs.value->shape(), rhs.contracting);
-  right.AppendUnlessOne(rhs.value->shape(), rhs.free);
-  result.AppendUnlessOne(lhs.value->shape(), lhs.free);
-  result.AppendUnlessOne(rhs.value->shape(), rhs.free);
+  left.AppendUnlessOne(lhs.x->shape(), lhs.Free());
+  left.Append(lhs.x->shape(), lhs.contracting);
+  right.Append(rhs.x->shape(), rhs.contracting);
+  right.AppendUnlessOne(rhs.x->shape(), rhs.Free());
+  result.AppendUnlessOne(lhs.x->shape(), lhs.Free());
+  result.AppendUnlessOne(rhs.x->shape(), rhs.Free());
   if (left.overflows || right.overflows) return nullptr;
 
-  Instruction* matrix_lhs = lhs.Rearrange(lhs.free, lhs.contracting, left, b);
-  Instruction* matrix_rhs = rhs.Rearrange(rhs.contracting, rhs.free, right, b);
-  const IntList batch = LeadingDimensions(lhs.batch.size());
+  Instruction* matrix_lhs = Rearrange(lhs, lhs.Free(), lhs.contracting, left, b);
+  Instruction* matrix_rhs = Rearrange(rhs, rhs.contracting, rhs.Free(), right, b);
+  const IntList batch = ToList(Sequence(0, std::ssize(lhs.batch)));
   const Attributes attributes =
       dot.attributes()
           .With(attr::kLhsBatchDims, batch)
@@ -120,7 +81,11 @@ Instruction* DecomposeDot(Instruction& dot, Rewriter& b) {
 
 PassResult RunDotDecomposer(Module& module, const PassContext& context) {
   const Expander expander{
-      .matches = IsNonCanonicalDot, .expand = DecomposeDot, .order = Expander::Order::kCreation};
+      .matches = [](const Instruction& dot) { return !IsMatrixProduct(SidesOf(dot)); },
+      .expand = DecomposeDot,
+      .opcodes = {Opcode::kDot},
+      .order = Expander::Order::kCreation,
+      .reads_marks = true};
   return expander.Run(module, context);
 }
 

@@ -3,8 +3,11 @@
 #include "passes/expand/expander.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include "lib/analysis/run_time_sizes.h"
 
 namespace hlo {
 namespace {
@@ -80,15 +83,31 @@ void ExpandMatch(const Expander& expander, Instruction& match, Editor& editor) {
   }
 }
 
+// `unmarked` is made on first use. It counts what is newer than itself, so the match is asked too.
+bool HasUnmarkedOperand(const Instruction& match, std::optional<RunTimeSizes>& unmarked,
+                        Editor& editor) {
+  if (!editor.HasRunTimeSize(match)) return false;
+  if (!unmarked) unmarked.emplace(editor.module(), RunTimeSizes::Which::kUnmarked);
+  const auto is_unmarked = [&](const Instruction* x) { return unmarked->Affect(*x); };
+  return is_unmarked(&match) && std::ranges::any_of(match.operands(), is_unmarked);
+}
+
 }  // namespace
 
 PassResult Expander::Run(Module& module, const PassContext& context) const {
   const Walk walk = {opcodes, order, enter_fusions, /*async_wrappers=*/true};
   Editor editor(module, context);
+  std::optional<RunTimeSizes> unmarked;
   editor.ForEach(
       walk,
       [&](const Instruction& i) { return (!matches || matches(i)) && (!filter || filter(i)); },
-      [&](Instruction& match) { ExpandMatch(*this, match, editor); });
+      [&](Instruction& match) {
+        if (reads_marks && HasUnmarkedOperand(match, unmarked, editor)) {
+          editor.Decline(match, "it may have a run-time size that its shapes do not show");
+        } else {
+          ExpandMatch(*this, match, editor);
+        }
+      });
   return editor.Finish();
 }
 

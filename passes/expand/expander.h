@@ -51,6 +51,9 @@ struct Expander {
   bool use_fusion = false;
   // Also expands inside fusions.
   bool enter_fusions = false;
+  // For an `expand` that follows the `<=` of shapes: leaves what may have a run-time size without
+  // one.
+  bool reads_marks = false;
 
   std::function<Value(Instruction&)> lower = nullptr;
 };

@@ -42,12 +42,10 @@ SpellingList Spellings(LogisticExpansion) {
 PassResult RunLogisticExpander(Module& module, const PassContext& context,
                                const LogisticExpanderOptions& options) {
   const auto form = options.expansion == LogisticExpansion::kExp ? LogisticByExp : LogisticByTanh;
-  const auto matches = [](const Instruction& i) { return i.Is(Opcode::kLogistic); };
   const auto expand = [form](Instruction& logistic, Rewriter& b) {
     return b.Convert(form(logistic.operand(0), b), logistic.element_type());
   };
-  return Expander{.matches = matches, .expand = expand, .opcodes = {Opcode::kLogistic}}.Run(
-      module, context);
+  return Expander{.expand = expand, .opcodes = {Opcode::kLogistic}}.Run(module, context);
 }
 
 PassInfo DescribeLogisticExpander() {

@@ -6,24 +6,21 @@
 #include <vector>
 
 #include "lib/analysis/conventions.h"
-#include "lib/analysis/run_time_sizes.h"
-#include "lib/ir/walk.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
 namespace {
 
-bool IsInlinableMap(const Instruction* map) {
-  if (!map->Is(Opcode::kMap) || map->is_opaque()) return false;
-  const Instruction& root = *map->callee()->root();
+bool IsInlinableMap(const Instruction& map) {
+  const Instruction& root = *map.callee()->root();
   const bool works_on_arrays = IsElementwise(root.opcode()) || root.Is(Opcode::kParameter) ||
                                root.Is(Opcode::kConstant) || root.Is(Opcode::kReshape) ||
                                root.Is(Opcode::kBitcastConvert);
   // The map rounds an operand to the precision of its parameter.
-  const auto is_operand = [map](const Instruction* i) {
+  const auto is_operand = [&map](const Instruction* i) {
     return i->Is(Opcode::kParameter) &&
-           i->element_type() == map->operand(i->parameter_number())->element_type();
+           i->element_type() == map.operand(i->parameter_number())->element_type();
   };
   return works_on_arrays && root.shape().is_scalar() &&
          (root.Is(Opcode::kParameter) ? is_operand(&root)
@@ -67,7 +64,6 @@ bool StandsApart(const Instruction& map, bool is_after_backend) {
 
 bool InlineMap(Instruction& map, Rewriter& rewriter) {
   if (rewriter.effects().Has(map)) return false;
-  rewriter.BuildFor(&map);
   Instruction* applied = ApplyToArrays(map, rewriter);
   if (!rewriter.CanReplace(map, *applied)) {
     rewriter.DiscardUnused();
@@ -77,31 +73,19 @@ bool InlineMap(Instruction& map, Rewriter& rewriter) {
   const bool inherits_nothing = map.callee()->root()->Is(Opcode::kParameter) &&
                                 !map.has_control_edges() && !map.parent()->is_fused();
   if (!inherits_nothing) return rewriter.Replace(&map, applied);
-  rewriter.Redirect(&map, applied);
-  rewriter.Remove(&map);
+  rewriter.Substitute(&map, applied);
   return true;
 }
 
-// Not an Expander, since maps are inlined in fused computations too.
 PassResult RunMapInliner(Module& module, const PassContext& context) {
-  const auto may_have_maps = [](const Computation* c) { return c->MayHave(Opcode::kMap); };
-  if (std::ranges::none_of(module.computations(), may_have_maps)) return false;
-  const RunTimeSizes sizes(module);
-  const bool is_after_backend = IsAfterBackend(module);
-  SideEffects effects;
-  bool changed = false;
-  for (Computation* computation : module.computations()) {
-    if (computation->async_start() != nullptr || !context.Includes(*computation)) continue;
-    if (std::ranges::none_of(computation->instructions(), IsInlinableMap)) continue;
-    Rewriter rewriter(*computation, effects);
-    for (Instruction* instruction : WalkOrder(*computation)) {
-      if (instruction->is_removed() || !IsInlinableMap(instruction)) continue;
-      if (sizes.Affect(*instruction) && IgnoresAnOperand(*instruction)) continue;
-      if (StandsApart(*instruction, is_after_backend)) continue;
-      changed |= InlineMap(*instruction, rewriter);
-    }
-  }
-  return changed;
+  Editor editor(module, context);
+  const Walk walk = {.opcodes = {Opcode::kMap}, .order = Walk::Order::kWalk, .fusions = true};
+  editor.ForEach(walk, IsInlinableMap, [&editor](Instruction& map) {
+    if (editor.HasRunTimeSize(map) && IgnoresAnOperand(map)) return;
+    if (!StandsApart(map, editor.after_backend()))
+      editor.NoteChange(InlineMap(map, editor.At(map)));
+  });
+  return editor.Finish();
 }
 
 }  // namespace

@@ -1,28 +1,22 @@
 // Converts the operands of a dot or a convolution to its result type, where that is at least as
 // wide as theirs: for targets that multiply in one type only.
 
-#include <algorithm>
-
-#include "lib/ir/walk.h"
-#include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/editor.h"
 #include "lib/types/float_format.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
 namespace {
 
-bool NeedsUpcast(const Instruction* product) {
-  if (!product->Is(Opcode::kDot) && !product->Is(Opcode::kConvolution)) return false;
-  if (product->operand(1)->shape().is_tuple()) return false;  // A sparse kernel.
-  const ElementType result = product->element_type();
-  const ElementType lhs = product->operand(0)->element_type();
-  const ElementType rhs = product->operand(1)->element_type();
-  return (lhs != result || rhs != result) && WiderType(WiderType(lhs, rhs), result) == result &&
-         !product->is_opaque();
+bool NeedsUpcast(const Instruction& product) {
+  if (product.operand(1)->shape().is_tuple()) return false;  // A sparse kernel.
+  const ElementType result = product.element_type();
+  const ElementType lhs = product.operand(0)->element_type();
+  const ElementType rhs = product.operand(1)->element_type();
+  return (lhs != result || rhs != result) && WiderType(WiderType(lhs, rhs), result) == result;
 }
 
 void UpcastOperands(Instruction& product, Rewriter& b) {
-  b.BuildFor(&product);
   for (const int i : {0, 1}) {
     Instruction* operand = product.operand(i);
     const Shape shape = operand->shape().WithElementType(product.element_type());
@@ -32,19 +26,13 @@ void UpcastOperands(Instruction& product, Rewriter& b) {
 }
 
 PassResult RunOperandUpcaster(Module& module, const PassContext& context) {
-  SideEffects effects;
-  bool changed = false;
-  for (Computation* computation : CalleesFirstOrder(module)) {
-    if (computation->is_fused() || computation->async_start() != nullptr) continue;
-    if (!context.Includes(*computation)) continue;
-    if (std::ranges::none_of(computation->instructions(), NeedsUpcast)) continue;
-    Rewriter rewriter(*computation, effects);
-    for (Instruction* instruction : PostOrder(*computation)) {
-      if (NeedsUpcast(instruction)) UpcastOperands(*instruction, rewriter);
-    }
-    changed = true;
-  }
-  return changed;
+  Editor editor(module, context);
+  editor.ForEach({{Opcode::kDot, Opcode::kConvolution}}, NeedsUpcast,
+                 [&editor](Instruction& product) {
+                   UpcastOperands(product, editor.At(product));
+                   editor.NoteChange();
+                 });
+  return editor.Finish();
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ ElementType WiderOperandType(const Instruction& product) {
 }
 
 bool NarrowsItsResult(const Instruction& product) {
-  if (!product.Is(Opcode::kDot) && !product.Is(Opcode::kConvolution)) return false;
   if (product.operand(1)->shape().is_tuple()) return false;  // A sparse kernel.
   return WiderType(WiderOperandType(product), product.element_type()) != product.element_type();
 }
@@ -28,7 +27,10 @@ Instruction* CastResult(Instruction& product, Rewriter& b) {
 }
 
 PassResult RunResultCaster(Module& module, const PassContext& context) {
-  return Expander{.matches = NarrowsItsResult, .expand = CastResult}.Run(module, context);
+  return Expander{.matches = NarrowsItsResult,
+                  .expand = CastResult,
+                  .opcodes = {Opcode::kDot, Opcode::kConvolution}}
+      .Run(module, context);
 }
 
 }  // namespace
