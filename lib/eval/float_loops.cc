@@ -18,7 +18,7 @@ T ReducePrecision(T x, LoopOptions options) {
   constexpr int kFractionBits = std::numeric_limits<T>::digits - 1;
   constexpr int kExponentBits = sizeof(T) * 8 - 1 - kFractionBits;
   constexpr T kInfinity = std::numeric_limits<T>::infinity();
-  if (std::isnan(x)) return options.mantissa_bits > 0 ? x : kInfinity;
+  if (std::isnan(x)) return x;
   if (options.mantissa_bits < kFractionBits) {
     const Bits last_kept = Bits{1} << (kFractionBits - options.mantissa_bits);
     const Bits bits = std::bit_cast<Bits>(x);

@@ -25,7 +25,8 @@ bool IsMinusOne(T x) {
 
 template <typename T>
 T IntegerPower(T base, T exponent) {
-  if (std::is_signed_v<T> && static_cast<int64_t>(exponent) < 0) return base == 1 ? 1 : 0;
+  const bool is_negative = std::is_signed_v<T> && static_cast<int64_t>(exponent) < 0;
+  if (is_negative && base != 1 && !IsMinusOne(base)) return 0;
   uint64_t result = 1;
   for (uint64_t square = base, rest = exponent; rest != 0; square *= square, rest >>= 1) {
     if ((rest & 1) != 0) result *= square;
