@@ -50,7 +50,8 @@ std::vector<std::string> CompareByParts(Comparison& comparison, Verdict& verdict
   // A difference on a state that no loop reaches is no fault, so one must show on a real state.
   if (result.ok() && result->fault && loops.Uses(LoopMode::kAnyState)) {
     const bool is_related = comparison.kinship == Kinship::kVersions;
-    if (is_related) {
+    // A pass that has found an element to be invariant has relied on the first state.
+    if (is_related && !loops.has_new_invariants()) {
       gaps.push_back(
           StrCat("the later rounds of a loop: on some states, which it may never reach, the pass ",
                  result->fault->deed));

@@ -26,6 +26,7 @@ class LazyValues {
 
   LazyValues(Trial& trial, Scratch& scratch) : trial_(trial), scratch_(scratch) {}
 
+  Id Known(const Literal& value);
   Id Input(Shape shape, uint64_t index);
   Id Tuple(Ids elements);
   Id Element(Id tuple, int64_t index) const { return nodes_[tuple].operands[index]; }
@@ -60,7 +61,6 @@ class LazyValues {
   using Needs = std::map<Id, Need>;
 
   Id Add(Node node);
-  Id Known(const Literal& value);
   absl::StatusOr<Id> Operate(const Instruction& instruction, Ids operands);
   absl::StatusOr<Id> Run(const Computation& computation, const Ids& arguments);
   absl::StatusOr<Id> RunLoop(const Instruction& loop, Id state);

@@ -9,7 +9,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
-#include "lib/analysis/loop_counter.h"
 #include "lib/ir/walk.h"
 
 namespace hlo::validate {
@@ -40,12 +39,37 @@ std::pair<LoopForm, int64_t> LookOf(const Instruction& loop) {
   return {FormOf(loop), loop.while_body()->instruction_count()};
 }
 
-LoopMode ModeFor(const LoopCopies& before, const LoopCopies& after) {
-  if (before.loops.empty() || after.loops.empty()) return LoopMode::kRun;
+// The one that all of `loops` have, if it has a trip count.
+std::optional<LoopCounter> CommonCounter(const std::vector<const Instruction*>& loops) {
+  const auto key = [](const LoopCounter& c) {
+    return std::tie(c.index, c.start, c.step, c.trip_count);
+  };
+  std::optional<LoopCounter> first = FindLoopCounter(*loops[0]);
+  const bool is_common =
+      first && first->trip_count && absl::c_all_of(loops, [&](const Instruction* loop) {
+        const std::optional<LoopCounter> counter = FindLoopCounter(*loop);
+        return counter && key(*counter) == key(*first);
+      });
+  return is_common ? first : std::nullopt;
+}
+
+LoopTreatment TreatmentFor(const LoopCopies& before, const LoopCopies& after, Kinship kinship) {
+  if (before.loops.empty() || after.loops.empty()) return {LoopMode::kRun};
   const bool are_counted =
       !before.trip_counts.contains(std::nullopt) && !after.trip_counts.contains(std::nullopt);
-  if (are_counted && before.trip_counts != after.trip_counts) return LoopMode::kRun;
-  return before.forms == after.forms ? LoopMode::kAnyState : LoopMode::kFirstRounds;
+  if (are_counted && before.trip_counts != after.trip_counts) return {LoopMode::kRun};
+  auto [state, is_invariant] = FormOf(*before.loops[0]);
+  for (const LoopCopies* copies : {&before, &after}) {
+    for (const LoopForm& form : copies->forms) {
+      if (form.first != state) {
+        if (before.forms == after.forms) return {LoopMode::kAnyState};
+        return {kinship == Kinship::kVersions ? LoopMode::kFirstRounds : LoopMode::kRun};
+      }
+      for (size_t i = 0; i < is_invariant.size(); ++i)
+        is_invariant[i] = is_invariant[i] && form.second[i];
+    }
+  }
+  return {LoopMode::kAnyState, is_invariant, CommonCounter(before.loops)};
 }
 
 }  // namespace
@@ -71,18 +95,26 @@ LoopPlan::LoopPlan(const Comparison& comparison) {
   for (const auto& [place, sides] : places) has_new_loops_ |= sides[0].loops.empty();
   const bool may_merge =
       !has_new_loops_ && comparison.before.id_bound() > comparison.after.id_bound();
+  bool has_merged = false;
   for (const auto& [place, sides] : places) {
-    LoopMode mode = ModeFor(sides[0], sides[1]);
-    if (mode == LoopMode::kFirstRounds && comparison.kinship == Kinship::kUnrelated) {
-      mode = LoopMode::kRun;
-    }
+    const LoopTreatment treatment = TreatmentFor(sides[0], sides[1], comparison.kinship);
+    has_new_invariants_ |=
+        treatment.mode == LoopMode::kAnyState && sides[0].forms != sides[1].forms;
     for (const LoopCopies& copies : sides) {
       for (const Instruction* loop : copies.loops) {
-        const bool is_merged = may_merge && sides[1].loops.empty() && !IsShortLoop(*loop) &&
-                               new_looks.contains(LookOf(*loop));
-        modes_[loop] = is_merged ? LoopMode::kAnyState : mode;
+        LoopTreatment& own = treatments_[loop] = treatment;
+        if (may_merge && sides[1].loops.empty() && !IsShortLoop(*loop) &&
+            new_looks.contains(LookOf(*loop))) {
+          own.mode = LoopMode::kAnyState;
+          has_merged = true;
+        }
+        if (own.is_invariant.empty()) own.is_invariant = FormOf(*loop).second;
       }
     }
+  }
+  // Loops from different places must then become the same expression.
+  for (auto& [loop, treatment] : treatments_) {
+    if (has_merged) treatment.counter.reset();
   }
 }
 
@@ -92,12 +124,12 @@ bool IsShortLoop(const Instruction& loop) {
 }
 
 bool LoopPlan::Uses(LoopMode mode) const {
-  return absl::c_any_of(modes_, [&](const auto& entry) { return entry.second == mode; });
+  return absl::c_any_of(treatments_, [&](const auto& entry) { return entry.second.mode == mode; });
 }
 
 void LoopPlan::ReplaceAnyState(LoopMode mode) {
-  for (auto& [loop, old_mode] : modes_) {
-    if (old_mode == LoopMode::kAnyState) old_mode = mode;
+  for (auto& [loop, treatment] : treatments_) {
+    if (treatment.mode == LoopMode::kAnyState) treatment.mode = mode;
   }
 }
 

@@ -190,7 +190,7 @@ class Unfolder {
 
   TermId Loop(Site site, TermId initial) {
     const Instruction& loop = site.instruction;
-    const LoopMode mode = loops_.ModeOf(loop);
+    const LoopMode mode = loops_.TreatmentOf(loop).mode;
     if (mode == LoopMode::kAnyState) return LoopOnAnyState(site, initial);
     if (mode == LoopMode::kFirstRounds) return FirstRounds(site, initial);
     if (IsShortLoop(loop)) {
@@ -208,8 +208,10 @@ class Unfolder {
     const size_t effects = module_.effects.size();
     const uint64_t key = ExtendPath(open_loops_++, InputOf::kLoop);
     const TermId state = WithInvariants(loop, Input(loop.shape(), loop, key), initial);
-    const TermId goes_on = Unfold(*loop.while_condition(), {state}, ExtendPath(site.path(), 1));
-    const TermId next = Unfold(*loop.while_body(), {state}, site.path());
+    // The condition also sees the count that ends the loop.
+    const TermId goes_on =
+        Unfold(*loop.while_condition(), {WithCounter(loop, state, 1)}, ExtendPath(site.path(), 1));
+    const TermId next = Unfold(*loop.while_body(), {WithCounter(loop, state, 0)}, site.path());
     --open_loops_;
     if (limit_.exceeded()) return 0;
     const TermId id = Note(
@@ -222,8 +224,24 @@ class Unfolder {
     if (!loop.shape().is_tuple()) return state;
     TermList elements = graph_[state].operands;
     for (size_t i = 0; i < elements.size(); ++i) {
-      if (PassesThrough(*loop.while_body(), i)) elements[i] = graph_[initial].operands[i];
+      if (loops_.TreatmentOf(loop).is_invariant[i]) elements[i] = graph_[initial].operands[i];
     }
+    return Tuple(loop.shape(), loop, std::move(elements));
+  }
+
+  // Passes may rely on the range of a counter.
+  TermId WithCounter(const Instruction& loop, TermId state, int extra_rounds) {
+    const std::optional<LoopCounter>& counter = loops_.TreatmentOf(loop).counter;
+    if (!counter) return state;
+    TermList elements = graph_[state].operands;
+    const bool is_whole = counter->index == LoopCounter::kWholeState;
+    Term input = graph_[is_whole ? state : elements[counter->index]];
+    input.counter = {counter->start, counter->step,
+                     static_cast<uint64_t>(*counter->trip_count) + extra_rounds};
+    input.index = ExtendPath(input.index, counter->start, counter->step, input.counter.count);
+    input.label = 0;
+    if (is_whole) return graph_.Intern(std::move(input));
+    elements[counter->index] = graph_.Intern(std::move(input));
     return Tuple(loop.shape(), loop, std::move(elements));
   }
 

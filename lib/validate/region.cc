@@ -44,8 +44,12 @@ class Selector {
 
   Selection Select(TermId before, TermId after) {
     Selection selection = Walk(before, after);
-    if (!FindLookalikes(selection)) return selection;
-    if (context_ > 0) return Walk(before, after);
+    FindLookalikes(selection);
+    for (const auto& [id, is_computed] : selection.is_computed) {
+      if (!is_computed) FindConnection(id, selection, kMostConnectingLevels);
+    }
+    if (related_.empty()) return selection;
+    if (context_ != Region::kBare) return Walk(before, after);
     selection.has_more_context = true;
     return selection;
   }
@@ -63,17 +67,17 @@ class Selector {
       if (!selection.is_computed.try_emplace(id, false).second) continue;
       const Term& term = graph_[id];
       if (term.kind == Term::Kind::kInput || term.kind == Term::Kind::kLoop) continue;
-      if (IsShared(id) && IsOpaqueTerm(term) && !lookalikes_.contains(id)) continue;
-      const bool costs_context = IsShared(id) && !IsFreeContext(term) && !lookalikes_.contains(id);
-      if (costs_context && depth == context_) {
+      if (IsShared(id) && IsOpaqueTerm(term) && !related_.contains(id)) continue;
+      const bool costs_context = IsShared(id) && !IsFreeContext(term) && !related_.contains(id);
+      if (costs_context && depth >= context_) {
         selection.has_more_context = true;
       } else if (selection.is_computed.size() > kMostRegionSteps) {
         selection.is_cut = true;
       } else {
         selection.is_computed[id] = true;
         for (const TermId operand : term.value_operands()) {
-          pending.emplace(costs_context ? pending.end() : pending.begin(), operand,
-                          depth + costs_context);
+          pending.emplace(costs_context ? pending.end() : pending.begin(),
+                          graph_.Canonical(operand), depth + costs_context);
         }
       }
     }
@@ -82,7 +86,7 @@ class Selector {
 
   // The opaque inputs that a rewrite may have used in the place of an opaque term that it removed:
   // those that do the same, or read the same.
-  bool FindLookalikes(const Selection& selection) {
+  void FindLookalikes(const Selection& selection) {
     std::set<uint32_t> labels;
     std::set<TermId> operands;
     for (const auto& [id, is_computed] : selection.is_computed) {
@@ -95,22 +99,42 @@ class Selector {
       if (is_computed || !IsOpaqueTerm(term) || term.kind == Term::Kind::kLoop) continue;
       if (labels.contains(term.label) ||
           absl::c_any_of(term.value_operands(), [&](TermId x) { return operands.contains(x); })) {
-        lookalikes_.insert(id);
+        related_.insert(id);
       }
     }
-    return !lookalikes_.empty();
   }
+
+  // Whether `id` is computed from something else in the selection, within `levels`.
+  bool FindConnection(TermId id, const Selection& selection, int levels) {
+    const Term& term = graph_[id];
+    if (levels == 0 || IsOpaqueTerm(term) || term.operands.size() > kMostConnectingOperands)
+      return false;
+    bool connects = false;
+    for (const TermId given : term.value_operands()) {
+      const TermId operand = graph_.Canonical(given);
+      connects |= selection.is_computed.contains(operand)
+                      ? !IsFreeContext(graph_[operand])
+                      : FindConnection(operand, selection, levels - 1);
+    }
+    if (connects) related_.insert(id);
+    return connects;
+  }
+
+  static constexpr int kMostConnectingLevels = 3;
+  static constexpr size_t kMostConnectingOperands = 4;
 
   const TermGraph& graph_;
   const std::vector<bool>& is_shared_;
   int context_;
-  std::set<TermId> lookalikes_;
+  std::set<TermId> related_;  // Shared terms that are computed at no cost in context.
 };
 
 }  // namespace
 
 Region::Region(const TermGraph& graph, TermId before, TermId after,
                const std::vector<bool>& is_shared, int context) {
+  before = graph.Canonical(before);
+  after = graph.Canonical(after);
   Selector selector(graph, is_shared, context);
   const Selection selection = selector.Select(before, after);
   is_cut_ = selection.is_cut;
@@ -124,11 +148,13 @@ Region::Region(const TermGraph& graph, TermId before, TermId after,
     step.operands.clear();
     if (!is_computed) {
       step.kind = Term::Kind::kInput;
-      step.label = 0;
+      if (term.counter.count == 0) step.label = 0;
       continue;
     }
     step.callees.assign(term.operands.begin() + term.value_operands().size(), term.operands.end());
-    for (const TermId operand : term.value_operands()) step.operands.push_back(positions[operand]);
+    for (const TermId operand : term.value_operands()) {
+      step.operands.push_back(positions[graph.Canonical(operand)]);
+    }
   }
   results_[0] = positions[before];
   results_[1] = positions[after];

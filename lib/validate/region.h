@@ -26,7 +26,9 @@ class Region {
   };
 
   // Terms that `is_shared` marks become inputs, but for `context` levels of cheap ones. A rewrite
-  // may rely on those, as dropping the `abs` of an `exponential` does.
+  // may rely on those, as dropping the `abs` of an `exponential` does. Unless the context is
+  // kBare, what connects one input with another is taken in too.
+  static constexpr int kBare = -1;
   Region(const TermGraph& graph, TermId before, TermId after, const std::vector<bool>& is_shared,
          int context);
 
@@ -59,11 +61,10 @@ class Region {
  private:
   // For each step, by how many of those that `side` needs it is read. 1 for the result.
   std::vector<int64_t> CountUses(Side side) const;
-  absl::StatusOr<Literal> Evaluate(Side side, Trial& trial) const;
+  absl::StatusOr<Literal> Evaluate(Side side, const Sample& sample, Trial& trial) const;
   absl::StatusOr<Literal> Probe(Side side, int64_t probes, const Sample& sample, Trial& trial,
                                 Scratch& scratch) const;
-  // An input, made fit for what reads it.
-  Literal Conditioned(size_t step, Literal input) const;
+  Literal Input(size_t step, const Sample& sample) const;
 
   std::vector<Step> steps_;
   size_t results_[2] = {};

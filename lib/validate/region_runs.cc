@@ -51,11 +51,22 @@ absl::StatusOr<LazyValues::Id> DeferTerm(const Term& term, LazyValues::Ids opera
   }
 }
 
+// The first value, the last, or any.
+Literal DrawCounter(const Term& input, size_t index, const Sample& sample) {
+  RandomBits random(DeriveSeed(sample.seed(), index));
+  const Progression& counter = input.counter;
+  const uint64_t edge = random.Below(4);
+  const uint64_t round = edge < 2 ? edge * (counter.count - 1) : random.Below(counter.count);
+  return Literal::IntScalar(input.shape.element_type(),
+                            static_cast<int64_t>(counter.start + round * counter.step));
+}
+
 // The last element, and others at random. Faults gather at the edges, so those are likelier.
 std::vector<int64_t> ChoosePositions(Shape array, int64_t count, const Sample& sample) {
   if (array.element_count() <= count) return AllPositions(array);
   RandomBits random(sample.seed());
-  std::vector<int64_t> positions = {array.element_count() - 1};
+  std::vector<int64_t> positions;
+  if (count > 1) positions.push_back(array.element_count() - 1);
   while (positions.size() < count) {
     Dimensions index;
     for (const int64_t size : array.dimensions()) {
@@ -87,14 +98,14 @@ Outcome Region::Run(Side side, int64_t probes, Comparison& comparison, const Sam
   Trial trial(comparison, sample, std::move(settings));
   Outcome outcome =
       trial.Finish(probes == kAllElements
-                       ? Evaluate(side, trial)
+                       ? Evaluate(side, sample, trial)
                        : Probe(side, probes, sample, trial, scratch.emplace(comparison.before)));
   // A region may hold a side effect for its value alone.
   std::erase_if(outcome.observations, [](const auto& entry) { return entry.first.first != 0; });
   return outcome;
 }
 
-absl::StatusOr<Literal> Region::Evaluate(Side side, Trial& trial) const {
+absl::StatusOr<Literal> Region::Evaluate(Side side, const Sample& sample, Trial& trial) const {
   std::vector<int64_t> uses = CountUses(side);
   std::vector<Literal> values(steps_.size());
   for (size_t i = 0; i < steps_.size(); ++i) {
@@ -106,7 +117,8 @@ absl::StatusOr<Literal> Region::Evaluate(Side side, Trial& trial) const {
       if (--uses[operand] == 0) values[operand] = Literal();
     }
     if (step.kind == Term::Kind::kInput) {
-      values[i] = Conditioned(i, trial.Input(step.shape, i));
+      HLO_RETURN_IF_ERROR(trial.Spend(DrawingWork(step.shape)));
+      values[i] = Input(i, sample);
     } else {
       HLO_ASSIGN_OR_RETURN(values[i], EvaluateTerm(step, std::move(operands), trial));
     }
@@ -118,8 +130,10 @@ absl::StatusOr<Literal> Region::Evaluate(Side side, Trial& trial) const {
   return is_eigenvectors ? WithFixedPhases(result) : result;
 }
 
-// A random matrix is not positive definite, and its triangles are all but singular.
-Literal Region::Conditioned(size_t step, Literal input) const {
+Literal Region::Input(size_t step, const Sample& sample) const {
+  if (steps_[step].counter.count > 0) return DrawCounter(steps_[step], step, sample);
+  Literal input = sample.Input(steps_[step].shape, step);
+  // A random matrix is not positive definite, and its triangles are all but singular.
   const auto divides_by_it = [&](const Step& user) {
     return (user.Is(Opcode::kCholesky) || user.Is(Opcode::kTriangularSolve)) &&
            user.operands[0] == step;
@@ -145,7 +159,8 @@ absl::StatusOr<Literal> Region::Probe(Side side, int64_t probes, const Sample& s
     LazyValues::Ids operands;
     for (const TermId operand : step.operands) operands.push_back(ids[operand]);
     if (step.kind == Term::Kind::kInput) {
-      ids[i] = values.Input(step.shape, i);
+      ids[i] =
+          step.counter.count > 0 ? values.Known(Input(i, sample)) : values.Input(step.shape, i);
     } else {
       HLO_ASSIGN_OR_RETURN(ids[i], DeferTerm(step, std::move(operands), values, trial));
     }
@@ -160,10 +175,9 @@ std::vector<std::string> Region::DescribeRun(int64_t probes, const Sample& sampl
   for (size_t i = 0; i < steps_.size() && lines.size() <= kShownRegionInputs; ++i) {
     const Step& step = steps_[i];
     if (step.kind != Term::Kind::kInput) continue;
-    lines.push_back(StrCat("input '", step.instruction->name(), "': ",
-                           probes == kAllElements
-                               ? Excerpt(Conditioned(i, sample.Input(step.shape, i)))
-                               : step.shape.ToStringWithoutLayout()));
+    lines.push_back(StrCat(
+        "input '", step.instruction->name(), "': ",
+        probes == kAllElements ? Excerpt(Input(i, sample)) : step.shape.ToStringWithoutLayout()));
   }
   const Shape result = steps_[results_[0]].shape;
   if (probes == kAllElements || !result.is_array()) return lines;

@@ -36,14 +36,11 @@ Finding RegionTester::Test(TermId before, TermId after, const std::vector<bool>&
   // Agreement on arbitrary inputs is enough. A difference may be one that the real inputs cannot
   // show, so it counts only if it lasts when their producers are taken in.
   Finding finding;
-  for (const int context : {0, 1, 3, 8}) {
+  for (const int context : {Region::kBare, 0, 1, 3, 8}) {
     if (context < contexts.least || context > contexts.most) continue;
     const Region region(graph_, before, after, is_shared, context);
     const auto [it, is_new] = findings_.try_emplace(descriptions_.Of(region.Description()));
-    if (is_new) {
-      work_left_ += options_.max_work / 1024;
-      it->second = TestAtAnySize(region);
-    }
+    if (is_new) it->second = TestAtAnySize(region);
     const bool has_lasted = context > 1 && finding.kind == Finding::Kind::kDifferent;
     if (has_lasted && (it->second.excuse == kCostExcuse || region.is_cut()) &&
         !it->second.is_same())
@@ -88,8 +85,8 @@ Finding RegionTester::TestAtAnySize(const Region& region) {
     if (shrunk->is_same()) shrunk->kind = Finding::Kind::kSameWhenShrunk;
     if (shrunk->kind != Finding::Kind::kUnknown && region.IsSizeBlind()) return *shrunk;
   }
-  // Half of the budget goes into seeing all elements of the regions that allow it.
-  const bool is_seen_in_full = is_cheap || (!shrunk && work_left_ > options_.max_work / 8);
+  // An eighth of the budget goes into seeing all elements of the regions that allow it.
+  const bool is_seen_in_full = is_cheap || (!shrunk && work_left_ > options_.max_work / 8 * 7);
   Finding finding = Finding::Unknown(kCostExcuse);
   if (is_seen_in_full) finding = TestAsItIs(region, Region::kAllElements, max_work);
   if (finding.excuse == kCostExcuse && !region.Has(CannotBeProbed))
@@ -109,7 +106,7 @@ Finding RegionTester::TestAtAnySize(const Region& region) {
 Finding RegionTester::TestChosenElements(const Region& region) {
   Finding finding;
   for (const auto& [probes, share] :
-       {std::pair(512, 4096), std::pair(32, 2048), std::pair(4, 64)}) {
+       {std::pair(512, 4096), std::pair(32, 2048), std::pair(4, 64), std::pair(1, 32)}) {
     finding = TestAsItIs(region, probes, options_.max_work / share);
     if (finding.excuse != kCostExcuse) break;
   }
@@ -118,9 +115,10 @@ Finding RegionTester::TestChosenElements(const Region& region) {
 }
 
 Finding RegionTester::TestAsItIs(const Region& region, int64_t probes, int64_t max_work) {
+  if (work_left_ < 0) max_work = std::min(max_work, options_.max_work / 1024);
   const bool is_too_large =
       probes == Region::kAllElements && 2 * region.Work() > static_cast<double>(max_work);
-  if (is_too_large || work_left_ < 0) return Finding::Unknown(kCostExcuse);
+  if (is_too_large) return Finding::Unknown(kCostExcuse);
   const bool must_be_exact = comparison_.keeps == Keeps::kValue && !options_.rtol &&
                              !options_.atol && HasOneRounding(region);
   const std::vector<int64_t> landmarks = region.Landmarks();
@@ -142,7 +140,12 @@ Finding RegionTester::TestAsItIs(const Region& region, int64_t probes, int64_t m
     if (!after.status.ok() || !Compatible(before.result.shape(), after.result.shape())) {
       return Finding::Unknown(kUnfitExcuse);
     }
-    if (number == 0) usual_samples = Sample::CountFor(options_, before.work + after.work);
+    if (number == 0) {
+      usual_samples = Sample::CountFor(options_, before.work + after.work);
+      // Infinities and NaNs tell nothing about a very long sum.
+      const bool is_long = probes != Region::kAllElements && before.work > options_.max_work / 256;
+      if (is_long) usual_samples = std::min(usual_samples, 3);
+    }
 
     const bool is_inexact =
         must_be_exact && DifferByRounding(before.result, after.result, options_);

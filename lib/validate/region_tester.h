@@ -32,18 +32,19 @@ inline constexpr std::string_view kUnfitExcuse = "that cannot run alone";
 inline constexpr std::string_view kUnknownCallExcuse =
     "with an unknown custom call in one version only";
 
-// All tests share one budget. Regions that repeat, as a model's layers do, are run once.
+// All tests share one budget, after which only cheap ones are made. Regions that repeat, as a
+// model's layers do, are run once.
 class RegionTester {
  public:
   RegionTester(const TermGraph& graph, Comparison& comparison)
       : graph_(graph),
         comparison_(comparison),
         options_(comparison.options),
-        work_left_(options_.max_work / 4) {}
+        work_left_(options_.max_work) {}
 
   // The levels of context to try: see Region.
   struct Contexts {
-    int least = 0;
+    int least = Region::kBare;
     int most = 8;
   };
 

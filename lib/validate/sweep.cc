@@ -10,6 +10,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 #include "lib/validate/module_terms.h"
 #include "lib/validate/region_tester.h"
 
@@ -27,8 +28,8 @@ class Sweeper {
     HLO_ASSIGN_OR_RETURN(const ModuleTerms new_terms, AddTerms(comparison_.after, loops, graph_));
     is_shared_.resize(old_count_);
 
-    const TermList twins = FindTwins(old_terms.by_name, new_terms.by_name);
-    const TermList heirs = FindTwins(old_terms.by_place, new_terms.by_place);
+    const Twins twins = FindTwins(old_terms.by_name, new_terms.by_name);
+    const Twins heirs = FindTwins(old_terms.by_place, new_terms.by_place);
     const std::vector<bool> is_live = FindLive(new_terms);
     equals_.resize(is_live.size());
     for (TermId id = 0; id < is_live.size() && !result_.fault; ++id) {
@@ -48,18 +49,20 @@ class Sweeper {
  private:
   using Pair = std::pair<TermId, TermId>;  // Old, new.
 
-  static constexpr TermId kNoTwin = UINT32_MAX;
+  // By new term. It has several if a pass has made several instructions alike.
+  using Twins = std::vector<absl::InlinedVector<TermId, 1>>;
+
   static constexpr int kMostCongruentLevels = 16;
 
   // For each new term that is the last with its key, the last old one with that key.
-  TermList FindTwins(const ModuleTerms::Index& old_terms,
-                     const ModuleTerms::Index& new_terms) const {
+  Twins FindTwins(const ModuleTerms::Index& old_terms, const ModuleTerms::Index& new_terms) const {
     absl::flat_hash_map<uint64_t, TermId> by_key(old_terms.rbegin(), old_terms.rend());
-    TermList twins(graph_.size(), kNoTwin);
+    Twins twins(graph_.size());
     for (size_t i = new_terms.size(); i-- > 0;) {
       const auto [key, id] = new_terms[i];
       const auto found = by_key.extract(key);
-      if (found && AreComparable(found.mapped(), id)) twins[id] = found.mapped();
+      const bool is_new = found && (twins[id].empty() || twins[id].back() != found.mapped());
+      if (is_new && AreComparable(found.mapped(), id)) twins[id].push_back(found.mapped());
     }
     return twins;
   }
@@ -82,31 +85,35 @@ class Sweeper {
 
   // A twin has kept its name, and so must keep its value. What was made last for an instruction
   // only probably has that instruction's value.
-  void Visit(TermId id, TermId twin, TermId heir) {
+  void Visit(TermId id, absl::Span<const TermId> twins, absl::Span<const TermId> heirs) {
     TermList operands = graph_[id].operands;
     for (TermId& operand : operands) operand = Resolve(equals_[operand]);
     TermId term = Resolve(graph_.WithOperands(id, std::move(operands)));
-    const TermId counterpart = twin != kNoTwin ? twin : heir;
-    if (term >= old_count_ && counterpart != kNoTwin) {
-      if (twin != kNoTwin && comparison_.kinship == Kinship::kVersions) {
-        MatchTwins(twin, term);
-        term = twin;
-      } else if (Guess(counterpart, term)) {
+    if (term >= old_count_ && !twins.empty() && comparison_.kinship == Kinship::kVersions) {
+      MatchTwins(twins.back(), term);
+      term = twins.back();
+    }
+    if (result_.fault) return;
+    for (const TermId counterpart : twins.empty() ? heirs : twins) {
+      if (!AreOne(counterpart, term) && Guess(counterpart, term) && term >= old_count_)
         term = counterpart;
-      }
     }
     equals_[id] = term;
-    if (term < old_count_) is_shared_[term] = true;
+    if (term < old_count_) is_shared_[term] = is_shared_[graph_.Canonical(term)] = true;
+  }
+
+  bool AreOne(TermId before, TermId after) const {
+    return graph_.Canonical(before) == graph_.Canonical(Resolve(after));
   }
 
   bool Guess(TermId before, TermId after) {
-    if (graph_[before].kind == Term::Kind::kLoop && !AreCongruent(before, after, 0)) return false;
-    const Finding finding = graph_[before].kind == Term::Kind::kLoop
-                                ? Finding()
-                                : tester_.Test(before, after, is_shared_, {.most = 0});
-    if (!finding.is_same()) return false;
-    Record(before, after, finding);
-    return true;
+    Finding finding;
+    if (!AreCongruent(before, after, kMostCongruentLevels - 1)) {
+      if (graph_[before].IsStandIn()) return false;
+      finding = tester_.Test(before, after, is_shared_, {.most = Region::kBare});
+    }
+    if (finding.is_same()) Record(before, after, finding);
+    return finding.is_same();
   }
 
   // Tries the operands first, since the operation itself may be far more costly than what changed.
@@ -117,7 +124,7 @@ class Sweeper {
     std::vector<Pair> pairs;
     TermList operands = new_term.operands;
     if (old_term.kind == Term::Kind::kOperation && IsCommutative(old_term.instruction->opcode()) &&
-        (operands[0] == old_term.operands[1] || operands[1] == old_term.operands[0])) {
+        (AreOne(old_term.operands[1], operands[0]) || AreOne(old_term.operands[0], operands[1]))) {
       std::swap(operands[0], operands[1]);
     }
     for (size_t i = 0; i < operands.size(); ++i) AddPairs(old_term.operands[i], operands[i], pairs);
@@ -169,7 +176,7 @@ class Sweeper {
 
   // The terms that differ, with tuples taken apart.
   void AddPairs(TermId before, TermId after, std::vector<Pair>& pairs) const {
-    if (before == Resolve(after)) return;
+    if (AreOne(before, after)) return;
     if (graph_[before].kind != Term::Kind::kTuple || graph_[before].label != graph_[after].label) {
       pairs.emplace_back(before, after);
       return;
@@ -179,7 +186,7 @@ class Sweeper {
     }
   }
 
-  Finding Test(TermId before, TermId after, int least_context = 0) {
+  Finding Test(TermId before, TermId after, int least_context = Region::kBare) {
     if (!AreComparable(before, after)) return Finding::Unknown(kUnfitExcuse);
     Finding finding = tester_.Test(before, after, is_shared_, {.least = least_context});
     return !finding.is_same() && AreCongruent(before, after, 0) ? Finding() : finding;
@@ -200,7 +207,10 @@ class Sweeper {
              (AreComparable(p.first, p.second) &&
               tester_.Test(p.first, p.second, is_shared_, {}).is_same());
     });
-    return congruent_[{before, after}] = are_congruent;
+    // With few levels left, a "no" is no answer for later.
+    if (are_congruent || level < kMostCongruentLevels - 1)
+      congruent_[{before, after}] = are_congruent;
+    return are_congruent;
   }
 
   // For terms that must be equal.
@@ -227,7 +237,8 @@ class Sweeper {
       result_.probed += finding.kind == Finding::Kind::kSameWhereProbed;
     }
     if (after >= old_count_) replaced_[after] = before;
-    is_shared_[before] = true;
+    if (after < old_count_ && finding.is_same()) graph_.Merge(before, after);
+    is_shared_[before] = is_shared_[graph_.Canonical(before)] = true;
   }
 
   Comparison& comparison_;

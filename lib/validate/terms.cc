@@ -1,5 +1,7 @@
 #include "lib/validate/terms.h"
 
+#include <algorithm>
+
 #include "absl/algorithm/container.h"
 #include "lib/validate/stand_ins.h"
 
@@ -15,6 +17,18 @@ TermId TermGraph::WithOperands(TermId id, TermList operands) {
   Term term = terms_[id];
   term.operands = std::move(operands);
   return Intern(std::move(term));
+}
+
+void TermGraph::Merge(TermId a, TermId b) {
+  a = Canonical(a);
+  b = Canonical(b);
+  if (a != b) merged_[std::max(a, b)] = std::min(a, b);
+}
+
+TermId TermGraph::Canonical(TermId id) const {
+  for (auto next = merged_.find(id); next != merged_.end(); next = merged_.find(id))
+    id = next->second;
+  return id;
 }
 
 TermId TermGraph::Intern(Term term) {

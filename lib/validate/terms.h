@@ -17,6 +17,13 @@ namespace hlo::validate {
 using TermId = uint32_t;
 using TermList = std::vector<TermId>;
 
+// The values that a loop's counter takes.
+struct Progression {
+  int64_t start = 0;
+  int64_t step = 0;
+  uint64_t count = 0;  // 0 if it may be anything.
+};
+
 struct Term {
   enum class Kind : uint8_t {
     kInput,      // An array of a parameter of the entry or of a reducer, or of a loop's state.
@@ -47,6 +54,7 @@ struct Term {
   uint32_t label = 0;  // Equal for terms that differ at most in their operands.
   // Whether it may have fewer live elements than its shape says, which need not have a `<=`.
   bool has_run_time_size = false;
+  Progression counter = {};  // kInput.
 };
 
 // The instructions must outlive it.
@@ -57,6 +65,10 @@ class TermGraph {
   TermId Intern(Term term);
   TermId WithOperands(TermId id, TermList operands);
 
+  // Notes that two terms have one value. The earlier then stands for both.
+  void Merge(TermId a, TermId b);
+  TermId Canonical(TermId id) const;
+
   // Adding to the graph invalidates the reference.
   const Term& operator[](TermId id) const { return terms_[id]; }
   TermId size() const { return terms_.size(); }
@@ -66,6 +78,7 @@ class TermGraph {
 
   Signatures& signatures_;
   std::vector<Term> terms_;
+  absl::flat_hash_map<TermId, TermId> merged_;
   Numbering numbering_;
   absl::flat_hash_map<const Literal*, uint32_t> literals_;  // Spares hashing one for each use.
   absl::flat_hash_map<std::pair<uint32_t, TermList>, TermId> ids_;

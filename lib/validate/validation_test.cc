@@ -155,6 +155,20 @@ TEST(ByParts, AcceptsThatTwoCallsOfAKernelHaveBecomeAlike) {
   EXPECT_THAT(After(text, {{"custom-call(m)", "custom-call(n)"}}), kChangesValue);
 }
 
+TEST(ByParts, AcceptsThatARecomputedProductHasBecomeTheFirstOne) {
+  const std::string text = Entry(R"(x = f32[65536,65536] parameter(0)
+    n = f32[65536,65536] negate(x)
+    m = f32[65536,65536] negate(n)
+    a = f32[65536,65536] cholesky(x)
+    b = f32[65536,65536] cholesky(m)
+    c = f32[65536,65536] dot(a, a), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+    d = f32[65536,65536] dot(b, b), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+    e = f32[65536,65536] sine(c)
+    f = f32[65536,65536] cosine(d)
+    ROOT r = tuple(e, f))");
+  EXPECT_THAT(After(text, {{"cholesky(m)", "cholesky(x)"}}), kIsChecked);
+}
+
 TEST(ByParts, RunsANewLoopOnChosenElementsOfALargeProduct) {
   const std::string text = R"(HloModule m
 // LOOP
@@ -240,8 +254,12 @@ TEST(ByParts, ChecksALoopForAllOfItsRounds) {
   EXPECT_THAT(After(LoopModule(), {{"subtract(total, minus)", "add(total, x)"}}), kIsChecked);
   EXPECT_THAT(After(LoopModule(), {{"subtract(total, minus)", "negate(minus)"}}), kChangesValue);
   EXPECT_THAT(After(LoopModule(), {{"constant(50)", "constant(49)"}}), kChangesValue);
-  // This is the same only because the counter never passes the bound.
-  EXPECT_THAT(After(LoopModule(), {{"direction=LT", "direction=NE"}}),
+  EXPECT_THAT(After(LoopModule(), {{"direction=LT", "direction=NE"}}), kIsChecked);
+  // The total has the sign of x, but that is beyond the check.
+  EXPECT_THAT(After(LoopModule(), {{"grown = subtract(total, minus)", R"(size = abs(total)
+    sign = sign(x)
+    again = multiply(size, sign)
+    grown = subtract(again, minus))"}}),
               AllOf(StartsWith("not checked"), HasSubstr("the later rounds of a loop")));
 }
 
