@@ -27,9 +27,16 @@ std::string MustWrite(const Module& module, const SerializeOptions& options = {}
 }
 
 TEST(ProtoRoundTrip, KeepsGeneratedModules) {
+  int written = 0;
   for (uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
-    const std::unique_ptr<Module> module = MustRead(GenerateModule(seed));
+    const std::string text = GenerateModule(seed);
+    const std::unique_ptr<Module> module = MustRead(text);
+    if (text.find("{...}") != std::string::npos) {
+      ASSERT_THAT(SerializeModule(*module).status().ToString(), HasSubstr("left out as {...}"));
+      continue;
+    }
+    ++written;
     module->mutable_config().replica_count = module->mutable_config().num_partitions = 1;
     std::vector<std::string> losses;
     const std::string bytes =
@@ -39,6 +46,7 @@ TEST(ProtoRoundTrip, KeepsGeneratedModules) {
     ASSERT_EQ(ToString(*read), ToString(*module));
     ASSERT_EQ(MustWrite(*read), MustWrite(*module));
   }
+  EXPECT_GT(written, 30);
 }
 
 TEST(ProtoRoundTrip, KeepsTheBitsOfEachType) {
