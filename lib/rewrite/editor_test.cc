@@ -43,6 +43,17 @@ TEST_F(EditorTest, TheReplacementHasTheLayoutAndMetadataOfTheOriginal) {
   EXPECT_EQ(Verify(module()), absl::OkStatus());
 }
 
+TEST_F(EditorTest, WhatWasBuiltForADeclinedReplacementGoes) {
+  Editor editor(module());
+  Instruction& first = *Find("first");
+  EXPECT_FALSE(editor.ReplaceAsIs(first, editor.At(first).Scalar(ElementType::kF32, 1)));
+  EXPECT_EQ(Find("constant"), nullptr);
+  EXPECT_FALSE(editor.changed());
+  EXPECT_TRUE(editor.ReplaceAsIs(first, Find("x")));
+  EXPECT_EQ(editor.Finish(), PassResult(true));
+  EXPECT_EQ(Verify(module()), absl::OkStatus());
+}
+
 TEST_F(EditorTest, EntersFusionsOnRequest) {
   EXPECT_EQ(ReplaceNegates([](Value x) { return 0 - x; }, /*fusions=*/true), PassResult(true));
   EXPECT_EQ(Find("fused"), nullptr);
