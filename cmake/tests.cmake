@@ -42,7 +42,7 @@ set(checks ${PROJECT_SOURCE_DIR}/tools/checks)
 add_test(NAME layering COMMAND ${HLO_PYTHON} ${checks}/layering.py)
 add_test(NAME doc_commands
          COMMAND ${HLO_PYTHON} ${checks}/doc_commands.py ${PROJECT_BINARY_DIR} README.md
-                 docs/command-line.md docs/validation.md
+                 docs/command-line.md docs/questions.md docs/validation.md
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # Debian keeps lit and FileCheck out of PATH.

@@ -32,6 +32,7 @@ bool IsMachinery(std::string_view name) {
                                          "jit",        "pjit",        "remat", "remat2",
                                          "shard_map",  "shmap_body",  "while"};
   return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames) ||
+         name == "dynamic_index_in_dim" || name == "dynamic_update_index_in_dim" ||  // Of scan.
          name.starts_with("custom_jvp_call") || name.starts_with("custom_vjp_call") ||
          (name.starts_with("branch_") && name.ends_with("_fun"));
 }

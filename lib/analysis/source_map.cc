@@ -101,10 +101,13 @@ void SourceMap::ReadFrames() {
   for (int32_t id = 1; id < std::ssize(frames_); ++id) {
     const StackFrames::Frame frame = tables.frames[id];
     const StackFrames::FileLocation& location = tables.locations[frame.location_id];
-    const SourceLine own = {tables.file_names[location.file_name_id], location.line,
-                            in_library[location.file_name_id]};
-    const SourceLine& outer = frames_[frame.parent_id];
-    frames_[id] = own.in_library && outer.known() && !outer.in_library ? outer : own;
+    SourceLine& own = frames_[id] = {tables.file_names[location.file_name_id], location.line,
+                                     in_library[location.file_name_id]};
+    const SourceLine outer = frames_[frame.parent_id];
+    if (frame.parent_id == 0 || outer.in_library) continue;
+    own.caller_file = outer.file;
+    own.caller_line = outer.line;
+    if (own.in_library) own = outer;
   }
 }
 

@@ -24,6 +24,9 @@ struct SourceLine {
   int32_t line = 0;
   bool in_library = false;  // No frame of the user's own code was recorded.
   bool borrowed = false;    // The instruction has no line, and this is a neighbour's.
+  // The next frame of the user's further out, if there is one.
+  std::string_view caller_file = {};
+  int32_t caller_line = 0;
 };
 
 // `train.py:41` or `train.py:41 (borrowed)`; nothing if it is not known.

@@ -207,18 +207,6 @@ BothSides<std::vector<Computation*>> Uncalled(BothSides<std::vector<Computation*
   return sides;
 }
 
-ElidedShapes ElidedShapesOf(BothSides<const Module*> modules) {
-  ElidedShapes shapes;
-  for (const Module* module : modules) {
-    for (const Computation* computation : module->computations()) {
-      for (const Instruction* instruction : computation->instructions()) {
-        if (IsElided(*instruction)) shapes.insert(instruction->shape());
-      }
-    }
-  }
-  return shapes;
-}
-
 class ComputationMatcher {
  public:
   ComputationMatcher(const Module& old_module, const Module& new_module, const ElidedShapes& elided)
@@ -283,6 +271,18 @@ class ComputationMatcher {
 };
 
 }  // namespace
+
+ElidedShapes ElidedShapesOf(BothSides<const Module*> modules) {
+  ElidedShapes shapes;
+  for (const Module* module : modules) {
+    for (const Computation* computation : module->computations()) {
+      for (const Instruction* instruction : computation->instructions()) {
+        if (IsElided(*instruction)) shapes.insert(instruction->shape());
+      }
+    }
+  }
+  return shapes;
+}
 
 ModuleMatch MatchModules(const Module& old_module, const Module& new_module) {
   return ComputationMatcher(old_module, new_module, ElidedShapesOf({&old_module, &new_module}))

@@ -26,6 +26,8 @@ inline bool IsElided(const Instruction& instruction) {
   return instruction.Is(Opcode::kConstant) && !instruction.literal().is_known();
 }
 
+ElidedShapes ElidedShapesOf(BothSides<const Module*> modules);
+
 // Linear. Names and metadata have no say, and order only settles ties.
 ModuleMatch MatchModules(const Module& old_module, const Module& new_module);
 

@@ -82,7 +82,11 @@ Breakdown BreakDownCost(const Module& module, const BreakdownOptions& options) {
         Group& group = is_new ? groups.emplace_back(Group{key}) : groups[position->second];
         group.row.cost += site.cost;
         group.row.phases[static_cast<size_t>(site.provenance.phase)] += site.cost;
-        if (is_new || IsCostlier(site.cost, group.highest)) {
+        // A line of its own says more than a borrowed one.
+        const bool borrowed = site.provenance.source.borrowed;
+        if (is_new ||
+            (borrowed == group.provenance.source.borrowed ? IsCostlier(site.cost, group.highest)
+                                                          : !borrowed)) {
           group.highest = site.cost;
           group.provenance = site.provenance;
         }

@@ -31,7 +31,7 @@ struct Breakdown {
     std::string key;
     Cost cost;
     std::array<Cost, kPhaseCount> phases = {};  // By Phase.
-    Place place = {};                           // Of its costliest instruction.
+    Place place = {};                           // Of its costliest instruction that has a line.
   };
 
   std::string module_name;

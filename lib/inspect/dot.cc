@@ -5,9 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/analysis/source_map.h"
 #include "lib/inspect/markup.h"
+#include "lib/inspect/outline.h"
 #include "lib/ir/walk.h"
 #include "lib/types/literal_text.h"
+#include "lib/verify/verifier.h"
 
 namespace hlo {
 namespace {
@@ -80,7 +83,7 @@ std::string_view CalleeRole(const Instruction& caller, size_t slot) {
 class DotPrinter {
  public:
   DotPrinter(const Module& module, Output& out)
-      : module_(module), out_(out), results_(module.id_bound()) {}
+      : module_(module), out_(out), sources_(module), results_(module.id_bound()) {}
 
   void Run() {
     const std::vector<Computation*> order = CalleesFirstOrder(module_);
@@ -166,7 +169,9 @@ class DotPrinter {
     out_ << "\", fillcolor=\"" << FillColor(instruction.opcode()) << '"';
     if (instruction.is_root()) out_ << ", penwidth=2";
     if (const std::string_view op_name = instruction.op_name(); !op_name.empty()) {
-      out_ << ", tooltip=\"" << DotTooltip{op_name} << '"';
+      const SourceLine source = sources_.Of(instruction).source;
+      out_ << ", tooltip=\"" << DotTooltip{op_name} << (source.known() ? "\\n" : "")
+           << DotTooltip{ToString(source)} << '"';
     }
     out_ << "];\n";
   }
@@ -252,6 +257,7 @@ class DotPrinter {
 
   const Module& module_;
   Output& out_;
+  SourceMap sources_;
   Output line_;
   // By computation id: the node of its result, or null if it is not drawn.
   std::vector<const Instruction*> results_;
@@ -259,6 +265,12 @@ class DotPrinter {
 
 }  // namespace
 
-void PrintDot(const Module& module, Output& out) { DotPrinter(module, out).Run(); }
+void PrintDot(const Module& module, Output& out, const DotOptions& options) {
+  if (module.instruction_count() > options.fold_above &&
+      Verify(module, {.max_errors = 1, .check_structure = false, .check_shardings = false}).ok()) {
+    return PrintOutlineDot(OutlineOf(module), out);
+  }
+  DotPrinter(module, out).Run();
+}
 
 }  // namespace hlo

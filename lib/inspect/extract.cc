@@ -1,10 +1,11 @@
 #include "lib/inspect/extract.h"
 
-#include <deque>
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "lib/inspect/excerpt.h"
+#include "lib/inspect/selection.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
 #include "lib/support/diagnostic.h"
@@ -13,48 +14,6 @@
 
 namespace hlo {
 namespace {
-
-enum class Fate : uint8_t { kLeftOut, kCopied, kInput };
-
-// What becomes of the instructions of a computation, by id.
-using Fates = std::vector<Fate>;
-
-// A buffer cannot be a parameter, and a constant says more than one.
-bool StaysAtAnyHeight(const Instruction& instruction) {
-  return instruction.shape().holds_buffer() ||
-         (instruction.Is(Opcode::kConstant) && instruction.literal().is_known());
-}
-
-// An element makes a better input than the whole state of a loop.
-bool IsElementOfParameter(const Instruction& instruction) {
-  return instruction.Is(Opcode::kGetTupleElement) && instruction.operand(0)->Is(Opcode::kParameter);
-}
-
-// Breadth first, so that an instruction counts with its shortest distance from `root`.
-Fates FatesAbove(const Instruction& root, int64_t height) {
-  Fates fates(root.parent()->id_bound(), Fate::kLeftOut);
-  std::deque<std::pair<const Instruction*, int64_t>> queue = {{&root, 0}};
-  fates[root.id()] = root.Is(Opcode::kParameter) ? Fate::kInput : Fate::kCopied;
-  while (!queue.empty()) {
-    const auto [user, level] = queue.front();
-    queue.pop_front();
-    for (const Instruction* operand : user->operands()) {
-      Fate& fate = fates[operand->id()];
-      if (fate == Fate::kCopied) continue;
-      if (ContinuesAsyncChain(*user)) {
-        fate = Fate::kCopied;
-        queue.emplace_front(operand, level);
-      } else if (operand->Is(Opcode::kParameter) || IsElementOfParameter(*operand) ||
-                 (level >= height && !StaysAtAnyHeight(*operand))) {
-        fate = Fate::kInput;
-      } else {
-        fate = Fate::kCopied;
-        queue.emplace_back(operand, level + 1);
-      }
-    }
-  }
-  return fates;
-}
 
 class Extractor {
  public:
@@ -67,71 +26,77 @@ class Extractor {
     config.frontend_attributes = source.config().frontend_attributes;
   }
 
-  std::unique_ptr<Module> Whole(const Computation& computation) && {
-    return Finish(*computation.root(), AllCopied(computation));
-  }
-
-  std::unique_ptr<Module> Above(const Instruction& target, int64_t height) && {
-    const Instruction* root = &target;
-    while (const Instruction* next = NextInAsyncChain(*root)) root = next;
-    return Finish(*root, FatesAbove(*root, height));
-  }
-
- private:
-  static Fates AllCopied(const Computation& computation) {
-    // Braces would make a list of two.
-    Fates fates(computation.id_bound(), Fate::kCopied);
-    return fates;
-  }
-
-  std::unique_ptr<Module> Finish(const Instruction& root, const Fates& fates) {
-    top_ = root.parent();
-    CopyCallees(fates);
-    result_->set_entry(Copy(root, fates));
+  // The parts stand side by side in the entry.
+  std::unique_ptr<Module> Run(absl::Span<const Selection> parts) && {
+    CopyCallees(parts);
+    result_->set_entry(Copy(parts, /*stays_fused=*/false));
     result_->mutable_config().entry_computation_layout = ProgramShapeOf(*result_->entry());
     DropUnusedStackFrames(*result_);
     return std::move(result_);
   }
 
-  void CopyCallees(const Fates& fates) {
+ private:
+  using Fate = Selection::Fate;
+
+  void CopyCallees(absl::Span<const Selection> parts) {
     std::vector<bool> needed(source_.id_bound());
-    const std::vector<Computation*> order = CalleesFirstOrder(source_);
-    for (auto caller = order.rbegin(); caller != order.rend(); ++caller) {
-      if (*caller != top_ && !needed[(*caller)->id()]) continue;
-      for (const Instruction* instruction : (*caller)->instructions()) {
-        if (*caller == top_ && fates[instruction->id()] != Fate::kCopied) continue;
-        for (const Computation* callee : instruction->callees()) needed[callee->id()] = true;
+    const auto need_callees = [&](const Instruction* caller) {
+      for (const Computation* callee : caller->callees()) needed[callee->id()] = true;
+    };
+    for (const Selection& part : parts) {
+      for (const Instruction* caller : part.computation->CallingInstructions()) {
+        if (part.fates[caller->id()] == Fate::kCopied) need_callees(caller);
       }
     }
+    const std::vector<Computation*> order = CalleesFirstOrder(source_);
+    for (auto callee = order.rbegin(); callee != order.rend(); ++callee) {
+      if (needed[(*callee)->id()])
+        std::ranges::for_each((*callee)->CallingInstructions(), need_callees);
+    }
     for (const Computation* callee : order) {
-      if (needed[callee->id()]) copies_[callee->id()] = Copy(*callee->root(), AllCopied(*callee));
+      if (needed[callee->id()])
+        copies_[callee->id()] = Copy({SelectWhole(*callee)}, callee->is_fused());
     }
   }
 
-  Computation* Copy(const Instruction& root, const Fates& fates) {
-    const Computation& original = *root.parent();
-    Computation& copy = *result_->NewComputation(original.name());
-    copy.set_location(original.location());
-    copy.set_execution_thread(original.execution_thread());
-    std::vector<Instruction*> values(original.id_bound());
+  Computation* Copy(absl::Span<const Selection> parts, bool stays_fused) {
+    const Computation& first = *parts.front().computation;
+    Computation& copy = *result_->NewComputation(first.name());
+    copy.set_location(first.location());
+    copy.set_execution_thread(first.execution_thread());
     std::vector<Instruction*> sequence;
-    // Parameters stay in their order, ahead of the new inputs.
-    for (const Instruction* parameter : original.parameters()) {
-      if (fates[parameter->id()] == Fate::kInput) {
-        values[parameter->id()] = AddInput(*parameter, copy);
-      }
+    std::vector<Instruction*> results;
+    for (const Selection& part : parts) {
+      const std::vector<Instruction*> values = CopyPart(part, copy, sequence);
+      for (const Instruction* result : part.results) results.push_back(values[result->id()]);
     }
-    for (const Instruction* instruction : ExecutionOrder(original)) {
-      const Fate fate = fates[instruction->id()];
-      Instruction*& value = values[instruction->id()];
-      if (fate == Fate::kCopied) value = CopyOne(*instruction, values, copy);
-      if (fate == Fate::kInput && value == nullptr) value = AddInput(*instruction, copy);
-      if (value != nullptr) sequence.push_back(value);
+    if (results.size() != 1) {
+      std::vector<Shape> shapes(results.size());
+      std::ranges::transform(results, shapes.begin(), &Instruction::shape);
+      sequence.push_back(copy.Add({Opcode::kTuple, Shape::Tuple(shapes), results}, "results"));
     }
-    copy.set_root(values[root.id()]);
-    const bool stays_fused = original.is_fused() && &original != top_;
+    copy.set_root(results.size() == 1 ? results.front() : sequence.back());
     if (source_.config().is_scheduled && !stays_fused) copy.set_schedule(std::move(sequence));
     return result_->AddComputation(&copy);
+  }
+
+  // Gives the copies by the ids of the originals.
+  std::vector<Instruction*> CopyPart(const Selection& part, Computation& into,
+                                     std::vector<Instruction*>& sequence) {
+    std::vector<Instruction*> values(part.fates.size());
+    // Parameters stay in their order, ahead of the new inputs.
+    for (const Instruction* parameter : part.computation->parameters()) {
+      if (part.fates[parameter->id()] == Fate::kInput)
+        values[parameter->id()] = AddInput(*parameter, into);
+    }
+    for (const Instruction* instruction : ExecutionOrder(*part.computation)) {
+      const Fate fate = part.fates[instruction->id()];
+      Instruction*& value = values[instruction->id()];
+      if (fate == Fate::kCopied) value = CopyOne(*instruction, values, into);
+      if (fate == Fate::kInput && value == nullptr) value = AddInput(*instruction, into);
+      if (value != nullptr) sequence.push_back(value);
+    }
+    return values;
   }
 
   static Instruction* AddInput(const Instruction& value, Computation& into) {
@@ -162,7 +127,6 @@ class Extractor {
   }
 
   const Module& source_;
-  const Computation* top_ = nullptr;  // What the entry is made from.
   std::unique_ptr<Module> result_;
   std::vector<Computation*> copies_;  // By the original's id.
 };
@@ -176,30 +140,50 @@ absl::Status NothingNamed(const Module& module, std::string_view name, bool only
       names.push_back(instruction->name());
     }
   }
-  return Error("module ", module.name(), " has no ", only_computations ? "" : "instruction or ",
-               "computation named '", name, "'", DidYouMean(name, names));
+  return Error(
+      "module ", module.name(), " has no ", only_computations ? "" : "instruction or ",
+      "computation named '", name, "'", DidYouMean(name, names),
+      only_computations ? "" : "\nnote: nor is it a scope; --stats --by=scope lists those");
+}
+
+bool DropPrefix(std::string_view& name, std::string_view prefix) {
+  const bool has_prefix = name.starts_with(prefix);
+  if (has_prefix) name.remove_prefix(prefix.size());
+  return has_prefix;
+}
+
+absl::StatusOr<std::vector<Selection>> SelectNamed(const Module& module, std::string_view name,
+                                                   const ExtractOptions& options) {
+  const bool wants_scope = DropPrefix(name, "scope:");
+  const bool wants_computation = !wants_scope && DropPrefix(name, "computation:");
+  if (!wants_scope) {
+    DropPrefix(name, "%");
+    const Instruction* target = wants_computation ? nullptr : module.FindInstruction(name);
+    if (const Computation* computation =
+            target == nullptr ? module.FindComputation(name) : nullptr) {
+      if (!options.height) return std::vector{SelectWhole(*computation)};
+      target = computation->root();
+    }
+    if (target != nullptr) {
+      return std::vector{SelectAround(*target, options.height.value_or(INT64_MAX), options.users)};
+    }
+  }
+  if (!wants_computation && !name.empty()) {
+    std::vector<Selection> parts =
+        SelectScope(module, name, options.height.value_or(0), options.users);
+    if (!parts.empty()) return parts;
+  }
+  if (!wants_scope) return NothingNamed(module, name, wants_computation);
+  return Error("module ", module.name(), " has no scope '", name,
+               "'; --stats --by=scope lists them");
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Module>> Extract(const Module& module, std::string_view name,
                                                 const ExtractOptions& options) {
-  constexpr std::string_view kComputationMark = "computation:";
-  const bool wants_computation = name.starts_with(kComputationMark);
-  if (wants_computation) name.remove_prefix(kComputationMark.size());
-  if (name.starts_with('%')) name.remove_prefix(1);
-
-  const Instruction* target = wants_computation ? nullptr : module.FindInstruction(name);
-  const Computation* computation = target == nullptr ? module.FindComputation(name) : nullptr;
-  if (target == nullptr && computation == nullptr) {
-    return NothingNamed(module, name, wants_computation);
-  }
-  if (target == nullptr && options.height) target = computation->root();
-
-  Extractor extractor(module);
-  std::unique_ptr<Module> result =
-      target != nullptr ? std::move(extractor).Above(*target, options.height.value_or(INT64_MAX))
-                        : std::move(extractor).Whole(*computation);
+  HLO_ASSIGN_OR_RETURN(const std::vector<Selection> parts, SelectNamed(module, name, options));
+  std::unique_ptr<Module> result = Extractor(module).Run(parts);
   // A recv that reaches its done through a tuple, for one.
   if (const absl::Status valid = Verify(*result, {.check_shardings = false}); !valid.ok()) {
     return WithLine(valid, StrCat("note: '", name, "' is not valid outside its module"));

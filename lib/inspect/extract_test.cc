@@ -14,7 +14,7 @@ namespace hlo {
 namespace {
 
 void ExpectValidExtract(const Module& module, std::string_view name) {
-  for (const ExtractOptions options : {ExtractOptions{}, {0}, {1}, {3}}) {
+  for (const ExtractOptions options : {ExtractOptions{}, {0}, {1}, {3}, {0, 1}, {1, 2}}) {
     const auto part = Extract(module, name, options);
     ASSERT_TRUE(part.ok()) << part.status();
     const std::string text = ToString(**part);

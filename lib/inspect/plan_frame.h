@@ -11,12 +11,7 @@
 namespace hlo {
 
 struct PlanFrame {
-  PlanFrame Enter(const BufferPlan::Visit& visit, SourceMap& sources) const {
-    PlanFrame inner = {visit.plan, sources.Enter(*plan->sequence[visit.time], context),
-                       Capped(shards * visit.shards)};
-    for (const int32_t id : visit.state) inner.state_kinds.push_back(KindOf(plan->buffers[id]));
-    return inner;
-  }
+  PlanFrame Enter(const BufferPlan::Visit& visit, SourceMap& sources) const;
 
   double BytesOf(const Buffer& buffer) const { return Capped(shards * buffer.counted_bytes()); }
 
@@ -25,12 +20,8 @@ struct PlanFrame {
     return is_state ? state_kinds[buffer.home] : buffer.kind;
   }
 
-  // A loop's state belongs to what computes it, and not to the loop.
-  Provenance ProvenanceOf(const Buffer& buffer, SourceMap& sources) const {
-    if (buffer.writer == nullptr) return sources.Of(*buffer.source, context);
-    const bool is_inside = buffer.source->Is(Opcode::kParameter);
-    return sources.Of(*buffer.writer, is_inside ? context : sources.Enter(*buffer.source, context));
-  }
+  // What a loop stacks up or a call returns belongs to what computes it, and not to the loop.
+  Provenance ProvenanceOf(const Buffer& buffer, SourceMap& sources) const;
 
   const BufferPlan* plan;
   SourceMap::Context context = {};

@@ -91,6 +91,25 @@ bool ForEachSite(const Module& module, const CostModel& costs, SourceMap& source
   return arrivals.is_exact();
 }
 
+std::vector<std::vector<int64_t>> RunPositions(const Module& module) {
+  std::vector<std::vector<int64_t>> positions(module.id_bound());
+  std::vector<const Instruction*> pending;
+  const auto open = [&](const Computation* computation) {
+    if (!positions[computation->id()].empty()) return;
+    positions[computation->id()].resize(computation->id_bound());
+    const std::vector<Instruction*> order = ExecutionOrder(*computation);
+    pending.insert(pending.end(), order.rbegin(), order.rend());
+  };
+  open(module.entry());
+  for (int64_t time = 0; !pending.empty(); ++time) {
+    const Instruction* instruction = pending.back();
+    pending.pop_back();
+    positions[instruction->parent()->id()][instruction->id()] = time;
+    for (const Computation* callee : instruction->callees()) open(callee);
+  }
+  return positions;
+}
+
 ElementType WorkingType(const Instruction& instruction) {
   switch (instruction.opcode()) {
     case Opcode::kCompare:

@@ -3,6 +3,10 @@
 
 #pragma once
 
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "lib/analysis/source_map.h"
 #include "lib/inspect/cost.h"
@@ -24,6 +28,10 @@ enum class SiteFilter : uint8_t { kAll, kCostly };
 // and the result is then false.
 bool ForEachSite(const Module& module, const CostModel& costs, SourceMap& sources,
                  SiteFilter filter, absl::FunctionRef<void(const Site&)> visit);
+
+// The place of each instruction in a run, by computation and instruction id. A callee runs at its
+// first call.
+std::vector<std::vector<int64_t>> RunPositions(const Module& module);
 
 // The type in which it computes: that of the operands for a product or a comparison, and else that
 // of the result's first array.

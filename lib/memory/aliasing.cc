@@ -1,6 +1,9 @@
 #include "lib/memory/aliasing.h"
 
+#include <algorithm>
+
 #include "lib/analysis/device_view.h"
+#include "lib/ir/walk.h"
 
 namespace hlo {
 namespace {
@@ -105,6 +108,30 @@ std::vector<InPlaceUpdate> InPlaceUpdates(const Instruction& instruction) {
     }
   }
   return updates;
+}
+
+absl::InlinedVector<int64_t, 2> ReusableOperands(const Instruction& instruction) {
+  absl::InlinedVector<int64_t, 2> operands;
+  const bool is_loop_fusion =
+      instruction.Is(Opcode::kFusion) && instruction.Get(attr::kFusionKind) == FusionKind::kLoop;
+  if (!is_loop_fusion && (!IsElementwise(instruction.opcode()) || instruction.Is(Opcode::kCopy))) {
+    return operands;
+  }
+  for (int64_t i = 0; i < instruction.operand_count(); ++i) {
+    if (instruction.operand(i)->shape() == instruction.shape()) operands.push_back(i);
+  }
+  if (!is_loop_fusion || operands.empty()) return operands;
+  const Computation& fused = *instruction.callee();
+  std::vector<bool> is_moved(fused.id_bound());  // On some way to the root.
+  const std::vector<Instruction*> order = PostOrder(fused);
+  for (auto user = order.rbegin(); user != order.rend(); ++user) {
+    if (IsElementwise((*user)->opcode()) && !is_moved[(*user)->id()]) continue;
+    for (const Instruction* operand : (*user)->operands()) is_moved[operand->id()] = true;
+  }
+  operands.erase(std::remove_if(operands.begin(), operands.end(),
+                                [&](int64_t i) { return is_moved[fused.parameter(i)->id()]; }),
+                 operands.end());
+  return operands;
 }
 
 }  // namespace hlo

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
@@ -28,5 +29,8 @@ struct InPlaceUpdate {
 };
 
 std::vector<InPlaceUpdate> InPlaceUpdates(const Instruction& instruction);
+
+// The operands whose memory the result can reuse, as each element is read before it is written.
+absl::InlinedVector<int64_t, 2> ReusableOperands(const Instruction& instruction);
 
 }  // namespace hlo

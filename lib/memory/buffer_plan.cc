@@ -4,6 +4,7 @@
 #include "lib/memory/buffer_plan.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -41,7 +42,9 @@ class Planner {
     forest_.ReportLastUses(
         [&](int32_t id, int32_t time) { buffer(id).last = std::max(buffer(id).last, time); });
     SettleParameters();
-    for (const auto& [heir, old] : wishes_) TakeOver(heir, old);
+    is_inherited_.resize(plan_.buffers.size());
+    has_inherited_.resize(plan_.buffers.size());
+    for (const Wish& wish : wishes_) Grant(wish);
     for (const int32_t id : plan_.results) buffer(id).is_result = true;
     for (Buffer& each : plan_.buffers) each.last = std::min(each.last, end_);
     FindPeak();
@@ -51,6 +54,18 @@ class Planner {
  private:
   using Value = ValueForest::Value;
   static constexpr int32_t kNone = Buffer::kNone;
+
+  // Why a buffer would take over another.
+  enum class Claim : uint8_t {
+    kUpdate,  // It has to, so it may overwrite what the caller has lent.
+    kReuse,   // It can.
+    kSlot,    // It ends up there: as a loop's state, or as an aliased output.
+  };
+  struct Wish {
+    int32_t heir;
+    int32_t old;
+    Claim claim;
+  };
 
   Buffer& buffer(int32_t id) { return plan_.buffers[id]; }
   Value ValueOf(const Instruction* instruction) const { return values_[instruction->id()]; }
@@ -86,9 +101,9 @@ class Planner {
     return Build(source.shape(), [&](Shape shape) { return NewLeaf(source, shape); });
   }
 
-  void Wish(Value heir, Value old) {
+  void AddWish(Value heir, Value old, Claim claim) {
     if (forest_.BufferOf(heir) == kNone || forest_.BufferOf(old) == kNone) return;
-    wishes_.emplace_back(forest_.BufferOf(heir), forest_.BufferOf(old));
+    wishes_.push_back({forest_.BufferOf(heir), forest_.BufferOf(old), claim});
   }
 
   Value Define(const Instruction& instruction) {
@@ -117,8 +132,12 @@ class Planner {
       return forest_.BufferOf(old) != kNone ? old : NewLeaf(instruction, shape);
     });
     for (const InPlaceUpdate& update : InPlaceUpdates(instruction)) {
-      Wish(forest_.At(value, update.output_index),
-           forest_.At(ValueOf(instruction.operand(update.operand)), update.operand_index));
+      AddWish(forest_.At(value, update.output_index),
+              forest_.At(ValueOf(instruction.operand(update.operand)), update.operand_index),
+              Claim::kUpdate);
+    }
+    for (const int64_t i : ReusableOperands(instruction)) {
+      AddWish(value, ValueOf(instruction.operand(i)), Claim::kReuse);
     }
     return value;
   }
@@ -136,8 +155,7 @@ class Planner {
       body.state.push_back(forest_.BufferOf(leaf));
       if (leaf == initial) return leaf;
       plan_.buffers.back().is_held_by_callee = true;
-      plan_.buffers.back().writer = parameter.writer;
-      Wish(leaf, initial);
+      AddWish(leaf, initial, Claim::kReuse);
       return leaf;
     });
     plan_.visits.push_back(std::move(body));
@@ -174,7 +192,7 @@ class Planner {
       if (const auto earlier = returned.find(id); earlier != returned.end()) return earlier->second;
       const Value leaf = NewLeaf(call, shape);
       plan_.buffers.back().is_held_by_callee = is_always_new;
-      Wish(leaf, argument);
+      AddWish(leaf, argument, Claim::kUpdate);
       if (call.callees().size() == 1) returned[id] = leaf;
       return leaf;
     });
@@ -197,8 +215,7 @@ class Planner {
       const int32_t next = plan_.results[id];
       if (next == id) continue;
       buffer(id).kind = BufferKind::kTemporary;
-      buffer(id).writer = buffer(next).source;
-      wishes_.emplace_back(next, id);
+      wishes_.push_back({next, id, Claim::kSlot});
     }
   }
 
@@ -212,28 +229,30 @@ class Planner {
     const ModuleConfig& config = computation_.module().config();
     for (const BufferDonor& donor : config.buffer_donors) donate(donor.parameter, donor.index);
     for (const InputOutputAlias& alias : config.input_output_alias) {
-      Wish(forest_.At(ValueOf(computation_.root()), alias.output_index),
-           donate(alias.parameter, alias.parameter_index));
+      AddWish(forest_.At(ValueOf(computation_.root()), alias.output_index),
+              donate(alias.parameter, alias.parameter_index), Claim::kSlot);
     }
     for (int32_t id = 0; id < parameter_buffers_; ++id) {
       if (!is_donated[id]) buffer(id).last = end_ + 1;
     }
   }
 
-  // Each buffer has one heir at most, and inherits once at most.
-  void TakeOver(int32_t heir_id, int32_t old_id) {
-    is_inherited_.resize(plan_.buffers.size());
-    has_inherited_.resize(plan_.buffers.size());
-    Buffer& heir = buffer(heir_id);
-    Buffer& old = buffer(old_id);
-    if (heir_id < parameter_buffers_ || has_inherited_[heir_id] || is_inherited_[old_id] ||
-        old.last > heir.first || old.kind == BufferKind::kConstant ||
-        heir.kind == BufferKind::kConstant ||
-        (old.kind == BufferKind::kBorrowed && heir.is_held_by_callee)) {
+  // Each buffer has one heir at most, and saves the memory of one at most.
+  void Grant(const Wish& wish) {
+    Buffer& heir = buffer(wish.heir);
+    Buffer& old = buffer(wish.old);
+    const bool is_writable = old.kind == BufferKind::kBorrowed ? wish.claim == Claim::kUpdate
+                                                               : old.kind != BufferKind::kConstant;
+    if (!is_writable || old.last > heir.first || is_inherited_[wish.old] ||
+        wish.heir < parameter_buffers_ || heir.kind == BufferKind::kConstant) {
       return;
     }
-    has_inherited_[heir_id] = is_inherited_[old_id] = true;
-    old.last = std::min(old.last, heir.first - 1);
+    if (!has_inherited_[wish.heir]) {
+      old.last = std::min(old.last, heir.first - 1);
+    } else if (wish.claim != Claim::kSlot) {
+      return;
+    }
+    has_inherited_[wish.heir] = is_inherited_[wish.old] = true;
     heir.kind = old.kind;
     heir.home = old.home;
   }
@@ -273,9 +292,9 @@ class Planner {
   int32_t end_;
   int32_t parameter_buffers_ = 0;
   ValueForest forest_;
-  std::vector<Value> values_;                        // By instruction id.
-  ShapeIndex index_;                                 // Of the leaf that Build is at.
-  std::vector<std::pair<int32_t, int32_t>> wishes_;  // A buffer, and the one it would take over.
+  std::vector<Value> values_;  // By instruction id.
+  ShapeIndex index_;           // Of the leaf that Build is at.
+  std::vector<Wish> wishes_;
   std::vector<bool> is_inherited_;
   std::vector<bool> has_inherited_;
 };

@@ -44,8 +44,6 @@ struct Buffer {
   bool is_held_by_callee = false;
   // The buffer of a parameter whose memory this one has. Those come first, leaf by leaf.
   int32_t home = kNone;
-  // For the state of a loop: what computes it in the body.
-  const Instruction* writer = nullptr;
 };
 
 struct BufferPlan {

@@ -1,4 +1,4 @@
-// --extract and --height
+// --extract, with --height and --users
 
 #include <cstdint>
 #include <memory>
@@ -31,7 +31,7 @@ class ExtractFeature : public Feature {
   void AddFlags(CLI::App& app) override {
     name_flag_ = app.add_option("--extract", name_,
                                 "After the passes, keep only this instruction and what feeds it, "
-                                "or this computation.")
+                                "this computation, or this scope.")
                      ->type_name("NAME")
                      ->group("Inspecting")
                      ->take_last();
@@ -41,10 +41,17 @@ class ExtractFeature : public Feature {
                        ->type_name("N")
                        ->group("Inspecting")
                        ->take_last();
+    users_flag_ =
+        app.add_option("--users", options_.users, "With --extract, also keep N levels of users.")
+            ->type_name("N")
+            ->group("Inspecting")
+            ->take_last();
   }
 
   absl::Status CheckFlags() override {
     if (name_flag_->count() > 0 && name_.empty()) return Error("--extract needs a name");
+    if (users_flag_->count() > 0 && name_.empty()) return Error("--users needs --extract=NAME");
+    if (options_.users < 0) return Error("--users must be 0 or more, not ", options_.users);
     if (height_flag_->count() == 0) return absl::OkStatus();
     if (name_.empty()) return Error("--height needs --extract=NAME");
     if (height_ < 0) return Error("--height must be 0 or more, not ", height_);
@@ -61,6 +68,7 @@ class ExtractFeature : public Feature {
  private:
   const CLI::Option* name_flag_ = nullptr;
   const CLI::Option* height_flag_ = nullptr;
+  const CLI::Option* users_flag_ = nullptr;
   std::string name_;
   int64_t height_ = 0;
   ExtractOptions options_;
