@@ -89,6 +89,7 @@ bool MovesNoData(const Instruction& instruction) {
 }
 
 double OperandBytes(const Instruction& instruction) {
+  if (instruction.Is(Opcode::kGetTupleElement)) return DataBytes(instruction.shape());
   double sum = 0;
   for (const Instruction* operand : instruction.operands()) sum += DataBytes(operand->shape());
   return Capped(sum);

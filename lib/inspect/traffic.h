@@ -6,6 +6,7 @@
 
 namespace hlo {
 
+// A get-tuple-element reads only its element.
 double OperandBytes(const Instruction& instruction);
 
 // Without those of its callees. For a fusion, what crosses its boundary.

@@ -15,21 +15,26 @@
 namespace hlo {
 namespace {
 
+struct EmitFlags {
+  DotOptions dot;
+};
+
 struct EmitFormat {
   std::string_view name;
   std::string_view help;
   std::string_view suffix;  // Of its files.
   bool needs_valid_input;
-  absl::Status (*emit)(const Module& module, Job& job);
+  absl::Status (*emit)(const Module& module, const EmitFlags& flags, Job& job);
   std::optional<ModuleFormat> module_format = {};  // In the place of `suffix` and `emit`.
 };
 
-absl::Status EmitDot(const Module& module, Job& job) {
-  PrintDot(module, job.out);
+absl::Status EmitDot(const Module& module, const EmitFlags& flags, Job& job) {
+  const JobProgress progress(job, "drawing");
+  PrintDot(module, job.out, flags.dot);
   return absl::OkStatus();
 }
 
-absl::Status EmitJsonLines(const Module& module, Job& job) {
+absl::Status EmitJsonLines(const Module& module, const EmitFlags& /*flags*/, Job& job) {
   const JobProgress progress(job, "writing rows");
   PrintJsonLines(module, job.out);
   return absl::OkStatus();
@@ -47,16 +52,18 @@ constexpr EmitFormat kEmitFormats[] = {
 
 class EmitRun : public FeatureRun {
  public:
-  EmitRun(Job& job, const EmitFormat& format) : job_(job), format_(format) {}
+  EmitRun(Job& job, const EmitFormat& format, const EmitFlags& flags)
+      : job_(job), format_(format), flags_(flags) {}
 
   absl::StatusOr<bool> Emit(const Module& module) override {
-    HLO_RETURN_IF_ERROR(format_.emit(module, job_));
+    HLO_RETURN_IF_ERROR(format_.emit(module, flags_, job_));
     return true;
   }
 
  private:
   Job& job_;
   const EmitFormat& format_;
+  const EmitFlags& flags_;
 };
 
 class EmitFeature : public Feature {
@@ -71,6 +78,12 @@ class EmitFeature : public Feature {
            "--emit", [this](const std::string& name) { name_ = name; },
            StrCat("What to write: ", StrJoin(choices, ", "), '.'))
         ->type_name(StrJoin(names_, "|"))
+        ->group("Inspecting")
+        ->take_last();
+    app.add_option(
+           "--fold-above", flags_.dot.fold_above,
+           "With --emit=dot, fold a module of over N instructions into boxes. Default: 300.")
+        ->type_name("N")
         ->group("Inspecting")
         ->take_last();
     app.add_flag("--emit-proto", emit_proto_)
@@ -99,13 +112,14 @@ class EmitFeature : public Feature {
   }
 
   std::unique_ptr<FeatureRun> Start(Job& job) const override {
-    return format_->emit != nullptr ? std::make_unique<EmitRun>(job, *format_) : nullptr;
+    return format_->emit != nullptr ? std::make_unique<EmitRun>(job, *format_, flags_) : nullptr;
   }
 
  private:
   std::vector<std::string_view> names_;
   std::optional<std::string> name_;
   bool emit_proto_ = false;
+  EmitFlags flags_;
   const EmitFormat* format_ = kEmitFormats;
 };
 
