@@ -4,6 +4,8 @@
 cmake_policy(VERSION 3.22)
 
 set(pending
+    lib/analysis/conventions.h
+    lib/build/indexing.h
     lib/driver/change_printer.h
     lib/driver/dumper.h
     lib/driver/pass_timer.h

@@ -22,3 +22,6 @@ target_link_libraries(rewrite-file PRIVATE rsqrt_expander)
 
 add_executable(build-module build_module.cc)
 target_link_libraries(build-module PRIVATE hlo::hlo)
+
+add_executable(tutorial-opt tutorial_opt.cc dense_relu_fusion.cc dot_tiling.cc)
+target_link_libraries(tutorial-opt PRIVATE hlo::command_line)

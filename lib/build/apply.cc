@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "lib/build/arrays.h"
 #include "lib/build/value.h"
 #include "lib/infer/infer.h"
 
@@ -110,6 +111,11 @@ Value ApplyLike(const Instruction& model, Values operands, Shape shape) {
   std::vector<Callee> callees;
   for (Computation* callee : model.callees()) callees.push_back({callee});
   return Apply(model.opcode(), std::move(operands), model.attributes(), shape, std::move(callees));
+}
+
+Value Repeat(const Instruction& model) {
+  if (model.Is(Opcode::kConstant)) return Constant(model.literal());
+  return ApplyLike(model, OperandsOf(model), model.shape());
 }
 
 }  // namespace hlo

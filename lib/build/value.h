@@ -122,6 +122,8 @@ Value Apply(Opcode opcode, Values operands, Attributes attributes = {}, Shape sh
             std::vector<Callee> callees = {});
 // The opcode, attributes and callees of `model` on other operands.
 Value ApplyLike(const Instruction& model, Values operands, Shape shape = {});
+// What `model` does, once more: to have it inside a fusion, a call or a loop.
+Value Repeat(const Instruction& model);
 
 Values OperandsOf(const Instruction& instruction);
 

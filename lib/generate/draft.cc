@@ -29,7 +29,7 @@ Draft::Draft(uint64_t seed)
       has_fusions_(OneIn(4)),
       has_run_time_sizes_(OneIn(4)),
       favourite_type_(AnyOf({ElementType::kF32, ElementType::kF32, ElementType::kS32})),
-      favourite_family_(static_cast<int>(Below(4))) {
+      favourite_family_(static_cast<int>(Below(5))) {
   text_ << "HloModule seed_" << seed << (OneIn(6) ? ", is_scheduled=true" : "") << "\n";
 }
 
@@ -69,8 +69,8 @@ Name Draft::Make(const Form& form) {
   ++depth_;
   for (int attempt = 0; name.empty() && !must_stop && attempt < 12 - depth_; ++attempt) {
     static constexpr Recipe (*kFamilies[])(Draft&) = {
-        AnyArithmetic, AnyMovement, AnyContraction, AnyStructure,
-        AnyArithmetic, AnyMovement, AnyArithmetic,  AnyEffect,
+        AnyArithmetic, AnyMovement,   AnyContraction, AnyStructure,  AnyLowerable,
+        AnyMovement,   AnyArithmetic, AnyEffect,      AnyArithmetic,
     };
     const int64_t family = OneIn(2) ? favourite_family_ : Below(std::size(kFamilies));
     if (form == kToken || form.is_dynamic) {

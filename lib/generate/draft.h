@@ -153,6 +153,7 @@ using Recipe = Name (*)(Draft&, const Form&);
 Recipe AnyArithmetic(Draft& draft);
 Recipe AnyMovement(Draft& draft);
 Recipe AnyContraction(Draft& draft);
+Recipe AnyLowerable(Draft& draft);
 // Only these can make a token.
 Recipe AnyStructure(Draft& draft);
 Recipe AnyEffect(Draft& draft);

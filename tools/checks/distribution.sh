@@ -33,6 +33,12 @@ try_find_package() {
   grep '// multiply became multiply.1' built.hlo
   prefix/bin/hlo-opt built.hlo --run --input='{0, 1, 2, 3}' | grep -F '{0, 1, 16, 81}'
   grep 'ROOT %power = ' built.hlo
+
+  local dense=$root/testdata/examples/dense.hlo
+  build/tutorial-opt "$dense" --passes=dense-relu-fusion --validate -o fused.hlo
+  grep 'ROOT %fusion = .* fusion(%x, %w, %b), kind=kOutput' fused.hlo
+  build/tutorial-opt "$dense" --passes=dot-tiling --validate -o tiled.hlo
+  grep 'dynamic_slice_sizes={8,128}' tiled.hlo
 }
 
 # Only configures, as the rest would repeat the build that this test is part of.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <new>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "lib/driver/decline_warnings.h"
 #include "lib/support/console.h"
 #include "lib/support/file.h"
 #include "lib/verify/verifier.h"
@@ -77,6 +79,8 @@ class FileProcessor {
     RuleLog rules;
     PipelineOptions options = request_.pipeline_options;
     options.context.rules = &rules;
+    DeclineWarnings declines(log_);
+    options.context.on_declined = std::ref(declines);
     Job job{.module_number = number,
             .parse_seconds = parse_seconds,
             .print = request_.print,
