@@ -50,7 +50,7 @@ LazyValues::Id LazyValues::Input(Shape shape, uint64_t index) {
     return Add({.shape = shape, .pool = trial_.Input(pool, index)});
   }
   Ids elements;
-  for (const Shape element : shape.elements()) {
+  for (const Shape& element : shape.elements()) {
     elements.push_back(Input(element, DeriveSeed(index, elements.size())));
   }
   return Tuple(std::move(elements));

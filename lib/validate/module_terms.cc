@@ -55,7 +55,7 @@ class Unfolder {
   TermId Input(Shape shape, const Instruction& source, uint64_t key) {
     if (!shape.is_tuple()) return graph_.Intern({Term::Kind::kInput, shape, &source, {}, key});
     TermList elements;
-    for (const Shape element : shape.elements()) {
+    for (const Shape& element : shape.elements()) {
       elements.push_back(Input(element, source, ExtendPath(key, elements.size())));
     }
     return Tuple(shape, source, std::move(elements));
@@ -129,7 +129,7 @@ class Unfolder {
   // Only the rest of the chain reads the tuple of a start.
   TermId Start(const Instruction& start, TermId result, size_t position) {
     TermList members;
-    for (const Shape member : start.shape().elements()) {
+    for (const Shape& member : start.shape().elements()) {
       const uint64_t key = ExtendPath(members.size(), InputOf::kAsyncContext);
       members.push_back(members.size() == position ? result : Input(member, start, key));
     }
@@ -181,7 +181,7 @@ class Unfolder {
     const Instruction& source = *graph_[id].instruction;
     if (!shape.is_tuple()) return id;
     TermList elements;
-    for (const Shape element : shape.elements()) {
+    for (const Shape& element : shape.elements()) {
       elements.push_back(
           Spread(graph_.Intern({Term::Kind::kElement, element, &source, {id}, elements.size()})));
     }

@@ -12,7 +12,7 @@ Scratch::Scratch(const Module& like)
 
 const Instruction* Scratch::Add(Operation operation, absl::Span<const Shape> operand_shapes) {
   std::vector<Instruction*> operands;
-  for (const Shape shape : operand_shapes) {
+  for (const Shape& shape : operand_shapes) {
     operands.push_back(computation_->Add({.opcode = Opcode::kParameter,
                                           .shape = shape,
                                           .parameter_number = computation_->parameter_count()}));

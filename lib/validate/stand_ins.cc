@@ -134,7 +134,7 @@ Literal StandInValue(const Instruction& instruction, uint64_t signature,
   if (SynchronousShape(instruction) == instruction.shape()) return value;
   // Only its `-done` reads the tuple of a start.
   std::vector<Literal> members;
-  for (const Shape member : instruction.shape().elements()) {
+  for (const Shape& member : instruction.shape().elements()) {
     members.push_back(members.size() == 1 ? value : Literal::Zeros(member));
   }
   return Literal::Tuple(std::move(members));
