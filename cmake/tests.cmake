@@ -40,6 +40,7 @@ target_compile_options(hlo_example_sources PRIVATE -O0)
 find_program(HLO_PYTHON python3)
 set(checks ${PROJECT_SOURCE_DIR}/tools/checks)
 add_test(NAME layering COMMAND ${HLO_PYTHON} ${checks}/layering.py)
+add_test(NAME pass_tables COMMAND ${HLO_PYTHON} ${checks}/pass_tables.py $<TARGET_FILE:hlo-opt>)
 add_test(NAME doc_commands
          COMMAND ${HLO_PYTHON} ${checks}/doc_commands.py ${PROJECT_BINARY_DIR} README.md
                  docs/command-line.md docs/questions.md docs/validation.md

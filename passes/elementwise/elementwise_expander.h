@@ -1,5 +1,5 @@
 // Lowers elementwise operations on real types to basic arithmetic, exponential, log, sqrt, sine and
-// cosine. docs/elementwise.md has the error bounds.
+// cosine. docs/passes/elementwise.md has the error bounds.
 
 #pragma once
 
