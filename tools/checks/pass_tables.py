@@ -1,4 +1,4 @@
-"""Checks that each page under docs/passes lists its family's passes and options as the program does.
+"""Checks that the pages under docs/passes list the passes and options that the program has.
 
 A page holds a line `<!-- Passes for PURPOSE -->`, with the heading that `--help` has, and the
 tables up to the line `<!-- End -->`. With --write they are made anew.
