@@ -13,7 +13,6 @@
 #include <tuple>
 #include <type_traits>
 
-#include "absl/functional/function_ref.h"
 #include "lib/ir/module.h"
 
 namespace hlo {
@@ -42,17 +41,14 @@ inline bool IsSingleUse(const Instruction& x) { return x.user_count() == 1 && !x
 
 namespace match {
 
-// Says which instructions a pattern may look into. Any may be captured.
-using Gate = absl::FunctionRef<bool(const Instruction&)>;
-
-// The rest of a pattern, to be tried once a part has matched. A pattern is a function of an
-// instruction, a gate and this.
-using Rest = absl::FunctionRef<bool()>;
+// A pattern is a function of three things: an instruction; a gate, which says whether the pattern
+// may look into an instruction, as opposed to capturing it; and the rest of the whole pattern, to
+// be tried once this part has matched.
 
 template <typename Pattern>
 auto AsPattern(Pattern&& pattern) {
   if constexpr (std::is_same_v<Pattern, Capture&>) {
-    return [&pattern](Instruction& x, Gate /*gate*/, Rest rest) {
+    return [&pattern](Instruction& x, const auto& /*gate*/, const auto& rest) {
       if (pattern.get() != nullptr) return pattern.get() == &x && rest();
       pattern = Capture(&x);
       if (rest()) return true;
@@ -67,21 +63,24 @@ auto AsPattern(Pattern&& pattern) {
 // Any instruction for which `test` holds.
 template <typename Test>
 auto If(Test test) {
-  return [test](Instruction& x, Gate /*gate*/, Rest rest) { return test(x) && rest(); };
+  return
+      [test](Instruction& x, const auto& /*gate*/, const auto& rest) { return test(x) && rest(); };
 }
 
 // Both patterns, as in Both(bias, Constant()); or either of them.
 template <typename A, typename B>
 auto Both(A&& first, B&& second) {
   return [a = AsPattern(std::forward<A>(first)), b = AsPattern(std::forward<B>(second))](
-             Instruction& x, Gate gate, Rest rest) {
+             Instruction& x, const auto& gate, const auto& rest) {
     return a(x, gate, [&] { return b(x, gate, rest); });
   };
 }
 template <typename A, typename B>
 auto Either(A&& first, B&& second) {
   return [a = AsPattern(std::forward<A>(first)), b = AsPattern(std::forward<B>(second))](
-             Instruction& x, Gate gate, Rest rest) { return a(x, gate, rest) || b(x, gate, rest); };
+             Instruction& x, const auto& gate, const auto& rest) {
+    return a(x, gate, rest) || b(x, gate, rest);
+  };
 }
 
 inline auto Any() {
@@ -95,7 +94,7 @@ auto OneUse(Pattern&& pattern) {
 
 // All elements are exactly `value`. 0 does not match -0.
 inline auto Splat(double value) {
-  return [value](Instruction& x, Gate gate, Rest rest) {
+  return [value](Instruction& x, const auto& gate, const auto& rest) {
     const Instruction& source = x.Is(Opcode::kBroadcast) ? *x.operand(0) : x;
     const Literal* splat = source.Is(Opcode::kConstant) && gate(source) ? SplatValueOf(x) : nullptr;
     return splat != nullptr && splat->IsAll(value) && gate(x) && rest();
@@ -107,7 +106,7 @@ struct Op {
   template <typename... Patterns>
   auto operator()(Patterns&&... patterns) const {
     return [wanted = opcode, all = std::tuple(AsPattern(std::forward<Patterns>(patterns))...)](
-               Instruction& x, Gate gate, Rest rest) {
+               Instruction& x, const auto& gate, const auto& rest) {
       constexpr int64_t kCount = sizeof...(Patterns);
       if (!x.Is(wanted) || (kCount != 0 && x.operand_count() != kCount) || !gate(x)) return false;
       if (MatchFrom<0>(all, x.operands(), gate, rest)) return true;
@@ -117,7 +116,8 @@ struct Op {
   }
 
   template <size_t kIndex, typename Patterns>
-  static bool MatchFrom(const Patterns& patterns, InstructionSpan operands, Gate gate, Rest rest) {
+  static bool MatchFrom(const Patterns& patterns, InstructionSpan operands, const auto& gate,
+                        const auto& rest) {
     if constexpr (kIndex == std::tuple_size_v<Patterns>) {
       return rest();
     } else {
@@ -149,7 +149,7 @@ inline constexpr Op
 }  // namespace match
 
 template <typename Pattern>
-bool Matches(Instruction& root, Pattern&& pattern, match::Gate gate) {
+bool Matches(Instruction& root, Pattern&& pattern, const auto& gate) {
   return match::AsPattern(std::forward<Pattern>(pattern))(root, gate, [] { return true; });
 }
 

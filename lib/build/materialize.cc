@@ -17,7 +17,7 @@ class Materializer {
       : computation_(computation), added_(added) {}
 
   absl::StatusOr<Instruction*> Build(const Value& result) {
-    std::vector<const Value*> stack = {&result};
+    absl::InlinedVector<const Value*, 8> stack = {&result};
     while (!stack.empty()) {
       const Value& value = *stack.back();
       const size_t depth = stack.size();
@@ -27,6 +27,7 @@ class Materializer {
           if (Find(*it) == nullptr) stack.push_back(&*it);
         }
         if (stack.size() > depth) continue;
+        if (depth == 1) return Create(value);
         HLO_ASSIGN_OR_RETURN(Instruction * built, Create(value));
         built_[value.identity()] = built;
       }

@@ -27,8 +27,8 @@ Value& Value::operator=(Value other) noexcept {
 }
 
 // A chain of operations can be as long as the input, so this must not recurse along it.
-Value::~Value() {
-  if (node_ == nullptr || --node_->references != 0) return;
+void Value::Release() {
+  if (--node_->references != 0) return;
   absl::InlinedVector<Node*, 8> dying = {node_};
   while (!dying.empty()) {
     const std::unique_ptr<Node> node(dying.back());

@@ -61,7 +61,9 @@ class Value {
   Value(Value&& other) noexcept
       : instruction_(other.instruction_), node_(std::exchange(other.node_, nullptr)) {}
   Value& operator=(Value other) noexcept;
-  ~Value();
+  ~Value() {
+    if (node_ != nullptr) Release();
+  }
 
   bool is_null() const { return instruction_ == nullptr && node_ == nullptr; }
   bool is_number() const;
@@ -86,6 +88,7 @@ class Value {
 
  private:
   static Value Number(Literal literal);
+  void Release();
 
   Instruction* instruction_ = nullptr;
   Node* node_ = nullptr;

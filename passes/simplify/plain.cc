@@ -8,7 +8,7 @@
 namespace hlo {
 namespace {
 
-bool IsPlainShape(Shape shape, const Instruction& holder) {
+[[gnu::always_inline]] inline bool IsPlainShape(Shape shape, const Instruction& holder) {
   if (shape.element_count() > kMaxPlainElements || shape.holds_buffer()) return false;
   if (shape == shape.Plain()) return true;
   if (shape.is_dynamic()) return false;
@@ -71,9 +71,10 @@ bool IgnoresLayout(const Instruction& user) {
 
 bool IsPlain(const Instruction& instruction) {
   const Shape shape = instruction.shape();
-  if (instruction.has_control_edges() || instruction.is_opaque()) return false;
-  if ((instruction.is_annotated() || instruction.Is(Opcode::kCall)) && IsPinned(instruction))
+  if ((instruction.is_annotated() || instruction.Is(Opcode::kCall)) &&
+      (instruction.has_control_edges() || instruction.is_opaque() || IsPinned(instruction))) {
     return false;
+  }
   if (shape.element_count() == 0 && shape.is_array()) return false;
   if (!IsPlainShape(shape, instruction)) return false;
   if (instruction.Is(Opcode::kBroadcast) && TakesDiagonal(instruction)) return false;

@@ -1,8 +1,9 @@
 #include "passes/simplify/algsimp/forms.h"
 
 #include <cmath>
+#include <optional>
 
-#include "lib/eval/evaluator.h"
+#include "lib/eval/elementwise.h"
 #include "lib/rewrite/builder.h"
 #include "lib/types/float_format.h"
 #include "lib/types/literal_text.h"
@@ -29,18 +30,29 @@ Value ScalarOf(Instruction* x) {
   return Constant(SplatOf(*x)->ElementAt(0));
 }
 
+Value FoldOnSplats(const Instruction& x) {
+  absl::InlinedVector<Literal, 3> operands;
+  for (const Instruction* operand : x.operands()) {
+    const Literal* splat = SplatOf(*operand);
+    if (splat == nullptr) return {};
+    operands.push_back(splat->ElementAt(0));
+  }
+  const std::optional<eval::ElementwiseOp> op = eval::ElementwiseOp::For(x);
+  if (!op || !HasPortableValue(x)) return {};
+  eval::ElementwiseOp::Operands addresses = {};
+  for (size_t i = 0; i < operands.size(); ++i) addresses[i] = operands[i].bytes().data();
+  Literal result = Literal::Zeros(Shape::Scalar(x.element_type()));
+  op->Apply(addresses, result.mutable_bytes().data(), 1);
+  const bool is_sure = TextCanHold(result) && IsPortableResult(x.opcode(), operands, result);
+  return is_sure ? Constant(std::move(result)) : Value();
+}
+
 Value Fold(const Value& operation) {
   if (!operation.ok()) return {};
   if (LiteralIn(operation) != nullptr) return operation;
   // The interpreter takes instructions, so one is made in a module of no other use.
   Module scratch("scratch");
-  const Instruction& x = *Builder(*scratch.NewComputation("scratch")).Build(operation);
-  absl::InlinedVector<Literal, 3> operands;
-  for (const Instruction* operand : x.operands()) operands.push_back(operand->literal());
-  const absl::StatusOr<Literal> result = Evaluator().Evaluate(x, operands);
-  const bool is_sure = result.ok() && HasPortableValue(x) && TextCanHold(*result) &&
-                       IsPortableResult(x.opcode(), operands, *result);
-  return is_sure ? Constant(*result) : Value();
+  return FoldOnSplats(*Builder(*scratch.NewComputation("scratch")).Build(operation));
 }
 
 const Literal* LiteralIn(const Value& x) {

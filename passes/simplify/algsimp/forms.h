@@ -26,8 +26,10 @@ Value Spread(Instruction* x, IntSpan sizes, IntSpan places);
 // The one value of an `x` that IsUniform.
 Value ScalarOf(Instruction* x);
 
-// The constant that one elementwise operation on scalar constants gives. Null if there is none on
+// The scalar constant that one elementwise operation gives for splats. Null if there is none on
 // which all backends agree and that text can hold.
+Value FoldOnSplats(const Instruction& x);
+// The same for an operation on scalar constants that is not built.
 Value Fold(const Value& operation);
 
 // Of a constant, built or not; else null.

@@ -1,7 +1,5 @@
 // Rules that compute with constants, and that put constants and iotas in their smallest form.
 
-#include <algorithm>
-
 #include "passes/simplify/algsimp/range.h"
 #include "passes/simplify/algsimp/rule.h"
 
@@ -9,11 +7,7 @@ namespace hlo::algsimp {
 namespace {
 
 Value FoldSplats(Instruction& root) {
-  const auto is_splat = [](const Instruction* x) { return IsSplat(*x); };
-  if (!std::ranges::all_of(root.operands(), is_splat)) return {};
-  Values scalars;
-  for (Instruction* operand : root.operands()) scalars.push_back(ScalarOf(operand));
-  const Value c = Fold(ApplyLike(root, scalars, Shape::Scalar(root.element_type())));
+  const Value c = IsSplat(*root.operands().back()) ? FoldOnSplats(root) : Value();
   return c.is_null() ? c : SplatLike(&root, c);
 }
 

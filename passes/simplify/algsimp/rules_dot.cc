@@ -13,10 +13,11 @@ namespace {
 // `model` on other sides. A matrix product stays one, or this would undo dot_decomposer.
 Value DotLike(const Instruction& model, Attributes attributes, const DotSides& sides) {
   if (!IsMatrixProduct(sides) && IsMatrixProduct(SidesOf(model))) return {};
-  return Dot(sides[0].x, sides[1].x,
-             {ToList(sides[0].batch), ToList(sides[0].contracting), ToList(sides[1].batch),
-              ToList(sides[1].contracting)},
-             model.element_type(), attributes);
+  Dimensions sizes = Pick(sides[0].x->shape().dimensions(), sides[0].batch);
+  for (const DotSide& side : sides)
+    sizes = Concatenated(sizes, Pick(side.x->shape().dimensions(), side.Free()));
+  return Apply(kDot, {sides[0].x, sides[1].x}, WithSides(attributes, sides),
+               Shape::Array(model.element_type(), sizes));
 }
 
 Value ContractEmpty(Instruction& root) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "lib/analysis/conventions.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
@@ -11,7 +12,8 @@ namespace {
 // A tuple of any width is looked into, since only one operand is read.
 Value ForwardTupleElement(Instruction& root) {
   const Instruction& tuple = *root.operand(0);
-  if (!tuple.Is(kTuple) || tuple.has_control_edges() || tuple.is_opaque()) return {};
+  if (!tuple.Is(kTuple) || tuple.has_control_edges() || tuple.is_opaque() || IsPinned(tuple))
+    return {};
   Instruction* element = tuple.operand(root.Get(attr::kIndex));
   return element->shape().is_dynamic() ? nullptr : element;
 }

@@ -74,15 +74,15 @@ class Simplifier {
   void Visit(Instruction& root) {
     const std::vector<const Rule*>& rules = RulesFor(root.opcode());
     if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
-    if (root.id() < first_new_id_ && editor_.HasRunTimeSize(root)) return;
     if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
     const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
     const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
     for (const Rule* rule : rules) {
       if ((rule->types & type) == 0) continue;
       const Value value = rule->apply(root);
-      Instruction* replacement =
-          value.is_null() ? nullptr : replacer_.Build(root, value, rule->payoff);
+      if (value.is_null()) continue;
+      if (root.id() < first_new_id_ && editor_.HasRunTimeSize(root)) return;
+      Instruction* replacement = replacer_.Build(root, value, rule->payoff);
       if (replacement == nullptr || !Replace(root, *replacement)) continue;
       rewrites_left_ -= cost;
       if (log_ != nullptr) log_->Record(rule->name, root.location());

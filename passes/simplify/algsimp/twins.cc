@@ -1,6 +1,8 @@
 #include "passes/simplify/algsimp/twins.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "lib/analysis/conventions.h"
 #include "passes/simplify/algsimp/forms.h"
@@ -34,11 +36,16 @@ Value NormalBroadcast(const Value& broadcast) {
   return literal != nullptr ? Constant(literal->WithShape(broadcast.shape())) : broadcast;
 }
 
-Value NormalReshape(Instruction* x, IntSpan sizes) {
-  if (x->shape().dimensions() == sizes) return x;
-  if (As(x, kReshape) != nullptr) x = x->operand(0);
-  if (x->shape().dimensions() == sizes || !IsUniform(*x)) return Reshape(x, sizes);
-  return NormalBroadcast(Broadcast(ScalarOf(x), sizes, {}));
+// `value` has the elements of its operand, in their order.
+Value NormalReshape(const Value& value) {
+  const Value& x = value.node()->operands[0];
+  Instruction* source = x.instruction();
+  if (source == nullptr || x.sizes() == value.sizes()) return Reshape(x, value.sizes());
+  if (As(source, kReshape) != nullptr) source = source->operand(0);
+  if (IsUniform(*source) && !SameDimensions(source->shape(), value.shape())) {
+    return NormalBroadcast(SplatLike(value, ScalarOf(source)));
+  }
+  return x.Is(source) && value.node()->opcode == kReshape ? value : Reshape(source, value.sizes());
 }
 
 // What does nothing to a dimension of size 1 is left out, so that equal values look alike.
@@ -51,11 +58,10 @@ Value NormalForm(const Value& value) {
     case kBroadcast:
       return NormalBroadcast(value);
     case kTranspose:
-      if (!Ascends(Pick(dimensions, NonUnitDimensions(value.sizes())))) return value;
-      [[fallthrough]];
+      return Ascends(Pick(dimensions, NonUnitDimensions(value.sizes()))) ? NormalReshape(value)
+                                                                         : value;
     case kReshape:
-      if (x.instruction() != nullptr) return NormalReshape(x.instruction(), value.sizes());
-      return Reshape(x, value.sizes());
+      return NormalReshape(value);
     case kReverse:
       return NonUnitDimensions(Pick(x.sizes(), dimensions)).empty() ? x : value;
     case kSlice: {
@@ -63,14 +69,15 @@ Value NormalForm(const Value& value) {
       for (int64_t d = 0; d < x.rank(); ++d) {
         if (value.size(d) == 1) ranges[d] = {ranges[d].start, ranges[d].start + 1, 1};
       }
-      return Slice(x, ranges);
+      return ranges == node.attributes.Get(attr::kSlice) ? value : Slice(x, ranges);
     }
     case kPad: {
       Padding padding = node.attributes.Get(attr::kPadding);
       for (int64_t d = 0; d < x.rank(); ++d) {
         if (x.size(d) == 1) padding[d].interior = 0;
       }
-      return Pad(x, node.operands[1], padding);
+      return padding == node.attributes.Get(attr::kPadding) ? value
+                                                            : Pad(x, node.operands[1], padding);
     }
     default:
       return value;
@@ -90,14 +97,24 @@ Value Twins::Reuse(const Value& value, const Instruction& root) {
 Value Twins::Reuse(const Value& value) {
   const Value::Node* node = value.node();
   if (node == nullptr) return value;
-  if (const auto found = shared_.find(node); found != shared_.end()) return found->second;
-  Values operands;
-  for (const Value& operand : node->operands) operands.push_back(Reuse(operand));
-  Value result = NormalForm(Value({node->kind, node->opcode, node->shape, std::move(operands),
-                                   node->attributes, node->callees, node->literal}));
+  const bool is_shared = node->references > 1;
+  if (is_shared && shared_.contains(node)) return shared_[node];
+  Value result = NormalForm(WithReusedOperands(value));
   if (Instruction* twin = result.node() != nullptr ? Find(*result.node()) : nullptr) result = twin;
-  if (node->references > 1) shared_[node] = result;
+  if (is_shared) shared_[node] = result;
   return result;
+}
+
+Value Twins::WithReusedOperands(const Value& value) {
+  std::optional<Value::Node> changed;
+  const Values& operands = value.node()->operands;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    Value operand = Reuse(operands[i]);
+    if (operand.Is(operands[i])) continue;
+    if (!changed) changed = *value.node();
+    changed->operands[i] = std::move(operand);
+  }
+  return changed ? Value(*std::move(changed)) : value;
 }
 
 void Twins::NoteConstant(Instruction* constant) {

@@ -19,6 +19,7 @@ class Twins {
 
  private:
   Value Reuse(const Value& value);
+  Value WithReusedOperands(const Value& value);
   bool MayReuse();
   Instruction* Find(const Value::Node& node);
 
