@@ -75,7 +75,7 @@ class Planner {
   Value Build(Shape shape, MakeLeaf leaf) {
     if (!shape.is_tuple()) return leaf(shape);
     std::vector<Value> elements;
-    for (const Shape element : shape.elements()) {
+    for (const Shape& element : shape.elements()) {
       index_.push_back(std::ssize(elements));
       elements.push_back(Build(element, leaf));
       index_.pop_back();

@@ -1,11 +1,12 @@
-// The best order is NP-hard to find, and each heuristic has graphs on which it does badly. So three
-// are tried, and judged by a model that is cheaper than a BufferPlan: it ignores callees and
-// updates in place.
+// The best order is NP-hard to find, and each heuristic has graphs on which it does badly. So
+// several are tried, and judged by a model that is cheaper than a BufferPlan: it ignores callees
+// and updates in place.
 
 #include "lib/memory/scheduler.h"
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <queue>
 #include <tuple>
 #include <utility>
@@ -28,19 +29,19 @@ class Scheduler {
   }
 
   Order Best() const {
-    Order best = computation_.is_scheduled() ? ExecutionOrder(computation_) : post_order_;
-    double lowest = Peak(best);
-    const auto consider = [&](Order order) {
-      const double peak = Peak(order);
-      if (peak < lowest) std::tie(best, lowest) = std::pair(std::move(order), peak);
-    };
-    if (computation_.is_scheduled()) consider(post_order_);
-    consider(Greedy());
-    consider(HeaviestFirst());
-    return best;
+    const Order greedy = Greedy(Ties::kEarliest);
+    std::vector<Order> orders = {Greedy(Ties::kMostUsers), greedy, Postponed(greedy),
+                                 HeaviestFirst(), post_order_};
+    if (computation_.is_scheduled()) orders.push_back(ExecutionOrder(computation_));
+    std::vector<double> peaks(orders.size());
+    std::ranges::transform(orders, peaks.begin(),
+                           [this](const Order& order) { return Peak(order); });
+    return std::move(orders[std::ranges::min_element(peaks) - peaks.begin()]);
   }
 
  private:
+  enum class Ties : uint8_t { kEarliest, kMostUsers };
+
   struct Value {
     double defined = 0;  // What running the instruction allocates.
     double owned = 0;    // What is freed after its last use.
@@ -106,20 +107,22 @@ class Scheduler {
 
   // Of the instructions that are ready, always the one that frees most for the least that it
   // defines.
-  Order Greedy() const {
+  Order Greedy(Ties ties) const {
     struct State {
       double gain = 0;
       uint32_t waits_for = 0;
       uint32_t readers = 0;
       uint32_t readers_xor = 0;  // Which is the id of the last one.
-      uint32_t rank = 0;
+      int64_t rank = 0;
       bool done = false;
     };
     std::vector<State> states(values_.size());
-    uint32_t rank = UINT32_MAX;
+    int64_t position = 0;
     for (const Instruction* instruction : post_order_) {
       State& state = states[instruction->id()];
-      state.rank = rank--;
+      ++position;
+      state.rank =
+          ties == Ties::kEarliest ? -position : (instruction->user_count() << 32) + position;
       state.gain = (instruction->is_dead() ? values_[instruction->id()].owned : 0) -
                    values_[instruction->id()].defined;
       for (const Instruction* user : instruction->users()) ++states[user->id()].waits_for;
@@ -132,7 +135,7 @@ class Scheduler {
       }
     }
     // A gain only rises, so an instruction's newest entry comes out first.
-    std::priority_queue<std::tuple<double, uint32_t, uint32_t>> ready;
+    std::priority_queue<std::tuple<double, int64_t, uint32_t>> ready;
     const auto offer = [&](uint32_t id) {
       if (states[id].waits_for == 0) ready.emplace(states[id].gain, states[id].rank, id);
     };
@@ -184,12 +187,33 @@ class Scheduler {
       bytes = std::min(bytes, all_bytes);
     }
 
-    enum class Mark : uint8_t { kNew, kOpen, kDone };
-    std::vector<Mark> marks(values_.size());
-    Order order;
     Order stack = {computation_.root()};
     std::copy_if(post_order_.rbegin(), post_order_.rend(), std::back_inserter(stack),
                  [](const Instruction* instruction) { return instruction->is_dead(); });
+    return DepthFirst(std::move(stack), [&](const Instruction* a, const Instruction* b) {
+      return std::pair(weights[a->id()], b->id()) < std::pair(weights[b->id()], a->id());
+    });
+  }
+
+  // As `order`, but what defines more than it could free waits until it is needed.
+  Order Postponed(const Order& order) const {
+    Order stack;
+    std::copy_if(order.rbegin(), order.rend(), std::back_inserter(stack),
+                 [&](const Instruction* step) {
+                   double freed = 0;
+                   for (const uint32_t read : Reads(*step)) freed += values_[read].owned;
+                   return step->user_count() == 0 || values_[step->id()].defined <= freed;
+                 });
+    return DepthFirst(std::move(stack),
+                      [](const Instruction* a, const Instruction* b) { return a->id() > b->id(); });
+  }
+
+  // Each instruction of `stack`, from the top, after all that it needs.
+  template <typename IsLater>
+  Order DepthFirst(Order stack, IsLater is_later) const {
+    enum class Mark : uint8_t { kNew, kOpen, kDone };
+    std::vector<Mark> marks(values_.size());
+    Order order;
     while (!stack.empty()) {
       Instruction* top = stack.back();
       Mark& mark = marks[top->id()];
@@ -204,9 +228,7 @@ class Scheduler {
         std::copy_if(list.begin(), list.end(), std::back_inserter(stack),
                      [&](const Instruction* above) { return marks[above->id()] == Mark::kNew; });
       }
-      std::sort(stack.begin() + first, stack.end(), [&](Instruction* a, Instruction* b) {
-        return std::pair(weights[a->id()], b->id()) < std::pair(weights[b->id()], a->id());
-      });
+      std::sort(stack.begin() + first, stack.end(), is_later);
     }
     return order;
   }

@@ -8,8 +8,8 @@
 
 namespace hlo {
 
-// Each instruction once, after its operands and control predecessors. Of a few orders, among them
-// the present schedule, it is the first with the lowest peak. Takes n log n time.
+// Each instruction once, after its operands and control predecessors. Of a few orders, the last
+// of which is the present schedule, it is the first with the lowest peak. Takes n log n time.
 std::vector<Instruction*> LowMemoryOrder(const Computation& computation);
 
 }  // namespace hlo

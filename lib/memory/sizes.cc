@@ -44,7 +44,7 @@ template <typename OfArray>
 double SumOverArrays(Shape shape, OfArray of_array) {
   if (shape.is_array()) return of_array(shape);
   double sum = 0;
-  for (const Shape element : shape.elements()) sum += SumOverArrays(element, of_array);
+  for (const Shape& element : shape.elements()) sum += SumOverArrays(element, of_array);
   return Capped(sum);
 }
 
