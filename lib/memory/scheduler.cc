@@ -19,6 +19,21 @@ namespace {
 
 using Order = std::vector<Instruction*>;
 
+// Takes the elements of a tuple right after it is made, which frees those that nothing takes.
+Order WithElementsAtOnce(const Order& order) {
+  const auto is_moved = [](const Instruction* step) {
+    return step->Is(Opcode::kGetTupleElement) && !step->has_control_edges() &&
+           !step->operand(0)->Is(Opcode::kGetTupleElement);
+  };
+  Order result;
+  for (Instruction* step : order) {
+    if (!is_moved(step)) result.push_back(step);
+    if (!step->shape().is_tuple()) continue;
+    std::copy_if(step->users().begin(), step->users().end(), std::back_inserter(result), is_moved);
+  }
+  return result;
+}
+
 class Scheduler {
  public:
   explicit Scheduler(const Computation& computation)
@@ -33,6 +48,7 @@ class Scheduler {
     std::vector<Order> orders = {Greedy(Ties::kMostUsers), greedy, Postponed(greedy),
                                  HeaviestFirst(), post_order_};
     if (computation_.is_scheduled()) orders.push_back(ExecutionOrder(computation_));
+    for (Order& order : orders) order = WithElementsAtOnce(order);
     std::vector<double> peaks(orders.size());
     std::ranges::transform(orders, peaks.begin(),
                            [this](const Order& order) { return Peak(order); });
