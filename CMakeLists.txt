@@ -20,7 +20,7 @@ include(cmake/protos.cmake)
 # What only the smaller programs and the tests need.
 set(extra_folders lib/generate lib/reduce)
 hlo_sources(extra_sources ${extra_folders})
-hlo_optimize_lightly(${extra_folders} lib/diff lib/inspect lib/driver passes/validate tools/hlo-*)
+hlo_optimize_lightly(${extra_folders} lib/diff lib/inspect lib/patterns lib/driver passes/validate tools/hlo-*)
 
 hlo_sources(library_sources parser lib passes)
 list(REMOVE_ITEM library_sources ${extra_sources})

@@ -9,6 +9,7 @@ set(pending
     lib/driver/change_printer.h
     lib/driver/dumper.h
     lib/driver/pass_timer.h
+    lib/driver/patterns.h
     lib/driver/replay.h
     lib/driver/run.h
     lib/eval/evaluator.h

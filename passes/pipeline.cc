@@ -198,6 +198,11 @@ class Pipeline::Runner {
 
 void Pipeline::Add(Pass pass) { steps_.push_back({std::move(pass), {}}); }
 
+bool Pipeline::Has(const std::vector<Step>& steps, std::string_view pass) {
+  return std::ranges::any_of(
+      steps, [&](const Step& step) { return step.pass.name == pass || Has(step.repeated, pass); });
+}
+
 void Pipeline::Append(Pipeline passes) {
   std::move(passes.steps_.begin(), passes.steps_.end(), std::back_inserter(steps_));
 }

@@ -63,6 +63,8 @@ class Pipeline {
   void AddFixedPoint(Pipeline passes);
 
   bool empty() const { return steps_.empty(); }
+  // By its full name.
+  bool Has(std::string_view pass) const { return Has(steps_, pass); }
 
   PassResult Run(Module& module, const PipelineOptions& options = {}) const;
 
@@ -73,6 +75,8 @@ class Pipeline {
     Pass pass;
     std::vector<Step> repeated;  // Not empty for `fix(...)`, which has no pass of its own.
   };
+
+  static bool Has(const std::vector<Step>& steps, std::string_view pass);
 
   std::vector<Step> steps_;
 };

@@ -71,7 +71,7 @@ Breakdown BreakDownCost(const Module& module, const BreakdownOptions& options) {
     Cost highest = {};
     Provenance provenance = {};
   };
-  const CostModel costs(module);
+  const CostModel costs(module, options.call_flops);
   SourceMap sources(module);
   std::vector<Group> groups;
   absl::flat_hash_map<GroupKey, size_t> positions;

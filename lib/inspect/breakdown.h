@@ -23,6 +23,7 @@ struct BreakdownOptions {
   GroupBy by = GroupBy::kScope;
   int64_t scope_depth = 0;  // Scopes are cut after this many names; 0 for none.
   int64_t max_rows = 0;     // The rest become one more row; 0 for no limit.
+  CallFlops call_flops = nullptr;
 };
 
 // A snapshot: it refers to nothing in the module.

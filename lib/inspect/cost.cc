@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "lib/analysis/loop_counter.h"
 #include "lib/inspect/flops.h"
@@ -28,7 +29,8 @@ std::string UncountedKind(const Instruction& instruction) {
 
 }  // namespace
 
-CostModel::CostModel(const Module& module) : devices_(module), nodes_(module.id_bound()) {
+CostModel::CostModel(const Module& module, CallFlops call_flops)
+    : devices_(module), call_flops_(std::move(call_flops)), nodes_(module.id_bound()) {
   const std::vector<Computation*> callees_first = ReachableComputations(module.entry());
   for (const Computation* computation : callees_first) Measure(*computation, uncounted_);
   total_ = nodes_[module.entry()->id()].whole;
@@ -56,7 +58,9 @@ void CostModel::Measure(const Computation& computation, std::map<std::string, in
   node.own.resize(computation.id_bound());
   for (const Instruction* instruction : computation.instructions()) {
     const ComputationSpan callees = instruction->callees();
-    const std::optional<double> flops = OwnFlops(*instruction);
+    std::optional<double> flops = OwnFlops(*instruction);
+    if (!flops && call_flops_ && instruction->Is(Opcode::kCustomCall))
+      flops = call_flops_(*instruction);
     if (!flops) ++uncounted[UncountedKind(*instruction)];
     Cost own = {flops.value_or(0), OwnBytes(*instruction),
                 StartsCollective(instruction->opcode()) ? OperandBytes(*instruction) : 0};

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,10 +58,13 @@ inline bool StartsCollective(Opcode opcode) {
   return IsCollective(opcode) && !HasTrait(opcode, kEndsChain);
 }
 
+// The FLOPs of a custom call that the model does not know; null if there is no telling.
+using CallFlops = std::function<std::optional<double>(const Instruction& call)>;
+
 // A snapshot of a valid module, made in linear time. All figures are in view().
 class CostModel {
  public:
-  explicit CostModel(const Module& module);
+  explicit CostModel(const Module& module, CallFlops call_flops = nullptr);
 
   FigureView view() const { return devices_.view(); }
   const DeviceView& devices() const { return devices_; }
@@ -92,6 +97,7 @@ class CostModel {
   void Measure(const Computation& computation, std::map<std::string, int64_t>& uncounted);
 
   DeviceView devices_;
+  CallFlops call_flops_;
   Cost total_;
   std::vector<Node> nodes_;  // By computation id.
   std::map<std::string, int64_t> uncounted_;

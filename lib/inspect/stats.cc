@@ -48,8 +48,8 @@ void RankTensor(RankedInstruction tensor, std::vector<RankedInstruction>& larges
 
 }  // namespace
 
-ModuleStats MeasureModule(const Module& module) {
-  const CostModel model(module);
+ModuleStats MeasureModule(const Module& module, const CallFlops& call_flops) {
+  const CostModel model(module, call_flops);
   ModuleStats stats;
   stats.cost = model.total();
   stats.view = model.view();

@@ -44,7 +44,7 @@ struct ModuleStats {
 };
 
 // The module must be valid.
-ModuleStats MeasureModule(const Module& module);
+ModuleStats MeasureModule(const Module& module, const CallFlops& call_flops = nullptr);
 
 struct StatsReport {
   std::string module_name;

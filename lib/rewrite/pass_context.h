@@ -15,6 +15,7 @@
 
 namespace hlo {
 
+class PatternSet;
 struct Target;
 
 // Whether the module changed.
@@ -67,6 +68,9 @@ struct PassContext {
   // If given (lib/analysis/target.h), expanders take only the operations that it lacks, and what it
   // allows is never replaced by what it does not.
   const Target* target = nullptr;
+  // What the pass `rewrite` applies (lib/patterns/pattern_set.h). The validator takes the meaning
+  // of custom calls from them.
+  const PatternSet* patterns = nullptr;
 };
 
 }  // namespace hlo

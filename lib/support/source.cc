@@ -123,6 +123,19 @@ std::shared_ptr<const Source> Source::WithExcerpts(std::shared_ptr<const Source>
   return source;
 }
 
+std::shared_ptr<const Source> Source::FromPieces(std::shared_ptr<const Source> original,
+                                                 const std::vector<Piece>& pieces) {
+  std::shared_ptr<Source> source(new Source(original->name()));
+  std::string text;
+  for (const Piece& piece : pieces) {
+    source->origins_.emplace_back(Location{static_cast<uint32_t>(text.size())}, piece.origin);
+    text += piece.text;
+  }
+  source->SetText(std::move(text));
+  source->original_ = std::move(original);
+  return source;
+}
+
 Source::~Source() {
   if (mapping_ != nullptr) munmap(mapping_, mapped_bytes_);
 }
@@ -214,13 +227,22 @@ size_t Source::LineIndex(Location location) const {
          line_starts_.begin() - 1;
 }
 
+Location Source::Origin(Location location) const {
+  const auto [start, origin] =
+      *--std::upper_bound(origins_.begin(), origins_.end(), std::pair(location, Location()));
+  const size_t offset = size_t{origin.offset} + (location.offset - start.offset);
+  return {static_cast<uint32_t>(std::min(offset, original_->text().size()))};
+}
+
 LineAndColumn Source::Resolve(Location location) const {
+  if (original_ != nullptr) return original_->Resolve(Origin(location));
   const size_t line = LineIndex(location);
   const int64_t prefix = line < prefix_widths_.size() ? prefix_widths_[line] : 0;
   return {static_cast<int64_t>(line) + 1, location.offset - line_starts_[line] + prefix + 1};
 }
 
 std::string_view Source::LineAt(Location location) const {
+  if (original_ != nullptr) return original_->LineAt(Origin(location));
   const size_t line = LineIndex(location);
   const size_t end = line + 1 < line_starts_.size() ? line_starts_[line + 1] - 1 : text_.size();
   return text_.substr(line_starts_[line], end - line_starts_[line]);

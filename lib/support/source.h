@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -45,6 +46,12 @@ class Source {
     std::string line;
   };
 
+  // Text that stands for what starts at `origin` in another source.
+  struct Piece {
+    std::string text;
+    Location origin;
+  };
+
   // Reads a file, or standard input for "-". What happens to the file afterwards does not matter.
   static absl::StatusOr<std::shared_ptr<const Source>> Open(const std::string& path);
   // Faster than Open, but the file must not be written to while the source lives. It is for a
@@ -60,6 +67,9 @@ class Source {
   // The same bytes as `binary`. Any thread may call `excerpts`.
   static std::shared_ptr<const Source> WithExcerpts(std::shared_ptr<const Source> binary,
                                                     std::function<Excerpt(Location)> excerpts);
+  // The pieces in a row. Messages about them point into `original`, and show its lines.
+  static std::shared_ptr<const Source> FromPieces(std::shared_ptr<const Source> original,
+                                                  const std::vector<Piece>& pieces);
 
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
@@ -75,6 +85,8 @@ class Source {
   // For text. The first call of either indexes the lines; later ones are logarithmic.
   LineAndColumn Resolve(Location location) const;
   std::string_view LineAt(Location location) const;
+  // For one that is made of pieces: the place in the original.
+  Location Origin(Location location) const;
 
  private:
   explicit Source(std::string name) : name_(std::move(name)) {}
@@ -95,6 +107,8 @@ class Source {
   bool is_binary_ = false;
   std::shared_ptr<const Source> owner_;  // Of the text, if that is another source.
   std::function<Excerpt(Location)> excerpts_;
+  std::shared_ptr<const Source> original_;
+  std::vector<std::pair<Location, Location>> origins_;  // Of each piece: its start here and there.
   void* mapping_ = nullptr;
   size_t mapped_bytes_ = 0;
   std::vector<uint32_t> prefix_widths_;  // By line; empty if no line had a log prefix.

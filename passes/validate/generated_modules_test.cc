@@ -14,6 +14,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
+#include "lib/driver/patterns.h"
 #include "lib/generate/generator.h"
 #include "lib/support/file.h"
 #include "lib/verify/verifier.h"
@@ -110,6 +111,9 @@ enum class Refusals { kFail, kAreSkipped };
 // Returns how many of the modules the pipeline changed.
 uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
                   uint64_t most_changes, Refusals refusals) {
+  static const PatternSet kPatterns =
+      LoadPatterns(HLO_SOURCE_DIR "/testdata/passes/patterns/Inputs/any_module.hlo").value();
+  const PassContext context = {.patterns = pipeline.Has("rewrite") ? &kPatterns : nullptr};
   const ValidationOptions options = {.ordinary_inputs_only = keeps == Keeps::kOrdinaryValue,
                                      .always_by_parts = refusals == Refusals::kFail,
                                      .max_work = int64_t{1} << 24};
@@ -117,13 +121,14 @@ uint64_t Validate(const Pipeline& pipeline, Keeps keeps, const Modules& modules,
   for (const std::unique_ptr<Module>& original : modules) {
     if (changes == most_changes) break;
     // Most passes have nothing to do in most modules, which is far quicker to learn unobserved.
-    const PassResult changed = pipeline.Run(*original->Clone(), {.verify_input = false});
+    const PassResult changed =
+        pipeline.Run(*original->Clone(), {.context = context, .verify_input = false});
     if (changed.ok() ? !*changed : refusals == Refusals::kAreSkipped) continue;
     ++changes;
     Output log;
-    PassValidator validator(options, {}, log);
-    const PassResult result =
-        pipeline.Run(*original->Clone(), {.verify_input = false, .observers = {&validator}});
+    PassValidator validator(options, context, log);
+    const PassResult result = pipeline.Run(
+        *original->Clone(), {.context = context, .verify_input = false, .observers = {&validator}});
     if (result.ok()) continue;
     ADD_FAILURE() << "module " << original->name() << ":\n" << MessageOf(result.status());
     if (const char* folder = std::getenv("HLO_KEEP")) {

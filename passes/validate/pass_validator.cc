@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "lib/patterns/pattern_set.h"
 #include "lib/support/diagnostic.h"
 #include "lib/verify/verifier.h"
 
@@ -20,23 +21,30 @@ absl::Status ErrorFor(const Fault& fault, std::string_view culprit, const Module
 
 }  // namespace
 
+absl::StatusOr<PassValidator::State> PassValidator::StateOf(const Module& module) const {
+  if (context_.patterns == nullptr) return State{Snapshot(module)};
+  HLO_ASSIGN_OR_RETURN(const std::unique_ptr<Module> meaning, context_.patterns->Unfolded(module));
+  return State{Snapshot(module), Snapshot(*meaning)};
+}
+
 absl::Status PassValidator::BeforePipeline(const Module& module) {
-  last_good_.emplace(module);
+  HLO_ASSIGN_OR_RETURN(last_good_, StateOf(module));
   return absl::OkStatus();
 }
 
 absl::Status PassValidator::AfterPass(const Pass& pass, const Module& module, bool changed) {
   if (!changed) {
-    if (last_good_->Matches(module)) return absl::OkStatus();
+    if (last_good_->written.Matches(module)) return absl::OkStatus();
     return Error("the pass ", pass.name, " changed the module, but reported no change");
   }
   if (const absl::Status valid = Verify(module); !valid.ok()) {
     return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }
-  Snapshot snapshot(module);
-  Verdict verdict = last_good_->Compare(snapshot, options_, pass.keeps(context_));
+  HLO_ASSIGN_OR_RETURN(State state, StateOf(module));
+  Verdict verdict =
+      last_good_->compared().Compare(state.compared(), options_, pass.keeps(context_));
   if (verdict.fault) return Blame(pass, *std::move(verdict.fault));
-  last_good_ = std::move(snapshot);
+  last_good_ = std::move(state);
   changed_ = true;
   checked_everything_ &= verdict.not_checked.empty();
   if (!verdict.checked.empty()) {
@@ -72,14 +80,15 @@ void PassValidator::Note(std::string line) {
 }
 
 std::optional<Fault> PassValidator::Retry(const Pass& pass, RuleLog& rules) {
-  const std::unique_ptr<Module> module = last_good_->module().Clone();
+  const std::unique_ptr<Module> module = last_good_->written.module().Clone();
   PassContext context = context_;
   context.rules = &rules;
   if (!pass.Run(*module, context).ok() || rules.total == 0 || !Verify(*module).ok()) {
     return std::nullopt;
   }
-  Snapshot snapshot(*module);
-  return last_good_->Compare(snapshot, options_, pass.keeps(context_)).fault;
+  absl::StatusOr<State> state = StateOf(*module);
+  if (!state.ok()) return std::nullopt;
+  return last_good_->compared().Compare(state->compared(), options_, pass.keeps(context_)).fault;
 }
 
 absl::Status PassValidator::Blame(const Pass& pass, Fault fault) {
@@ -103,7 +112,8 @@ absl::Status PassValidator::Blame(const Pass& pass, Fault fault) {
     notes.push_back(
         {culprit.last_location, StrCat("its rule ", culprit.last_rule, " did that, applied here")});
   }
-  return ErrorFor(fault, StrCat("the pass ", pass.name), last_good_->module(), std::move(notes));
+  return ErrorFor(fault, StrCat("the pass ", pass.name), last_good_->written.module(),
+                  std::move(notes));
 }
 
 }  // namespace hlo

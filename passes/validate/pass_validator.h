@@ -34,6 +34,16 @@ class PassValidator : public PassObserver {
   bool checked_everything() const { return checked_everything_; }
 
  private:
+  // With patterns, what is compared is a module's meaning, in which their custom calls are written
+  // out. It is then kept beside the module itself.
+  struct State {
+    Snapshot& compared() { return meaning ? *meaning : written; }
+
+    Snapshot written;
+    std::optional<Snapshot> meaning = {};
+  };
+
+  absl::StatusOr<State> StateOf(const Module& module) const;
   absl::Status Blame(const Pass& pass, Fault fault);
   // Runs `pass` again on the last good module, with at most `rules.limit` of its rules.
   std::optional<Fault> Retry(const Pass& pass, RuleLog& rules);
@@ -42,7 +52,7 @@ class PassValidator : public PassObserver {
   ValidationOptions options_;
   PassContext context_;
   Output& log_;
-  std::optional<Snapshot> last_good_;
+  std::optional<State> last_good_;
   bool changed_ = false;
   bool checked_everything_ = true;
   std::vector<std::string> notes_;

@@ -17,7 +17,7 @@ LAYERS = [
     ["lib/verify", "lib/eval", "lib/build", "lib/memory"],
     ["lib/rewrite"],
     ["lib/inspect", "lib/validate", "lib/generate"],
-    ["lib/diff", "lib/reduce"],
+    ["lib/diff", "lib/reduce", "lib/patterns"],
     ["passes"],
     ["lib/driver"],
     ["tools"],

@@ -55,6 +55,10 @@ class Feature {
   virtual void AddFlags(CLI::App& app) = 0;
   // Refuses bad flag values, before any input is read.
   virtual absl::Status CheckFlags() { return absl::OkStatus(); }
+  // After that: may add to the pipeline and to its context.
+  virtual absl::Status Configure(Pipeline& /*pipeline*/, PassContext& /*context*/) {
+    return absl::OkStatus();
+  }
   // May put other files in the place of `inputs`, or give an `answer` so that none is read.
   virtual absl::Status ChooseInputs(std::vector<std::string>& /*inputs*/,
                                     std::optional<std::string>& /*answer*/) const {

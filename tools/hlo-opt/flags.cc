@@ -147,6 +147,9 @@ class FlagParser {
     HLO_RETURN_IF_ERROR(BuildPipeline());
     HLO_RETURN_IF_ERROR(CheckBackendFlags());
     for (const auto& feature : request_.features) HLO_RETURN_IF_ERROR(feature->CheckFlags());
+    for (const auto& feature : request_.features) {
+      HLO_RETURN_IF_ERROR(feature->Configure(request_.pipeline, request_.pipeline_options.context));
+    }
     HLO_RETURN_IF_ERROR(ChooseResult());
     for (const auto& feature : request_.features) {
       HLO_RETURN_IF_ERROR(feature->ChooseInputs(request_.inputs, request_.answer));

@@ -9,6 +9,7 @@
 #include "CLI/App.hpp"
 #include "lib/driver/replay.h"
 #include "lib/driver/run.h"
+#include "lib/patterns/pattern_set.h"
 #include "tools/hlo-opt/evaluation_flags.h"
 #include "tools/hlo-opt/feature.h"
 
@@ -33,7 +34,12 @@ class EntryRun : public FeatureRun {
       return Error("--save-results takes only one input file");
     HLO_ASSIGN_OR_RETURN(const std::vector<Literal> arguments,
                          MakeArguments(*module.entry(), flags_.inputs, flags_.options.evaluator));
-    HLO_ASSIGN_OR_RETURN(const Literal value, RunModule(module, arguments, flags_.options));
+    std::unique_ptr<Module> meaning;
+    if (job_.context.patterns != nullptr) {
+      HLO_ASSIGN_OR_RETURN(meaning, job_.context.patterns->Unfolded(module));
+    }
+    HLO_ASSIGN_OR_RETURN(const Literal value, RunModule(meaning != nullptr ? *meaning : module,
+                                                        arguments, flags_.options));
     const std::string stem =
         job_.module_number > 0 ? StrCat("result-", job_.module_number) : "result";
     HLO_RETURN_IF_ERROR(folder.empty() ? PrintResult(module, value, flags_.options, job_.out)

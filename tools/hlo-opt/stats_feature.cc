@@ -9,6 +9,7 @@
 #include "CLI/App.hpp"
 #include "lib/inspect/breakdown.h"
 #include "lib/inspect/stats.h"
+#include "lib/patterns/pattern_set.h"
 #include "tools/hlo-opt/feature.h"
 #include "tools/hlo-opt/report_run.h"
 
@@ -17,12 +18,17 @@ namespace {
 
 using StatsPrinter = void (*)(const StatsReport&, Output&);
 
+CallFlops CallFlopsOf(const Job& job) {
+  return job.context.patterns != nullptr ? job.context.patterns->FlopsOfCalls() : nullptr;
+}
+
 class StatsRun : public FeatureRun {
  public:
   StatsRun(Job& job, StatsPrinter print) : job_(job), print_(print) {}
 
   absl::Status BeforePass(const Pass& /*pass*/, const Module& module) override {
-    if (std::exchange(input_, &module) == nullptr) report_.before = MeasureModule(module);
+    if (std::exchange(input_, &module) == nullptr)
+      report_.before = MeasureModule(module, CallFlopsOf(job_));
     return absl::OkStatus();
   }
 
@@ -31,7 +37,7 @@ class StatsRun : public FeatureRun {
     // A part that --extract has cut out cannot be set against the whole.
     if (&module != input_) report_.before.reset();
     report_.module_name = module.name();
-    report_.after = MeasureModule(module);
+    report_.after = MeasureModule(module, CallFlopsOf(job_));
     report_.rules = job_.context.rules->counts;
     if (job_.module_number > 0 && print_ == PrintStatsText) job_.out << '\n';
     print_(report_, job_.out);
@@ -86,8 +92,10 @@ class StatsFeature : public Feature {
     if (!by_.empty()) {
       return std::make_unique<ReportRun>(job, "counting", [this, &job](const Module& module) {
         if (job.module_number > 0 && format_ == "text") job.out << '\n';
+        BreakdownOptions options = breakdown_;
+        options.call_flops = CallFlopsOf(job);
         (format_ == "json" ? PrintBreakdownJson : PrintBreakdownText)(
-            BreakDownCost(module, breakdown_), job.out);
+            BreakDownCost(module, options), job.out);
       });
     }
     return std::make_unique<StatsRun>(job, format_ == "json" ? PrintStatsJson : PrintStatsText);
