@@ -30,6 +30,8 @@ set(pending
     passes/expand/logistic_expander.h
     passes/pipeline.h
     passes/standard_pipeline.h
+    passes/target/lacks.h
+    passes/target/lower_to_target.h
     passes/validate/pass_validator.h
     tools/hlo-opt/command_line.h)
 

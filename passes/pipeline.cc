@@ -114,7 +114,8 @@ class Pipeline::Runner {
   }
 
   absl::Status RunStep(const Step& step) {
-    return step.repeated.empty() ? RunPass(step.pass) : RunToFixedPoint(step.repeated);
+    return step.repeated.empty() ? RunPass(step.pass)
+                                 : RunToFixedPoint(step.repeated, step.most_rounds);
   }
 
   absl::Status RunPass(const Pass& pass) {
@@ -140,7 +141,7 @@ class Pipeline::Runner {
   }
 
   // Stops in the middle of a round if by then every step has seen the module as it is.
-  absl::Status RunToFixedPoint(const std::vector<Step>& steps) {
+  absl::Status RunToFixedPoint(const std::vector<Step>& steps, int most_rounds) {
     std::vector<uint64_t> fingerprints;
     size_t idle_steps = 0;
     for (int round = 1;; ++round) {
@@ -151,7 +152,8 @@ class Pipeline::Runner {
         idle_steps = changes_.size() == changes_before ? idle_steps + 1 : 0;
         if (idle_steps == steps.size()) return absl::OkStatus();
       }
-      if (round < kRoundsBeforeCycleCheck) continue;
+      if (round == most_rounds) return absl::OkStatus();
+      if (round < kRoundsBeforeCycleCheck || most_rounds != 0) continue;
       const uint64_t fingerprint = GraphFingerprint(module_);
       // Two returns, since a pass may make progress on something that the fingerprint ignores.
       if (std::count(fingerprints.begin(), fingerprints.end(), fingerprint) == 2) {
@@ -207,9 +209,26 @@ void Pipeline::Append(Pipeline passes) {
   std::move(passes.steps_.begin(), passes.steps_.end(), std::back_inserter(steps_));
 }
 
-void Pipeline::AddFixedPoint(Pipeline passes) {
-  if (!passes.empty()) steps_.push_back({{}, std::move(passes.steps_)});
+void Pipeline::ForEachPass(absl::FunctionRef<void(Pass&)> change) {
+  std::vector<std::vector<Step>*> pending = {&steps_};
+  while (!pending.empty()) {
+    std::vector<Step>& steps = *pending.back();
+    pending.pop_back();
+    for (Step& step : steps) {
+      if (step.repeated.empty()) {
+        change(step.pass);
+      } else {
+        pending.push_back(&step.repeated);
+      }
+    }
+  }
 }
+
+void Pipeline::AddRounds(Pipeline passes, int most) {
+  if (!passes.empty()) steps_.push_back({{}, std::move(passes.steps_), most});
+}
+
+void Pipeline::AddFixedPoint(Pipeline passes) { AddRounds(std::move(passes), /*most=*/0); }
 
 PassResult Pipeline::Run(Module& module, const PipelineOptions& options) const {
   const InterningScope scope;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "passes/pass.h"
 #include "passes/pass_info.h"
 
@@ -59,6 +60,10 @@ class Pipeline {
 
   void Add(Pass pass);
   void Append(Pipeline passes);
+  // Lets `change` replace or wrap each pass.
+  void ForEachPass(absl::FunctionRef<void(Pass&)> change);
+  // As AddFixedPoint, but stops without complaint after `most` rounds.
+  void AddRounds(Pipeline passes, int most);
   // Repeats `passes` until none of them changes the module.
   void AddFixedPoint(Pipeline passes);
 
@@ -74,6 +79,7 @@ class Pipeline {
   struct Step {
     Pass pass;
     std::vector<Step> repeated;  // Not empty for `fix(...)`, which has no pass of its own.
+    int most_rounds = 0;         // Of those; 0 for a fixed point.
   };
 
   static bool Has(const std::vector<Step>& steps, std::string_view pass);

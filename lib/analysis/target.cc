@@ -63,6 +63,8 @@ bool OnlyHandsOn(Opcode opcode) {
     case Opcode::kCopyStart:
     case Opcode::kCustomCall:
     case Opcode::kDomain:
+    case Opcode::kDynamicSlice:  // These two are how a loop loads and stores.
+    case Opcode::kDynamicUpdateSlice:
     case Opcode::kFusion:
     case Opcode::kGetTupleElement:
     case Opcode::kInfeed:
@@ -70,7 +72,10 @@ bool OnlyHandsOn(Opcode opcode) {
     case Opcode::kOutfeed:
     case Opcode::kParameter:
     case Opcode::kRecv:
+    case Opcode::kRngBitGenerator:
+    case Opcode::kScan:
     case Opcode::kSend:
+    case Opcode::kStochasticConvert:
     case Opcode::kTuple:
     case Opcode::kWhile:
       return true;

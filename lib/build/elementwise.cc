@@ -106,6 +106,17 @@ Value Select(const Value& predicate, const Value& if_true, const Value& if_false
   return Elementwise(Opcode::kSelect, {predicate, if_true, if_false});
 }
 
+Value SelectEach(const Value& predicate, const Value& if_true, const Value& if_false) {
+  if (Value error = FirstError({if_true, if_false}); !error.is_null()) return error;
+  const Values chosen = Unpack(if_true);
+  Values arrays = Unpack(if_false);
+  if (chosen.size() != arrays.size()) return Invalid("select needs two tuples of one length");
+  for (size_t k = 0; k < arrays.size(); ++k) {
+    arrays[k] = Select(predicate, Convert(chosen[k], arrays[k].type()), arrays[k]);
+  }
+  return PackLike(if_false.shape(), std::move(arrays));
+}
+
 Value Real(const Value& x) { return IsComplex(x.type()) ? Apply(Opcode::kReal, {x}) : x; }
 Value Imag(const Value& x) {
   return IsComplex(x.type()) ? Apply(Opcode::kImag, {x}) : ZerosLike(x);

@@ -39,6 +39,8 @@ Value operator>(const Value& a, const Value& b);
 Value operator>=(const Value& a, const Value& b);
 Value IsNan(const Value& x);
 Value Select(const Value& predicate, const Value& if_true, const Value& if_false);
+// The same for two arrays, or for each array of two tuples. The types are those of `if_false`.
+Value SelectEach(const Value& predicate, const Value& if_true, const Value& if_false);
 
 Value Abs(const Value& x);
 Value Ceil(const Value& x);

@@ -6,6 +6,7 @@
 #include "lib/eval/custom_calls.h"
 #include "lib/eval/random_bits.h"
 #include "lib/ir/computation.h"
+#include "lib/types/integer_range.h"
 #include "lib/validate/stand_ins.h"
 #include "lib/validate/values.h"
 
@@ -43,6 +44,16 @@ bool IsTotalOrder(const Computation& comparator) {
         instruction->Get(attr::kComparisonType) == ComparisonType::kTotalOrder) {
       return true;
     }
+  }
+  return false;
+}
+
+bool HasSaturatedInteger(const Literal& array) {
+  const ElementType type = array.shape().element_type();
+  for (int64_t i = 0; IsInteger(type) && i < array.shape().element_count(); ++i) {
+    const int64_t x = array.GetInt(i);
+    const IntegerRange range(type);
+    if (static_cast<uint64_t>(x) == range.max() || (x < 0 && x == range.min())) return true;
   }
   return false;
 }
@@ -113,6 +124,8 @@ bool IsUnspecified(const Instruction& instruction, absl::Span<const Literal> ope
       return HasNan(operands.first(1));
     case Opcode::kSort:
       return !IsTotalOrder(*instruction.callee()) && HasNan(operands);
+    case Opcode::kConvolution:  // XLA's evaluator saturates integer sums, and its compiler wraps.
+      return HasSaturatedInteger(value);
     case Opcode::kRaggedDot:  // XLA multiplies the other groups by zeros.
       return HasNan(operands) || HasInfinity(operands) ||
              AreGroupsOutOfRange(instruction, operands[2]);

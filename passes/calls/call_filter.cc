@@ -41,9 +41,12 @@ bool CallFilter::Allows(const Instruction& instruction) const {
   if (caller.is_fused() && caller.module().config().is_scheduled) return false;
   if (options_->conservative && IsPinned(instruction)) return false;
   const bool is_shared = instruction.callee()->call_sites().size() > 1;
-  return InlineRequest(instruction).value_or(!(options_->single_call_site && is_shared)) &&
-         instruction.backend_config().empty() && !IsPreservedComposite(instruction) &&
-         AllowsCallee(*instruction.callee());
+  const bool asks_to_stay = InlineRequest(instruction) == false ||
+                            !instruction.backend_config().empty() ||
+                            IsManualBody(*instruction.callee());
+  if (asks_to_stay && !options_->force) return false;
+  return (InlineRequest(instruction) == true || !(options_->single_call_site && is_shared)) &&
+         !IsPreservedComposite(instruction) && AllowsCallee(*instruction.callee());
 }
 
 bool CallFilter::IsPreservedComposite(const Instruction& call) const {
@@ -54,7 +57,7 @@ bool CallFilter::IsPreservedComposite(const Instruction& call) const {
 }
 
 bool CallFilter::AllowsCallee(const Computation& callee) const {
-  return !IsManualBody(callee) && (only_ == nullptr || NameMatches(callee, *only_)) &&
+  return (only_ == nullptr || NameMatches(callee, *only_)) &&
          (except_ == nullptr || !NameMatches(callee, *except_));
 }
 

@@ -154,6 +154,8 @@ PassInfo DescribeCallInliner() {
             "[05]$"},
            {"conservative", &Options::conservative,
             "Keep calls that are pinned, left by a backend, or would repeat large data."},
+           {"force", &Options::force,
+            "Also inline calls that ask to be kept, and the bodies of shard_map."},
            {"max_instructions", &Options::max_instructions,
             "Refuse to create more instructions than this.", "100000"}},
           CheckInlinerOptions)

@@ -33,6 +33,9 @@ struct CallInlinerOptions {
   // Inline only to optimize: keep the calls that a backend has left, those that are pinned
   // (lib/analysis/conventions.h), and those whose copies would repeat large constants or configs.
   bool conservative = false;
+  // Also inline the calls that ask to be kept: by `inlineable`, by a backend config, or as the body
+  // of a `shard_map`. For a target without calls.
+  bool force = false;
 };
 
 // Whether `instruction` is a call that its attributes, its place and `options` allow to be inlined.

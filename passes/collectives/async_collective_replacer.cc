@@ -1,5 +1,6 @@
 // Makes the start and the done of each collective one operation.
 
+#include "lib/analysis/target.h"
 #include "lib/rewrite/editor.h"
 #include "passes/collectives/async_pairs.h"
 #include "passes/pass_info.h"
@@ -10,6 +11,7 @@ namespace {
 PassResult RunAsyncCollectiveReplacer(Module& module, const PassContext& context,
                                       const CollectiveKinds& kinds) {
   const auto is_chosen = [&](const Instruction& done) {
+    if (context.target != nullptr && context.target->HasOperation(done)) return false;
     return kinds.Has(CollectiveEndedBy(done).value_or(Opcode::kUnknown));
   };
   Editor editor(module, context);

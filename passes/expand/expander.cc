@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/analysis/run_time_sizes.h"
+#include "lib/analysis/target.h"
 
 namespace hlo {
 namespace {
@@ -98,16 +99,17 @@ PassResult Expander::Run(Module& module, const PassContext& context) const {
   const Walk walk = {opcodes, order, enter_fusions, /*async_wrappers=*/true};
   Editor editor(module, context);
   std::optional<RunTimeSizes> unmarked;
-  editor.ForEach(
-      walk,
-      [&](const Instruction& i) { return (!matches || matches(i)) && (!filter || filter(i)); },
-      [&](Instruction& match) {
-        if (reads_marks && HasUnmarkedOperand(match, unmarked, editor)) {
-          editor.Decline(match, "it may have a run-time size that its shapes do not show");
-        } else {
-          ExpandMatch(*this, match, editor);
-        }
-      });
+  const auto is_wanted = [&](const Instruction& i) {
+    if (context.target != nullptr && context.target->HasOperation(i)) return false;
+    return (!matches || matches(i)) && (!filter || filter(i));
+  };
+  editor.ForEach(walk, is_wanted, [&](Instruction& match) {
+    if (reads_marks && HasUnmarkedOperand(match, unmarked, editor)) {
+      editor.Decline(match, "it may have a run-time size that its shapes do not show");
+    } else {
+      ExpandMatch(*this, match, editor);
+    }
+  });
   return editor.Finish();
 }
 

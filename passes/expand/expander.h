@@ -18,7 +18,8 @@ namespace hlo {
 
 // Replaces each instruction with one of `opcodes` by the value that `lower` gives for it. A null
 // value leaves it in place. So does an Unsupported one, and the user is told why, as for an
-// operation that is not elementwise and has a run-time size.
+// operation that is not elementwise and has a run-time size. If the context has a target, what
+// that has is left too.
 //
 // `lower` changes nothing itself, and may be asked twice. What it adds is not visited.
 PassResult Lower(Module& module, const PassContext& context, std::vector<Opcode> opcodes,

@@ -1,6 +1,7 @@
 // Removes `opt-barrier`s, once the passes that they hold back have run.
 
 #include "lib/analysis/conventions.h"
+#include "lib/analysis/target.h"
 #include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
 
@@ -14,7 +15,9 @@ PassResult RunOptimizationBarrierExpander(Module& module, const PassContext& con
                      .async_wrappers = true};
   editor.ForEach(walk, [&editor](Instruction& barrier) {
     Rewriter& rewriter = editor.In(*barrier.parent());
-    if (IsPinned(barrier) || !rewriter.CanReplace(barrier, *barrier.operand(0))) return;
+    const Target* target = editor.context().target;
+    const bool stays = target != nullptr ? target->HasOperation(barrier) : IsPinned(barrier);
+    if (stays || !rewriter.CanReplace(barrier, *barrier.operand(0))) return;
     // Not Replace, which would hand the barrier's metadata and sharding to the value.
     rewriter.Substitute(&barrier, barrier.operand(0));
     editor.NoteChange();

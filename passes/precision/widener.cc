@@ -13,34 +13,6 @@
 namespace hlo {
 namespace {
 
-// Whether an instruction only holds or hands on its values, or would mean something else on others.
-bool KeepsItsTypes(const Instruction& instruction) {
-  switch (instruction.opcode()) {
-    case Opcode::kBitcast:
-    case Opcode::kBitcastConvert:
-    case Opcode::kCall:
-    case Opcode::kConditional:
-    case Opcode::kConstant:
-    case Opcode::kConvert:
-    case Opcode::kCustomCall:
-    case Opcode::kDomain:
-    case Opcode::kFusion:
-    case Opcode::kGetTupleElement:
-    case Opcode::kOptimizationBarrier:
-    case Opcode::kParameter:
-    case Opcode::kRngBitGenerator:
-    case Opcode::kStochasticConvert:
-    case Opcode::kTuple:
-    case Opcode::kWhile:
-      return true;
-    case Opcode::kScan:
-      return instruction.Get(attr::kIsAssociative);
-    default:
-      return instruction.HasOwnSideEffect() || OpensAsyncChain(instruction) ||
-             HasTrait(instruction.opcode(), kEndsChain) || instruction.shape().holds_buffer();
-  }
-}
-
 // `value` with each array converted to the type that `shape` has in its place.
 Value Converted(const Value& value, const Shape& shape) {
   if (Compatible(value.shape(), shape)) return value;
@@ -54,8 +26,8 @@ Value Converted(const Value& value, const Shape& shape) {
 
 class Widener {
  public:
-  Widener(Editor& editor, ElementType narrow, ElementType wide)
-      : editor_(editor), narrow_(narrow), wide_(wide) {}
+  Widener(Editor& editor, ElementType narrow, ElementType wide, bool (*stays)(const Instruction&))
+      : editor_(editor), narrow_(narrow), wide_(wide), stays_(stays) {}
 
   // Callers come first, so that a reducer that they all have given up is not worked on.
   void Run() {
@@ -101,7 +73,7 @@ class Widener {
     const auto is_narrow = [this](const Instruction* value) { return IsNarrow(value); };
     const auto calls_narrow = [this](const Computation* c) { return HasNarrowSignature(c); };
     for (Instruction* i : PostOrder(computation)) {
-      if (i->is_removed() || KeepsItsTypes(*i)) continue;
+      if (i->is_removed() || stays_(*i)) continue;
       if (IsNarrow(i) || std::ranges::any_of(i->operands(), is_narrow) ||
           std::ranges::any_of(i->callees(), calls_narrow)) {
         Widen(*i);
@@ -171,7 +143,7 @@ class Widener {
   }
 
   Value Unrounded(Instruction* value) const {
-    if (own_converts_.contains(value)) return value->operand(0);
+    if (IsFloat(narrow_) && own_converts_.contains(value)) return value->operand(0);
     if (!value->Is(Opcode::kTuple)) return Converted(value, Widened(value->shape()));
     Values elements;
     for (Instruction* element : value->operands()) elements.push_back(Unrounded(element));
@@ -192,6 +164,7 @@ class Widener {
   Editor& editor_;
   ElementType narrow_;
   ElementType wide_;
+  bool (*stays_)(const Instruction&);
   absl::flat_hash_map<const Computation*, Computation*> copies_;
   absl::flat_hash_set<const Computation*> is_copy_;
   absl::flat_hash_set<const Computation*> given_up_;
@@ -201,8 +174,36 @@ class Widener {
 
 }  // namespace
 
-void WidenType(Editor& editor, ElementType narrow, ElementType wide) {
-  Widener(editor, narrow, wide).Run();
+bool KeepsItsTypes(const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Opcode::kBitcast:
+    case Opcode::kBitcastConvert:
+    case Opcode::kCall:
+    case Opcode::kConditional:
+    case Opcode::kConstant:
+    case Opcode::kConvert:
+    case Opcode::kCustomCall:
+    case Opcode::kDomain:
+    case Opcode::kFusion:
+    case Opcode::kGetTupleElement:
+    case Opcode::kOptimizationBarrier:
+    case Opcode::kParameter:
+    case Opcode::kRngBitGenerator:
+    case Opcode::kStochasticConvert:
+    case Opcode::kTuple:
+    case Opcode::kWhile:
+      return true;
+    case Opcode::kScan:
+      return instruction.Get(attr::kIsAssociative);
+    default:
+      return instruction.HasOwnSideEffect() || OpensAsyncChain(instruction) ||
+             HasTrait(instruction.opcode(), kEndsChain) || instruction.shape().holds_buffer();
+  }
+}
+
+void WidenType(Editor& editor, ElementType narrow, ElementType wide,
+               bool (*stays)(const Instruction&)) {
+  Widener(editor, narrow, wide, stays).Run();
 }
 
 }  // namespace hlo

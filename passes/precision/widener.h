@@ -6,9 +6,13 @@
 
 namespace hlo {
 
-// Afterwards `narrow` is only stored, passed and converted, except by what has a side effect or is
-// asynchronous. Each result is converted back at once, but a reducer accumulates in `wide`. `wide`
-// must hold every value of `narrow`.
-void WidenType(Editor& editor, ElementType narrow, ElementType wide);
+// Whether an instruction only stores, passes or converts its values, has a side effect, is
+// asynchronous, or would mean something else on other types.
+bool KeepsItsTypes(const Instruction& instruction);
+
+// Widens all that `stays` does not spare. Each result is converted back at once, but a reducer of
+// floats accumulates in `wide`. `wide` must hold every value of `narrow`.
+void WidenType(Editor& editor, ElementType narrow, ElementType wide,
+               bool (*stays)(const Instruction&) = KeepsItsTypes);
 
 }  // namespace hlo
