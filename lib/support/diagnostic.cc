@@ -79,6 +79,9 @@ absl::Status Rendered(absl::StatusCode code, const std::string& text) {
 
 std::string RenderMessage(const Source* source, Location location, std::string_view severity,
                           std::string_view message) {
+  if (source != nullptr && source->original() != nullptr && location.known()) {
+    return RenderMessage(source->original(), source->Origin(location), severity, message);
+  }
   if (source != nullptr && source->is_binary()) {
     return RenderForBinary(*source, location, severity, message);
   }

@@ -235,14 +235,12 @@ Location Source::Origin(Location location) const {
 }
 
 LineAndColumn Source::Resolve(Location location) const {
-  if (original_ != nullptr) return original_->Resolve(Origin(location));
   const size_t line = LineIndex(location);
   const int64_t prefix = line < prefix_widths_.size() ? prefix_widths_[line] : 0;
   return {static_cast<int64_t>(line) + 1, location.offset - line_starts_[line] + prefix + 1};
 }
 
 std::string_view Source::LineAt(Location location) const {
-  if (original_ != nullptr) return original_->LineAt(Origin(location));
   const size_t line = LineIndex(location);
   const size_t end = line + 1 < line_starts_.size() ? line_starts_[line + 1] - 1 : text_.size();
   return text_.substr(line_starts_[line], end - line_starts_[line]);

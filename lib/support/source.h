@@ -85,7 +85,8 @@ class Source {
   // For text. The first call of either indexes the lines; later ones are logarithmic.
   LineAndColumn Resolve(Location location) const;
   std::string_view LineAt(Location location) const;
-  // For one that is made of pieces: the place in the original.
+  // For one that is made of pieces; for any other, the first is null.
+  const Source* original() const { return original_.get(); }
   Location Origin(Location location) const;
 
  private:
