@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/target.h"
 #include "lib/ir/walk.h"
@@ -84,16 +85,29 @@ class PatternApplier {
     return "its replacement would leave the target, or break a sharding or an ordering";
   }
 
-  static bool KeepsBuffers(const Match::Step& step, const Computation& replacement) {
+  // An input is read later than it was. It is judged once, by the users that the backend gave it.
+  bool KeepsBuffers(const Match::Step& step, const Computation& replacement) {
     if (step.found->shape() != step.written->shape() || step.found->Is(Opcode::kCopy)) return false;
-    if (step.written->is_root()) return !replacement.root()->Is(Opcode::kParameter);
-    return !step.written->Is(Opcode::kParameter) || !MayBeOverwritten(*step.found);
+    if (!step.written->Is(Opcode::kParameter)) return true;
+    const auto [is_at_risk, is_new] = may_be_overwritten_.try_emplace(step.found);
+    if (is_new) is_at_risk->second = MayBeOverwritten(*step.found);
+    return !is_at_risk->second &&
+           IsLeftIntact(*replacement.parameter(step.written->parameter_number()));
+  }
+
+  static bool IsLeftIntact(const Instruction& input) {
+    const auto is_plain_call = [](const Instruction* user) {
+      return user->Is(Opcode::kCustomCall) && !user->Has(attr::kOutputToOperandAliasing);
+    };
+    return IsOnlyRead(input) ||
+           (!input.is_root() && std::ranges::all_of(input.users(), is_plain_call));
   }
 
   absl::Span<const std::shared_ptr<const Pattern>> patterns_;
   Editor editor_;
   RuleLog* rules_;
   Matcher matcher_;
+  absl::flat_hash_map<const Instruction*, bool> may_be_overwritten_;
   const Instruction* watched_;
   std::vector<std::string> notes_;
 };
