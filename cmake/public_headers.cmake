@@ -5,16 +5,33 @@ cmake_policy(VERSION 3.22)
 
 set(pending
     lib/analysis/conventions.h
+    lib/analysis/source_map.h
     lib/build/indexing.h
+    lib/diff/module_diff.h
+    lib/diff/summary.h
+    lib/diff/values.h
     lib/driver/change_printer.h
+    lib/driver/dump_folder.h
     lib/driver/dumper.h
     lib/driver/pass_timer.h
     lib/driver/patterns.h
     lib/driver/replay.h
     lib/driver/run.h
+    lib/driver/timeline.h
     lib/eval/evaluator.h
+    lib/inspect/breakdown.h
+    lib/inspect/dot.h
+    lib/inspect/extract.h
+    lib/inspect/gates.h
+    lib/inspect/instruction_rows.h
+    lib/inspect/memory.h
+    lib/inspect/memory_curve.h
+    lib/inspect/outline.h
+    lib/inspect/stats.h
     lib/ir/proto_remains.h
     lib/ir/walk.h
+    lib/memory/liveness.h
+    lib/memory/scheduler.h
     lib/print/printer.h
     lib/rewrite/inline.h
     lib/rewrite/rewriter.h
