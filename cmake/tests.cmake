@@ -43,7 +43,7 @@ add_test(NAME layering COMMAND ${HLO_PYTHON} ${checks}/layering.py)
 add_test(NAME pass_tables COMMAND ${HLO_PYTHON} ${checks}/pass_tables.py $<TARGET_FILE:hlo-opt>)
 add_test(NAME doc_commands
          COMMAND ${HLO_PYTHON} ${checks}/doc_commands.py ${PROJECT_BINARY_DIR} README.md
-                 docs/command-line.md docs/questions.md docs/validation.md
+                 docs/command-line.md docs/questions.md docs/targets.md docs/validation.md
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # Debian keeps lit and FileCheck out of PATH.

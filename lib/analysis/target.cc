@@ -73,6 +73,7 @@ bool OnlyHandsOn(Opcode opcode) {
     case Opcode::kParameter:
     case Opcode::kRecv:
     case Opcode::kRngBitGenerator:
+    case Opcode::kScaledDot:  // It is there to read narrow types.
     case Opcode::kScan:
     case Opcode::kSend:
     case Opcode::kStochasticConvert:

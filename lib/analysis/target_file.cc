@@ -23,6 +23,10 @@ class TargetReader {
     for (const auto& [word, narrow] : narrowed_to_) {
       if (!target_.ComputesIn(narrow)) return Fail(word, "the target does not compute in ", narrow);
     }
+    const auto f64 = target_.narrow.find(ElementType::kF64);
+    if (f64 != target_.narrow.end() && f64->second == ElementType::kF32) {
+      target_.narrow.emplace(ElementType::kC128, ElementType::kC64);
+    }
     return std::move(target_);
   }
 

@@ -32,10 +32,12 @@ class Explainer {
   }
 
   std::string OfOperation(const Instruction& instruction) const {
+    const bool stays = left_.contains(KeyOf(instruction));
     const auto lowering = std::ranges::find_if(lowerings_, [&](const Lowering& candidate) {
-      return candidate.takes && candidate.name != kWideningPass && candidate.takes(instruction);
+      if (candidate.name == kWideningPass || (stays && candidate.name == "dce")) return false;
+      return candidate.takes && candidate.takes(instruction);
     });
-    if (lowering != lowerings_.end() && !left_.contains(KeyOf(instruction))) {
+    if (lowering != lowerings_.end() && !stays) {
       return StrCat("the pass ", lowering->name, " lowers it");
     }
     if (const auto found = declined_.find(KeyOf(instruction)); found != declined_.end()) {
@@ -57,7 +59,7 @@ class Explainer {
     if (narrow != target_.narrow.end()) return StrCat("the target narrows it to ", narrow->second);
     if (IsComplex(type)) return OfOperation(instruction);
     if (const std::optional<ElementType> wide = target_.Widened(type)) {
-      return left_.contains(KeyOf(instruction)) && target_.HasOperation(instruction)
+      return left_.contains(KeyOf(instruction))
                  ? StrCat("it stays, because this ", instruction.opcode(), " cannot be widened")
                  : StrCat("it can be widened to ", *wide);
     }

@@ -6,6 +6,7 @@
 #include "lib/types/float_format.h"
 #include "lib/types/integer_range.h"
 #include "passes/cleanup/dce.h"
+#include "passes/precision/complex_expander.h"
 #include "passes/precision/recoder.h"
 #include "passes/target/types.h"
 
@@ -34,7 +35,7 @@ Literal NarrowedLiteral(const Literal& wide, const Shape& shape) {
 }
 
 // Whether something outside the module knows the types of `instruction`, or its data has them.
-bool HasFixedTypes(const Instruction& instruction) {
+bool HasFixedTypes(const Instruction& instruction, bool parts_follow) {
   switch (instruction.opcode()) {
     case Opcode::kConstant:
     case Opcode::kCustomCall:
@@ -46,6 +47,12 @@ bool HasFixedTypes(const Instruction& instruction) {
     case Opcode::kSend:
     case Opcode::kSendDone:
       return true;
+    case Opcode::kAbs:
+    case Opcode::kComplex:
+    case Opcode::kFft:
+    case Opcode::kImag:
+    case Opcode::kReal:  // A complex type and that of its parts can only change together.
+      return !parts_follow && HandlesComplexNumbers(instruction);
     case Opcode::kTuple:
       return instruction.is_root() && instruction.parent()->is_entry();
     default:
@@ -72,10 +79,19 @@ absl::Status CheckNoBitsAreRead(const Instruction& instruction, const Target& ta
 }  // namespace
 
 PassResult NarrowTypes(Module& module, const PassContext& context, const Target& target) {
-  const auto narrowed = [&](const Shape& array) {
-    const auto found = target.narrow.find(array.element_type());
-    return found != target.narrow.end() ? Retyped(array, found->second) : array;
+  const auto narrowed_type = [&](ElementType type) {
+    const auto found = target.narrow.find(type);
+    return found != target.narrow.end() ? found->second : type;
   };
+  const auto narrowed = [&](const Shape& array) {
+    const ElementType type = narrowed_type(array.element_type());
+    return type != array.element_type() ? Retyped(array, type) : array;
+  };
+  const auto follows = [&](ElementType complex) {
+    return ComponentType(narrowed_type(complex)) == narrowed_type(ComponentType(complex));
+  };
+  const bool parts_follow = follows(ElementType::kC64) && follows(ElementType::kC128);
+  const auto carries = [&](const Instruction& i) { return !HasFixedTypes(i, parts_follow); };
   const auto encode = [&](const Value& x) {
     const Instruction* made = x.instruction();
     if (made != nullptr && made->Is(Opcode::kConstant) && made->literal().is_known()) {
@@ -91,7 +107,7 @@ PassResult NarrowTypes(Module& module, const PassContext& context, const Target&
   editor.ForEach(
       Walk::Everywhere({Opcode::kBitcast, Opcode::kBitcastConvert, Opcode::kRngBitGenerator}),
       [&](Instruction& i) { editor.Check(CheckNoBitsAreRead(i, target)); });
-  Recode(editor, {narrowed, encode, decode, std::not_fn(HasFixedTypes)});
+  Recode(editor, {narrowed, encode, decode, carries});
   if (!editor.changed()) return editor.Finish();
   editor.ReplaceEach({.opcodes = {Opcode::kConvert}}, [](Instruction& convert) {
     const bool is_idle = convert.shape() == convert.operand(0)->shape() && !convert.is_annotated();
