@@ -57,7 +57,7 @@ class Unroller {
   void Open(Run& run) {
     for (const BufferPlan::Visit& visit : run.frame.plan->visits) {
       const int64_t size = std::ssize(visit.plan->sequence) + std::ssize(visit.plan->buffers);
-      const bool is_in_loop = run.is_in_loop || !visit.state.empty();
+      const bool is_in_loop = run.is_in_loop || visit.is_loop_body;
       budget_ -= size;
       run.callees.push_back(
           budget_ < 0 ? nullptr

@@ -79,14 +79,17 @@ class MakerSearch {
 
 PlanFrame PlanFrame::Enter(const BufferPlan::Visit& visit, SourceMap& sources) const {
   PlanFrame inner = {visit.plan, sources.Enter(*plan->sequence[visit.time], context),
-                     Capped(shards * visit.shards)};
-  for (const int32_t id : visit.state) inner.state_kinds.push_back(KindOf(plan->buffers[id]));
+                     Capped(shards * visit.shards), visit.is_loop_body};
+  for (const int32_t id : visit.state) {
+    inner.state_kinds.push_back(id != Buffer::kNone ? KindOf(plan->buffers[id])
+                                                    : BufferKind::kTemporary);
+  }
   return inner;
 }
 
 Provenance PlanFrame::ProvenanceOf(const Buffer& buffer, SourceMap& sources) const {
   const Instruction& source = *buffer.source;
-  const bool is_state = source.Is(Opcode::kParameter) && !state_kinds.empty();
+  const bool is_state = source.Is(Opcode::kParameter) && is_loop_body;
   std::optional<Provenance> maker;
   if (is_state || source.Is(Opcode::kWhile) || source.Is(Opcode::kCall) ||
       source.Is(Opcode::kFusion) || source.Is(Opcode::kDynamicUpdateSlice)) {

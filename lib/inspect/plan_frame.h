@@ -16,7 +16,7 @@ struct PlanFrame {
   double BytesOf(const Buffer& buffer) const { return Capped(shards * buffer.counted_bytes()); }
 
   BufferKind KindOf(const Buffer& buffer) const {
-    const bool is_state = buffer.home != Buffer::kNone && !state_kinds.empty();
+    const bool is_state = buffer.home != Buffer::kNone && buffer.home < std::ssize(state_kinds);
     return is_state ? state_kinds[buffer.home] : buffer.kind;
   }
 
@@ -26,7 +26,8 @@ struct PlanFrame {
   const BufferPlan* plan;
   SourceMap::Context context = {};
   double shards = 1;
-  std::vector<BufferKind> state_kinds = {};  // In the body of a loop: by leaf.
+  bool is_loop_body = false;
+  std::vector<BufferKind> state_kinds = {};  // Of the visit's `state`.
 };
 
 }  // namespace hlo

@@ -95,6 +95,7 @@ std::vector<InPlaceUpdate> InPlaceUpdates(const Instruction& instruction) {
                        {},
                        instruction.Is(Opcode::kAllReduceStart) ? nullptr : &instruction});
   }
+  if (instruction.Is(Opcode::kRaggedAllToAll)) updates.push_back({{}, /*operand=*/1});
   if (instruction.Is(Opcode::kFusion)) {
     const Instruction& root = *instruction.callee()->root();
     if (!root.Is(Opcode::kTuple)) AddFusedUpdate(root, {}, updates);
@@ -112,6 +113,10 @@ std::vector<InPlaceUpdate> InPlaceUpdates(const Instruction& instruction) {
 
 absl::InlinedVector<int64_t, 2> ReusableOperands(const Instruction& instruction) {
   absl::InlinedVector<int64_t, 2> operands;
+  if (instruction.Is(Opcode::kSort)) {
+    for (int64_t i = 0; i < instruction.operand_count(); ++i) operands.push_back(i);
+    return operands;
+  }
   const bool is_loop_fusion =
       instruction.Is(Opcode::kFusion) && instruction.Get(attr::kFusionKind) == FusionKind::kLoop;
   if (!is_loop_fusion && (!IsElementwise(instruction.opcode()) || instruction.Is(Opcode::kCopy))) {

@@ -24,13 +24,14 @@ struct InPlaceUpdate {
   ShapeIndex output_index;
   int64_t operand = 0;
   ShapeIndex operand_index = {};
-  // The dynamic-update-slice or scatter, which may be inside a fusion. Null for a declared alias.
+  // The dynamic-update-slice or scatter, which may be inside a fusion. Null for any other alias.
   const Instruction* update = nullptr;
 };
 
 std::vector<InPlaceUpdate> InPlaceUpdates(const Instruction& instruction);
 
-// The operands whose memory the result can reuse, as each element is read before it is written.
+// The operands whose memory the result can reuse, as each element is read before it is written. Of
+// a tuple, member i reuses operand i.
 absl::InlinedVector<int64_t, 2> ReusableOperands(const Instruction& instruction);
 
 }  // namespace hlo

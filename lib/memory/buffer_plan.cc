@@ -45,6 +45,7 @@ class Planner {
     is_inherited_.resize(plan_.buffers.size());
     has_inherited_.resize(plan_.buffers.size());
     for (const Wish& wish : wishes_) Grant(wish);
+    if (options_.role == PlanRole::kCallee) OwnWhatIsHandedOver();
     for (const int32_t id : plan_.results) buffer(id).is_result = true;
     for (Buffer& each : plan_.buffers) each.last = std::min(each.last, end_);
     FindPeak();
@@ -57,9 +58,10 @@ class Planner {
 
   // Why a buffer would take over another.
   enum class Claim : uint8_t {
-    kUpdate,  // It has to, so it may overwrite what the caller has lent.
-    kReuse,   // It can.
-    kSlot,    // It ends up there: as a loop's state, or as an aliased output.
+    kUpdate,    // It has to, so it may overwrite what the caller has lent.
+    kHandOver,  // Likewise, but a callee counts it, so it is never borrowed itself.
+    kReuse,     // It can.
+    kSlot,      // It ends up there: as a loop's state, or as an aliased output.
   };
   struct Wish {
     int32_t heir;
@@ -137,7 +139,8 @@ class Planner {
               Claim::kUpdate);
     }
     for (const int64_t i : ReusableOperands(instruction)) {
-      AddWish(value, ValueOf(instruction.operand(i)), Claim::kReuse);
+      AddWish(instruction.shape().is_tuple() ? forest_.At(value, {i}) : value,
+              ValueOf(instruction.operand(i)), Claim::kReuse);
     }
     return value;
   }
@@ -148,6 +151,7 @@ class Planner {
 
   Value DefineLoop(const Instruction& loop) {
     BufferPlan::Visit body = VisitOf(loop, 0);
+    body.is_loop_body = true;
     const Value value = Build(loop.shape(), [&](Shape shape) {
       const Value initial = forest_.At(ValueOf(loop.operand(0)), index_);
       const Buffer& parameter = body.plan->buffers[body.state.size()];
@@ -155,7 +159,7 @@ class Planner {
       body.state.push_back(forest_.BufferOf(leaf));
       if (leaf == initial) return leaf;
       plan_.buffers.back().is_held_by_callee = true;
-      AddWish(leaf, initial, Claim::kReuse);
+      AddWish(leaf, initial, Claim::kHandOver);
       return leaf;
     });
     plan_.visits.push_back(std::move(body));
@@ -170,6 +174,7 @@ class Planner {
     for (size_t slot = 0; slot < call.callees().size(); ++slot) {
       plan_.visits.push_back(VisitOf(call, slot));
     }
+    const bool has_one_callee = call.callees().size() == 1;
     size_t leaf_number = 0;
     absl::flat_hash_map<int32_t, Value> returned;  // By the buffer of a sole callee.
     return Build(call.shape(), [&](Shape shape) {
@@ -181,8 +186,10 @@ class Planner {
         const BufferPlan& callee = *plan_.visits[first_visit + slot].plan;
         id = callee.results[leaf_number];
         const Buffer& result = callee.buffers[id];
-        const Value own =
-            result.home != kNone ? ArgumentOf(call, slot, callee.buffers[result.home]) : kNone;
+        // An argument that one branch would take over, another may only borrow.
+        const bool has_home =
+            result.home != kNone && (has_one_callee || result.kind == BufferKind::kBorrowed);
+        const Value own = has_home ? ArgumentOf(call, slot, callee.buffers[result.home]) : kNone;
         is_always_unchanged &= id == result.home && (slot == 0 || own == argument);
         is_always_new &= result.kind == BufferKind::kTemporary;
         if (own != kNone) argument = own;
@@ -192,8 +199,14 @@ class Planner {
       if (const auto earlier = returned.find(id); earlier != returned.end()) return earlier->second;
       const Value leaf = NewLeaf(call, shape);
       plan_.buffers.back().is_held_by_callee = is_always_new;
-      AddWish(leaf, argument, Claim::kUpdate);
-      if (call.callees().size() == 1) returned[id] = leaf;
+      AddWish(leaf, argument, is_always_new ? Claim::kHandOver : Claim::kUpdate);
+      if (has_one_callee) returned[id] = leaf;
+      if (is_always_new && argument != kNone) {
+        BufferPlan::Visit& visit = plan_.visits[first_visit];
+        const int32_t home = visit.plan->buffers[id].home;
+        if (std::ssize(visit.state) <= home) visit.state.resize(home + 1, kNone);
+        visit.state[home] = forest_.BufferOf(leaf);
+      }
       return leaf;
     });
   }
@@ -241,8 +254,10 @@ class Planner {
   void Grant(const Wish& wish) {
     Buffer& heir = buffer(wish.heir);
     Buffer& old = buffer(wish.old);
-    const bool is_writable = old.kind == BufferKind::kBorrowed ? wish.claim == Claim::kUpdate
-                                                               : old.kind != BufferKind::kConstant;
+    const bool is_lent = old.kind == BufferKind::kBorrowed;
+    const bool is_writable = is_lent
+                                 ? wish.claim == Claim::kUpdate || wish.claim == Claim::kHandOver
+                                 : old.kind != BufferKind::kConstant;
     if (!is_writable || old.last > heir.first || is_inherited_[wish.old] ||
         wish.heir < parameter_buffers_ || heir.kind == BufferKind::kConstant) {
       return;
@@ -253,8 +268,21 @@ class Planner {
       return;
     }
     has_inherited_[wish.heir] = is_inherited_[wish.old] = true;
-    heir.kind = old.kind;
+    if (!is_lent || wish.claim != Claim::kHandOver) heir.kind = old.kind;
     heir.home = old.home;
+  }
+
+  // The caller stops counting an argument that it hands over, so the callee counts it throughout.
+  void OwnWhatIsHandedOver() {
+    std::vector<bool> is_owned(parameter_buffers_);
+    for (const int32_t id : plan_.results) {
+      const Buffer& result = buffer(id);
+      if (result.home != kNone && result.kind == BufferKind::kTemporary)
+        is_owned[result.home] = true;
+    }
+    for (Buffer& each : plan_.buffers) {
+      if (each.home != kNone && is_owned[each.home]) each.kind = BufferKind::kTemporary;
+    }
   }
 
   void FindPeak() {

@@ -18,7 +18,7 @@ namespace hlo {
 enum class PlanRole : uint8_t {
   kEntry,     // They live throughout, unless they are donated.
   kLoopBody,  // It owns those that it changes, and borrows the others.
-  kCallee,    // It borrows them.
+  kCallee,    // It borrows them, except for those that a loop changes into a result.
 };
 
 enum class BufferKind : uint8_t { kArgument, kConstant, kTemporary, kBorrowed };
@@ -51,9 +51,11 @@ struct BufferPlan {
   struct Visit {
     int32_t time = 0;
     const BufferPlan* plan = nullptr;
-    double shards = 1;                // See DeviceView.
-    bool holds_results = true;        // False for a loop's condition.
-    std::vector<int32_t> state = {};  // For a loop's body: the loop's buffer for each leaf.
+    double shards = 1;          // See DeviceView.
+    bool holds_results = true;  // False for a loop's condition.
+    bool is_loop_body = false;
+    // By leaf of the callee's parameters: the caller's buffer that it turns into, or kNone.
+    std::vector<int32_t> state = {};
   };
 
   std::vector<Instruction*> sequence;
