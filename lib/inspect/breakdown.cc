@@ -138,6 +138,10 @@ void PrintBreakdownText(const Breakdown& breakdown, Output& out) {
   for (const Breakdown::Row& row : breakdown.rows) add(row);
   add(breakdown.total);
   out << table;
+  if ((by_line || breakdown.by == GroupBy::kScope) && breakdown.rows.size() == 1 &&
+      breakdown.rows[0].place.file.empty() && breakdown.rows[0].place.scope.empty()) {
+    out << '\n' << kHowToKeepLines << ".\n";
+  }
   PrintCounts("Not counted", "instructions", breakdown.uncounted, out);
 }
 

@@ -46,6 +46,7 @@ class ConditionParser {
         .explain = [used = used_](const Facts& facts) { return Explain(used, facts); },
         .reads_site = uses([](const ConditionField* field) { return field->needs_site; }),
         .reads_peak = uses([](const ConditionField* field) { return field->name == "peak_bytes"; }),
+        .reads_metadata = uses([](const ConditionField* field) { return field->needs_metadata; }),
         .names_a_kind = term.names_a_kind};
   }
 

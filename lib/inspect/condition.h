@@ -27,6 +27,7 @@ struct Condition {
   std::function<std::string(const Facts&)> explain;
   bool reads_site = false;  // Otherwise it is about the module.
   bool reads_peak = false;
+  bool reads_metadata = false;
   // It holds only for instructions of a kind that it names, with `==` or `~`.
   bool names_a_kind = false;
 };

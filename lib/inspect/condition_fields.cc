@@ -42,6 +42,15 @@ Texts TargetTexts(const Site& site) {
   return OneText(site.instruction.Get(attr::kCustomCallTarget));
 }
 
+// These two also match as the text of a module spells them.
+
+Texts ShapeTexts(const Site& site) {
+  const Shape shape = site.instruction.shape();
+  return {shape.ToStringWithoutLayout(), ToString(shape)};
+}
+
+Texts NameTexts(std::string_view name) { return {std::string(name), StrCat('%', name)}; }
+
 // The path, and the file's name alone.
 Texts FileTexts(const Site& site) {
   const std::string_view path = site.provenance.source.file;
@@ -78,19 +87,22 @@ constexpr ConditionField kConditionFields[] = {
     {"elements",         true,  [](const Facts& f) { return ElementsOf(FirstArray(ResultOf(f))); }},
     {"rank",             true,  [](const Facts& f) -> double { return FirstArray(ResultOf(f)).rank(); }},
     {"runs",             true,  [](const Facts& f) { return f.site->weight.runs; }},
-    {"line",             true,  [](const Facts& f) -> double { return f.site->provenance.source.line; }},
+    {.name = "line",         .number = [](const Facts& f) -> double { return f.site->provenance.source.line; },
+                             .needs_metadata = true},
     {.name = "opcode",       .texts = OpcodeTexts,      .choices = OpcodeChoices},
     {.name = "type",         .texts = TypeTexts,        .choices = TypeChoices},
     {.name = "operand_type", .texts = OperandTypeTexts, .choices = TypeChoices},
     {.name = "target",       .texts = TargetTexts},
-    {.name = "file",         .texts = FileTexts},
-    {.name = "shape",        .texts = [](const Site& s) { return OneText(s.instruction.shape().ToStringWithoutLayout()); }},
-    {.name = "name",         .texts = [](const Site& s) { return OneText(s.instruction.name()); }},
-    {.name = "computation",  .texts = [](const Site& s) { return OneText(s.instruction.parent()->name()); }},
-    {.name = "op_name",      .texts = [](const Site& s) { return OneText(s.instruction.op_name()); }},
-    {.name = "scope",        .texts = [](const Site& s) { return OneText(s.provenance.scope); }},
+    {.name = "file",         .texts = FileTexts,        .needs_metadata = true},
+    {.name = "shape",        .texts = ShapeTexts},
+    {.name = "name",         .texts = [](const Site& s) { return NameTexts(s.instruction.name()); }},
+    {.name = "computation",  .texts = [](const Site& s) { return NameTexts(s.instruction.parent()->name()); }},
+    {.name = "op_name",      .texts = [](const Site& s) { return OneText(s.instruction.op_name()); },
+                             .needs_metadata = true},
+    {.name = "scope",        .texts = [](const Site& s) { return OneText(s.provenance.scope); },
+                             .needs_metadata = true},
     {.name = "phase",        .texts = [](const Site& s) { return OneText(NameOf(s.provenance.phase)); },
-                             .choices = PhaseChoices},
+                             .choices = PhaseChoices,   .needs_metadata = true},
 };
 // clang-format on
 

@@ -23,6 +23,7 @@ struct ConditionField {
   Texts (*texts)(const Site&) = nullptr;
   // All that it can be, if that is known. A misspelt value would make a gate that never closes.
   std::vector<std::string_view> (*choices)() = nullptr;
+  bool needs_metadata = false;
 };
 
 absl::Span<const ConditionField> ConditionFields();

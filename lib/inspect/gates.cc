@@ -16,8 +16,8 @@ namespace {
 
 class GateKeeper {
  public:
-  GateKeeper(const Module& module, bool needs_peak)
-      : module_(module), costs_(module), sources_(module) {
+  GateKeeper(const Module& module, bool needs_peak, const CallFlops& call_flops)
+      : module_(module), costs_(module, call_flops), sources_(module) {
     facts_.cost = costs_.total();
     facts_.instructions = static_cast<double>(module.instruction_count());
     if (needs_peak) facts_.peak_bytes = Liveness(module, costs_.devices()).peak_bytes();
@@ -39,6 +39,7 @@ class GateKeeper {
     }
     const bool needs_one = !forbids && condition.names_a_kind;
     bool has_one = false;
+    bool has_metadata = false;
     std::vector<Finding> findings;
     absl::flat_hash_set<const Instruction*> found;
     ForEachSite(module_, costs_, sources_, SiteFilter::kAll, [&](const Site& site) {
@@ -46,12 +47,18 @@ class GateKeeper {
       const Facts facts = {&site, site.cost, facts_.instructions, facts_.peak_bytes};
       const bool holds = condition.holds(facts);
       has_one |= holds;
+      has_metadata |= instruction.metadata() != nullptr;
       if (needs_one || holds != forbids || !found.insert(&instruction).second) return;
       findings.push_back(
           {index, &instruction,
            StrCat(OpcodeNameOf(instruction), " '", instruction.name(), "'", verdict(facts)),
            Place(site.provenance)});
     });
+    if (condition.reads_metadata && !has_metadata) {
+      return {{index, nullptr,
+               StrCat(rule, " cannot be checked, as module ", module_.name(), " has no metadata; ",
+                      kHowToKeepLines)}};
+    }
     if (needs_one && !has_one)
       return {{index, nullptr, "no instruction meets the requirement " + rule}};
     const std::vector<std::vector<int64_t>> positions = RunPositions(module_);
@@ -99,10 +106,11 @@ void AddFindingsOfGate(const Module& module, absl::Span<const Finding> findings,
 
 }  // namespace
 
-std::vector<Finding> CheckGates(const Module& module, const std::vector<Gate>& gates) {
-  GateKeeper keeper(module, std::any_of(gates.begin(), gates.end(), [](const Gate& gate) {
-                      return gate.condition.reads_peak;
-                    }));
+std::vector<Finding> CheckGates(const Module& module, const std::vector<Gate>& gates,
+                                const CallFlops& call_flops) {
+  const bool needs_peak =
+      std::ranges::any_of(gates, [](const Gate& gate) { return gate.condition.reads_peak; });
+  GateKeeper keeper(module, needs_peak, call_flops);
   std::vector<Finding> findings;
   for (size_t i = 0; i < gates.size(); ++i) {
     for (Finding& finding : keeper.Check(gates[i], i)) findings.push_back(std::move(finding));

@@ -29,8 +29,9 @@ struct Finding {
 
 // Gate by gate, and each instruction once for a gate. It looks at all that the entry reaches,
 // fusions and reducers included. Instructions that compute come first, in the order of the run.
-// The module must be valid.
-std::vector<Finding> CheckGates(const Module& module, const std::vector<Gate>& gates);
+// A gate on lines or scopes fails if there is no metadata at all. The module must be valid.
+std::vector<Finding> CheckGates(const Module& module, const std::vector<Gate>& gates,
+                                const CallFlops& call_flops = nullptr);
 
 // An error with the line of the HLO and of the user's program, for the first few lines of each
 // gate. OK if there are no findings.

@@ -8,8 +8,9 @@
 
 namespace hlo {
 
-void ForEachInstructionRow(const Module& module, absl::FunctionRef<void(InstructionRow)> visit) {
-  const CostModel costs(module);
+void ForEachInstructionRow(const Module& module, absl::FunctionRef<void(InstructionRow)> visit,
+                           const CallFlops& call_flops) {
+  const CostModel costs(module, call_flops);
   SourceMap sources(module);
   for (const Computation* computation : PrintOrder(module)) {
     const Weight& weight = costs.WeightOf(*computation);
@@ -37,26 +38,29 @@ void ForEachInstructionRow(const Module& module, absl::FunctionRef<void(Instruct
   }
 }
 
-void PrintJsonLines(const Module& module, Output& out) {
-  ForEachInstructionRow(module, [&](InstructionRow row) {
-    Json object;
-    object["name"] = std::move(row.name);
-    object["computation"] = std::move(row.computation);
-    object["opcode"] = std::move(row.opcode);
-    object["shape"] = std::move(row.shape);
-    object["operands"] = std::move(row.operands);
-    object["op_name"] = std::move(row.op_name);
-    object["result_bytes"] = AmountJson(row.result_bytes);
-    object["flops"] = AmountJson(row.own.flops);
-    object["bytes"] = AmountJson(row.own.bytes);
-    object["collective_bytes"] = AmountJson(row.own.collective_bytes);
-    object["total_flops"] = AmountJson(row.total.flops);
-    object["total_bytes"] = AmountJson(row.total.bytes);
-    object["runs"] = AmountJson(row.runs);
-    object["view"] = NameOf(row.view);
-    AddPlaceJson(row.place, object);
-    out << JsonText(object) << '\n';
-  });
+void PrintJsonLines(const Module& module, Output& out, const CallFlops& call_flops) {
+  ForEachInstructionRow(
+      module,
+      [&](InstructionRow row) {
+        Json object;
+        object["name"] = std::move(row.name);
+        object["computation"] = std::move(row.computation);
+        object["opcode"] = std::move(row.opcode);
+        object["shape"] = std::move(row.shape);
+        object["operands"] = std::move(row.operands);
+        object["op_name"] = std::move(row.op_name);
+        object["result_bytes"] = AmountJson(row.result_bytes);
+        object["flops"] = AmountJson(row.own.flops);
+        object["bytes"] = AmountJson(row.own.bytes);
+        object["collective_bytes"] = AmountJson(row.own.collective_bytes);
+        object["total_flops"] = AmountJson(row.total.flops);
+        object["total_bytes"] = AmountJson(row.total.bytes);
+        object["runs"] = AmountJson(row.runs);
+        object["view"] = NameOf(row.view);
+        AddPlaceJson(row.place, object);
+        out << JsonText(object) << '\n';
+      },
+      call_flops);
 }
 
 }  // namespace hlo

@@ -27,9 +27,10 @@ struct InstructionRow {
 };
 
 // In the order of the text. The module must be valid.
-void ForEachInstructionRow(const Module& module, absl::FunctionRef<void(InstructionRow)> visit);
+void ForEachInstructionRow(const Module& module, absl::FunctionRef<void(InstructionRow)> visit,
+                           const CallFlops& call_flops = nullptr);
 
 // One JSON object on each line.
-void PrintJsonLines(const Module& module, Output& out);
+void PrintJsonLines(const Module& module, Output& out, const CallFlops& call_flops = nullptr);
 
 }  // namespace hlo

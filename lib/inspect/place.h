@@ -4,10 +4,14 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "lib/analysis/source_map.h"
 
 namespace hlo {
+
+inline constexpr std::string_view kHowToKeepLines =
+    "JAX writes lines and scopes with as_text(\"hlo\", debug_info=True)";
 
 // A Provenance that owns its text.
 struct Place {

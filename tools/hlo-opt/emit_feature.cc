@@ -36,7 +36,7 @@ absl::Status EmitDot(const Module& module, const EmitFlags& flags, Job& job) {
 
 absl::Status EmitJsonLines(const Module& module, const EmitFlags& /*flags*/, Job& job) {
   const JobProgress progress(job, "writing rows");
-  PrintJsonLines(module, job.out);
+  PrintJsonLines(module, job.out, CallFlopsOf(job));
   return absl::OkStatus();
 }
 

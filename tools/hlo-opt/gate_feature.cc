@@ -19,7 +19,7 @@ class GateRun : public FeatureRun {
 
   absl::Status Transform(std::unique_ptr<Module>& module) override {
     const JobProgress progress(job_, "checking --forbid and --require");
-    return FindingsToStatus(*module, CheckGates(*module, gates_));
+    return FindingsToStatus(*module, CheckGates(*module, gates_, CallFlopsOf(job_)));
   }
 
  private:

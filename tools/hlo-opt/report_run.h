@@ -7,10 +7,16 @@
 #include <string_view>
 #include <utility>
 
+#include "lib/patterns/pattern_set.h"
 #include "lib/support/progress.h"
 #include "tools/hlo-opt/feature.h"
 
 namespace hlo {
+
+// What the calls that --patterns has made cost.
+inline CallFlops CallFlopsOf(const Job& job) {
+  return job.context.patterns != nullptr ? job.context.patterns->FlopsOfCalls() : nullptr;
+}
 
 // Says on a terminal what `job` is doing, if that takes long. Jobs that run side by side do not.
 class JobProgress {

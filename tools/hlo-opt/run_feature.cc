@@ -12,6 +12,7 @@
 #include "lib/patterns/pattern_set.h"
 #include "tools/hlo-opt/evaluation_flags.h"
 #include "tools/hlo-opt/feature.h"
+#include "tools/hlo-opt/report_run.h"
 
 namespace hlo {
 namespace {
@@ -34,12 +35,7 @@ class EntryRun : public FeatureRun {
       return Error("--save-results takes only one input file");
     HLO_ASSIGN_OR_RETURN(const std::vector<Literal> arguments,
                          MakeArguments(*module.entry(), flags_.inputs, flags_.options.evaluator));
-    std::unique_ptr<Module> meaning;
-    if (job_.context.patterns != nullptr) {
-      HLO_ASSIGN_OR_RETURN(meaning, job_.context.patterns->Unfolded(module));
-    }
-    HLO_ASSIGN_OR_RETURN(const Literal value, RunModule(meaning != nullptr ? *meaning : module,
-                                                        arguments, flags_.options));
+    HLO_ASSIGN_OR_RETURN(const Literal value, Evaluate(module, arguments));
     const std::string stem =
         job_.module_number > 0 ? StrCat("result-", job_.module_number) : "result";
     HLO_RETURN_IF_ERROR(folder.empty() ? PrintResult(module, value, flags_.options, job_.out)
@@ -58,6 +54,16 @@ class EntryRun : public FeatureRun {
   }
 
  private:
+  absl::StatusOr<Literal> Evaluate(const Module& module,
+                                   const std::vector<Literal>& arguments) const {
+    const JobProgress progress(job_, "running");
+    std::unique_ptr<Module> meaning;
+    if (job_.context.patterns != nullptr) {
+      HLO_ASSIGN_OR_RETURN(meaning, job_.context.patterns->Unfolded(module));
+    }
+    return RunModule(meaning != nullptr ? *meaning : module, arguments, flags_.options);
+  }
+
   const RunFlags& flags_;
   Job& job_;
   std::optional<absl::Status> comparison_;  // With a snapshot's result.

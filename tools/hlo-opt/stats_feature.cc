@@ -9,7 +9,6 @@
 #include "CLI/App.hpp"
 #include "lib/inspect/breakdown.h"
 #include "lib/inspect/stats.h"
-#include "lib/patterns/pattern_set.h"
 #include "tools/hlo-opt/feature.h"
 #include "tools/hlo-opt/report_run.h"
 
@@ -17,10 +16,6 @@ namespace hlo {
 namespace {
 
 using StatsPrinter = void (*)(const StatsReport&, Output&);
-
-CallFlops CallFlopsOf(const Job& job) {
-  return job.context.patterns != nullptr ? job.context.patterns->FlopsOfCalls() : nullptr;
-}
 
 class StatsRun : public FeatureRun {
  public:
