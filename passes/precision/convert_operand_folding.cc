@@ -1,6 +1,9 @@
 // Lets a dot or a convolution read the narrow source of a convert that loses nothing. This is the
 // reverse of operand_upcaster.
 
+#include <algorithm>
+#include <vector>
+
 #include "lib/analysis/conventions.h"
 #include "lib/build/build.h"
 #include "lib/infer/layouts.h"
@@ -42,11 +45,27 @@ Value BeforeWidening(Instruction& x, int steps_left, Editor& editor) {
   }
 }
 
+// Which operand types XLA compiles together: a dot is freer than a convolution.
+bool MayMix(const Instruction& product, ElementType a, ElementType b) {
+  if (a == b) return true;
+  if (std::min(StoredBits(a), StoredBits(b)) < 8) return false;
+  return product.Is(Opcode::kDot) || ConversionIsLossless(a, b) || ConversionIsLossless(b, a);
+}
+
 void FoldConvertedOperands(Instruction& product, Editor& editor) {
+  if (!product.operand(0)->shape().is_array() || !product.operand(1)->shape().is_array()) return;
   if (product.Has(attr::kDotAlgorithm)) return;  // That names the types of the operands.
+  Values narrow;
+  std::vector<ElementType> types;
+  for (Instruction* operand : product.operands().first(2)) {
+    // Otherwise it is the operand that makes the sum so wide.
+    if (!ConversionIsLossless(operand->element_type(), product.element_type())) return;
+    narrow.push_back(BeforeWidening(*operand, kMaxStepsToConvert, editor));
+    types.push_back(narrow.back().is_null() ? operand->element_type() : narrow.back().type());
+  }
+  if (!MayMix(product, types[0], types[1])) return;
   for (const int i : {0, 1}) {
-    const Value narrow = BeforeWidening(*product.operand(i), kMaxStepsToConvert, editor);
-    if (!narrow.is_null()) editor.ReplaceOperand(product, i, narrow);
+    if (!narrow[i].is_null()) editor.ReplaceOperand(product, i, narrow[i]);
   }
 }
 
