@@ -11,8 +11,10 @@ namespace {
 Value LowerCholesky(Value a) {
   const Value factor = For(a.size(-1), ZerosLike(a), [&](Value j, Value l) {
     const Value v = Column(a, j) - MatMul(l, Adjoint(Row(l, j)));
-    const Value pivot = Convert(Sqrt(Real(Row(v, j))), a.type());
-    return SetColumn(l, j, Select(RowIota(v) >= j, v / pivot, 0));
+    const Value square = Real(Row(v, j));
+    const Value pivot = Convert(Sqrt(Select(square > 0, square, kNaN)), a.type());
+    const Value i = RowIota(v);
+    return SetColumn(l, j, Select(i > j, v / pivot, Select(i == j, pivot, 0)));
   });
   return Select(AnyPerMatrix(IsNan(factor)), kNaN, factor);
 }
