@@ -18,10 +18,10 @@ class ChannelIds {
   // wrappers. A `send` or `recv` shares one with its `-done`. Host transfers keep theirs, by which
   // the host knows them. Fails if the ids run out.
   absl::Status Renumber(Computation& computation);
-
- private:
+  // The same for one instruction, without what it calls.
   absl::Status Renumber(Instruction& instruction);
 
+ private:
   int64_t last_ = 0;
 };
 

@@ -58,10 +58,12 @@ class ElementLiveness {
         if (site.instruction->Is(Opcode::kWhile)) Need(site.instruction, element);
       }
     }
-    if (!followed_.insert(&x).second && !x.Is(Opcode::kCall)) return;
+    const bool is_call = x.Is(Opcode::kCall) && !x.is_opaque();
+    if (is_call) Need(x.callee()->root(), element);
+    if (!followed_.insert(&x).second) return;
     for (const Instruction* operand : x.operands()) Need(operand);
-    for (const Computation* callee : x.callees())
-      Need(callee->root(), x.Is(Opcode::kCall) ? element : kAll);
+    if (is_call) return;
+    for (const Computation* callee : x.callees()) Need(callee->root());
   }
 
   absl::flat_hash_set<std::pair<const Instruction*, int64_t>> needed_;

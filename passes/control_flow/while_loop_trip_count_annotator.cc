@@ -40,16 +40,25 @@ std::optional<int64_t> InductionVariable(const Instruction& loop) {
   return OnlyElementRead(*next->operand(*index)) == index ? index : std::nullopt;
 }
 
+// One run on one device says nothing about its value in another.
+bool MayVary(const Instruction& x) {
+  return x.HasOwnSideEffect() || IsCollective(x.opcode()) || OpensAsyncChain(x) ||
+         x.Is(Opcode::kReplicaId) || x.Is(Opcode::kPartitionId);
+}
+
 std::optional<int64_t> CountByRunning(const Instruction& loop, int64_t index) {
   const Instruction& start = BeforeCopy(*loop.operand(0)->operand(index));
   if (!start.Is(Opcode::kConstant) || !start.literal().is_known()) return std::nullopt;
-  Evaluator evaluator({.max_work = 1 << 20});
+  const auto refuse = [](const Instruction& /*x*/, absl::Span<const Literal> /*operands*/) {
+    return absl::StatusOr<Literal>(Error("no value"));
+  };
+  Evaluator evaluator({.max_work = 1 << 20, .stand_in = refuse, .prefers_stand_in = MayVary});
   Literal counter = start.literal();
   const auto evaluate = [&](const Instruction& x) -> absl::StatusOr<Literal> {
     std::vector<Literal> operands;
     for (const Instruction* operand : x.operands()) {
       operands.push_back(operand->Is(Opcode::kConstant) ? operand->literal() : counter);
-      if (!operands.back().is_known() || x.HasOwnSideEffect()) return Error("no value");
+      if (!operands.back().is_known()) return Error("no value");
     }
     return evaluator.Evaluate(x, operands);
   };

@@ -5,7 +5,6 @@
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/loop_counter.h"
 #include "lib/build/build.h"
-#include "lib/rewrite/clone.h"
 #include "lib/rewrite/editor.h"
 #include "lib/rewrite/inline.h"
 #include "passes/calls/channel_ids.h"
@@ -20,10 +19,13 @@ struct WhileLoopUnrollerOptions {
   int64_t max_instructions = 10'000;
 };
 
-// A copy of the body would be a second call of a manual body, or cut a transfer in two.
+// A copy of the body would be a second call of a manual body, cut a transfer in two, or take a
+// transfer off the channel by which its other end knows it.
 bool TiesRoundsTogether(const Instruction* x) {
   const auto is_tuple = [](const Instruction* user) { return user->Is(Opcode::kTuple); };
+  const bool is_transfer = x->Is(Opcode::kSend) || x->Is(Opcode::kRecv);
   return (!x->callees().empty() && IsPinned(*x)) ||
+         (is_transfer && !x->Get(attr::kIsHostTransfer)) ||
          (OpensAsyncChain(*x) && std::ranges::any_of(x->users(), is_tuple));
 }
 
@@ -70,27 +72,22 @@ class Unroller {
         state->AddControlPredecessor(previous);
       }
       if (round == rounds) break;
-      Instruction* call = b.Add({Opcode::kCall, loop.shape(), {state}, {}, {BodyFor(loop, round)}});
+      Instruction* call = b.Add({Opcode::kCall, loop.shape(), {state}, {}, {loop.while_body()}});
       if (has_effects) call->AddControlPredecessor(state);
       calls.push_back(state = call);
     }
     if (!editor_.ReplaceAsIs(loop, state)) return;
     for (Instruction* call : calls) {
-      if (!call->is_removed())
-        inliner_.Inline(*call, editor_.At(*call), [](const Instruction&, Instruction*) {});
+      if (!call->is_removed()) InlineWithNewChannels(*call);
     }
   }
 
-  // Each copy of a collective needs a channel of its own.
-  Computation* BodyFor(const Instruction& loop, int64_t round) {
-    Computation* body = loop.while_body();
-    const auto has_channel = [](const Instruction* x) {
-      return x->Has(attr::kChannelId) || x->Is(Opcode::kAsyncStart);
-    };
-    if (round == 0 || std::ranges::none_of(body->instructions(), has_channel)) return body;
-    Computation* copy = CloneComputation(*body);
-    editor_.Check(channels_.Renumber(*copy));
-    return copy;
+  void InlineWithNewChannels(Instruction& call) {
+    inliner_.Inline(call, editor_.At(call), [&](const Instruction& original, Instruction* copy) {
+      if (original.Is(Opcode::kParameter)) return;
+      editor_.Check(copy->Is(Opcode::kAsyncStart) ? channels_.Renumber(*copy->callee())
+                                                  : channels_.Renumber(*copy));
+    });
   }
 
   Editor& editor_;
