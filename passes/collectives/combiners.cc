@@ -21,9 +21,9 @@ struct CombinerOptions {
 };
 
 // What collectives must agree in: attributes, having a channel, pins, and for reductions the
-// reducer and the type.
+// reducer and the types.
 using CombinerKey =
-    std::tuple<Attributes, bool, size_t, std::optional<Opcode>, std::optional<ElementType>>;
+    std::tuple<Attributes, bool, size_t, std::optional<Opcode>, std::vector<ElementType>>;
 
 std::optional<CombinerKey> CombinerKeyOf(const Instruction& collective, Editor& editor) {
   if (collective.operand_count() != 1 || !collective.shape().is_array() || collective.is_opaque() ||
@@ -35,9 +35,11 @@ std::optional<CombinerKey> CombinerKeyOf(const Instruction& collective, Editor& 
   const std::optional<Opcode> reducer =
       reduces ? ReducerOpcode(*collective.callee()) : std::nullopt;
   if (reduces && !reducer) return std::nullopt;
+  std::vector<ElementType> types;
+  if (reduces) types = {collective.element_type(), collective.callee()->root()->element_type()};
   return CombinerKey(collective.attributes().Without(attr::kChannelId),
                      collective.Has(attr::kChannelId), HashOfPins(collective), reducer,
-                     reduces ? std::optional(collective.element_type()) : std::nullopt);
+                     std::move(types));
 }
 
 void CombineBatch(InstructionSpan batch, Editor& editor) {
