@@ -13,11 +13,12 @@ namespace {
 
 // A copy of `original` that looks at the pair of parameters number `pair`, which may be new, where
 // swapping the two sides makes no difference.
-Computation* TieBreakingCopy(const Computation& original, int64_t pair, SideEffects& effects) {
+Computation* TieBreakingCopy(const Computation& original, int64_t pair, ElementType type,
+                             SideEffects& effects) {
   Computation* comparator = CloneComputation(original);
   Rewriter b(*comparator, effects);
   for (int64_t n = comparator->parameter_count(); n < 2 * pair + 2; ++n) {
-    b.Parameter(n, Shape::Scalar(ElementType::kS32), "position");
+    b.Parameter(n, Shape::Scalar(type), "position");
   }
   std::vector<Instruction*> swapped(comparator->id_bound());
   for (Instruction* i : PostOrder(*comparator)) {
@@ -36,16 +37,16 @@ Computation* TieBreakingCopy(const Computation& original, int64_t pair, SideEffe
 
 Instruction* ExpandStableSort(Instruction& sort, Rewriter& b) {
   const int64_t dimension = sort.Get(attr::kDimensions)[0];
+  const ElementType type = IndexTypeFor(sort.operand(0)->shape().dimension(dimension));
   const auto counts_positions = [&](const Instruction* x) {
-    return x->Is(Opcode::kIota) && x->element_type() == ElementType::kS32 &&
+    return x->Is(Opcode::kIota) && x->element_type() == type &&
            x->Get(attr::kIotaDimension) == dimension;
   };
   std::vector<Instruction*> operands(sort.operands().begin(), sort.operands().end());
   const int64_t pair = std::ranges::find_if(operands, counts_positions) - operands.begin();
   Shape shape = sort.shape();
   if (pair == sort.operand_count()) {
-    operands.push_back(
-        b.Iota(operands[0]->shape().Static().WithElementType(ElementType::kS32), dimension));
+    operands.push_back(b.Iota(operands[0]->shape().Static().WithElementType(type), dimension));
     std::vector<Shape> shapes(shape.elements().begin(), shape.elements().end());
     if (shapes.empty()) shapes.push_back(shape);
     shapes.push_back(operands.back()->shape());
@@ -55,7 +56,7 @@ Instruction* ExpandStableSort(Instruction& sort, Rewriter& b) {
                                         shape,
                                         operands,
                                         sort.attributes().Without(attr::kIsStable),
-                                        {TieBreakingCopy(*sort.callee(), pair, b.effects())}},
+                                        {TieBreakingCopy(*sort.callee(), pair, type, b.effects())}},
                                        sort.name()),
                                  sort);
   if (shape == sort.shape()) return sorted;
