@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/stubs/common.h"
 #include "google/protobuf/text_format.h"
 #include "lib/support/printable.h"
 #include "parser/proto/files.pb.h"
@@ -53,18 +54,21 @@ std::string_view MessageWithField(std::string_view name) {
 
 class ParseMessages : public google::protobuf::io::ErrorCollector {
  public:
-  // Both count from 0, and from `start`.
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  void RecordError(int line, int column, absl::string_view message) override {
+    NoteError(line, column, std::string(message));
+  }
+  void RecordWarning(int /*line*/, int /*column*/, absl::string_view message) override {
+    NoteWarning(std::string(message));
+  }
+#else
   void AddError(int line, int column, const std::string& message) override {
-    if (first_error_.empty())
-      std::tie(line_, column_, first_error_) = std::tie(line, column, message);
+    NoteError(line, column, message);
   }
-
-  // Protobuf warns of a field that it skips, and quotes its name last.
   void AddWarning(int /*line*/, int /*column*/, const std::string& message) override {
-    const size_t end = message.rfind('"');
-    const size_t start = message.rfind('"', end - 1) + 1;
-    skipped_.insert(StrCat("the field ", Mention{message.substr(start, end - start)}));
+    NoteWarning(message);
   }
+#endif
 
   [[noreturn]] void Fail(std::string_view text, size_t start) const {
     size_t offset = start;
@@ -79,6 +83,19 @@ class ParseMessages : public google::protobuf::io::ErrorCollector {
   std::vector<std::string> skipped() const { return {skipped_.begin(), skipped_.end()}; }
 
  private:
+  // Both count from 0, and from `start`.
+  void NoteError(int line, int column, const std::string& message) {
+    if (first_error_.empty())
+      std::tie(line_, column_, first_error_) = std::tie(line, column, message);
+  }
+
+  // Protobuf warns of a field that it skips, and quotes its name last.
+  void NoteWarning(const std::string& message) {
+    const size_t end = message.rfind('"');
+    const size_t start = message.rfind('"', end - 1) + 1;
+    skipped_.insert(StrCat("the field ", Mention{message.substr(start, end - start)}));
+  }
+
   int line_ = 0;
   int column_ = 0;
   std::string first_error_;

@@ -29,7 +29,7 @@ void ParseInto(std::string_view bytes, google::protobuf::MessageLite& message) {
                                             static_cast<int>(bytes.size()));
   in.SetRecursionLimit(kMaxMessageDepth);
   if (message.ParseFromCodedStream(&in) && in.ConsumedEntireMessage()) return;
-  const std::string type = message.GetTypeName();
+  const std::string type(message.GetTypeName());
   Refuse("the bytes are not a well-formed ", type.substr(type.rfind('.') + 1),
          ", or nest deeper than the limit of ", kMaxMessageDepth, " messages");
 }
