@@ -62,9 +62,11 @@ if(HLO_INSTALL)
   list(JOIN hlo_sanitizer_flags " " consumer_flags)
   set(environment CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS} ${consumer_flags}"
                   "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
-  set(routes find_package fetch_content)
+  set(routes fetch_content)
   if("-static" IN_LIST hlo_program_link_options)
-    list(APPEND routes packages)
+    list(APPEND routes packages)  # This tries find_package too.
+  else()
+    list(APPEND routes find_package)
   endif()
   foreach(route IN LISTS routes)
     add_test(NAME ${route} COMMAND bash ${checks}/distribution.sh ${route} ${PROJECT_BINARY_DIR}

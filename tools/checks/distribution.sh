@@ -14,9 +14,8 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 set -x
 
-# Builds docs/example against the installed library, and runs its own pass.
-try_find_package() {
-  cmake --install "$build" --prefix prefix > /dev/null
+# Builds docs/example against what is installed in ./prefix, and runs its own passes.
+check_example() {
   cp -r "$root/docs/example" source
   (cd prefix/include/hlo && find . -name '*.h' -printf '#include "%P"\n') > source/all_headers.cc
   echo 'target_sources(rewrite-file PRIVATE all_headers.cc)' >> source/CMakeLists.txt
@@ -39,6 +38,11 @@ try_find_package() {
   grep 'ROOT %fusion = .* fusion(%x, %w, %b), kind=kOutput' fused.hlo
   build/tutorial-opt "$dense" --passes=dot-tiling --validate -o tiled.hlo
   grep 'dynamic_slice_sizes={8,128}' tiled.hlo
+}
+
+try_find_package() {
+  cmake --install "$build" --prefix prefix > /dev/null
+  check_example
 }
 
 # Only configures, as the rest would repeat the build that this test is part of.
@@ -87,6 +91,12 @@ try_packages() {
   mkdir tar
   tar -x -f hlo-opt-*.tar.gz -C tar --strip-components=1
   check_unpacked_programs tar
+
+  dpkg-deb --field libhlo-dev_*.deb Depends | grep libabsl-dev
+  dpkg-deb --extract libhlo-dev_*.deb deb
+  diff --recursive deb/usr tar
+  mv deb/usr prefix
+  check_example
 }
 
 "try_$route"
