@@ -71,6 +71,11 @@ run_tests() {
   configure "$@"
   cmake --build build --parallel "$(nproc)"
   ctest --test-dir build --parallel "$(nproc)" --output-on-failure
+  if command -v micromamba > /dev/null; then
+    tools/checks/wheel.sh build/wheel "$@"
+  else
+    echo "Skipped the tests of the Python package and with JAX: they need micromamba." >&2
+  fi
 }
 
 case ${1-} in

@@ -25,6 +25,12 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
 endif()
 
+# A wheel has the library inside a shared object.
+if(SKBUILD)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+endif()
+
 set(hlo_sanitizer_flags)
 if(HLO_SANITIZE OR HLO_FUZZ)
   set(hlo_sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -6,10 +6,11 @@ include(CheckLinkerFlag)
 
 # Debian ships libNAME.a beside libNAME.so, but its CMake packages name only the second. Points
 # the imported targets at the archives, and keeps them there if a static program then links.
+# Sets hlo_shared_libraries to what they pointed at.
 function(_hlo_try_static_libraries)
   set(originals)
   get_directory_property(targets IMPORTED_TARGETS)
-  list(FILTER targets INCLUDE REGEX "^(absl|minizip|ZLIB|protobuf|re2)::")
+  list(FILTER targets INCLUDE REGEX "^(absl|minizip|ZLIB|re2)::|^protobuf::libprotobuf$")
   foreach(target IN LISTS targets)
     get_property(suffixes TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
     list(TRANSFORM suffixes PREPEND IMPORTED_LOCATION_)
@@ -19,9 +20,11 @@ function(_hlo_try_static_libraries)
       if(EXISTS "${archive}")
         set_property(TARGET ${target} PROPERTY ${property} ${archive})
         list(APPEND originals ${target} ${property} ${library})
+        list(APPEND hlo_shared_libraries ${library})
       endif()
     endforeach()
   endforeach()
+  set(hlo_shared_libraries ${hlo_shared_libraries} PARENT_SCOPE)
 
   set(CMAKE_REQUIRED_LIBRARIES ${hlo_public_libraries} ${hlo_private_libraries})
   set(CMAKE_REQUIRED_LINK_OPTIONS -static)

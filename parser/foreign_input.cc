@@ -21,7 +21,7 @@ constexpr std::string_view kUtf16 =
     "UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8', or save it as UTF-8";
 constexpr std::string_view kFromMlir =
     "; in JAX, get HLO text with lowered.as_text(dialect=\"hlo\", debug_info=True) or "
-    "lowered.compile().as_text()";
+    "lowered.compile().as_text(), or convert this in Python, with jaxlib: hlo_opt.load(path)";
 
 constexpr std::string_view kFromString = "; save the text itself, as with print(text) or jq -r";
 constexpr std::string_view kHeaderWord = "HloModule ";

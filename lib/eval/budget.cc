@@ -2,6 +2,8 @@
 
 #include "lib/eval/budget.h"
 
+#include "lib/eval/interruption.h"
+
 namespace hlo::eval {
 
 double ElementCount(Shape shape) {
@@ -26,6 +28,7 @@ absl::Status Budget::Spend(Cost cost) {
                                                max_work_, " steps; raise it with --max-work"));
   }
   work_done_ += static_cast<int64_t>(cost.work);
+  InterruptionScope::NoteWork(cost.work);
   return absl::OkStatus();
 }
 
