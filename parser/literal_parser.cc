@@ -8,6 +8,7 @@
 
 #include "lib/support/limits.h"
 #include "parser/element_parser.h"
+#include "parser/regular_array.h"
 #include "parser/shape_parser.h"
 
 namespace hlo {
@@ -114,6 +115,7 @@ Literal ReadArrayLiteral(Scanner& in, Shape shape) {
   // to fail, and needs no memory to find out where.
   const bool may_fit = shape.element_count() <= in.end() - in.position();
   Literal array = may_fit ? Literal::Zeros(shape) : Literal();
+  if (may_fit && ReadRegularArray(in, array)) return array;
   NestedListReader(in, shape, shape.dimensions(), may_fit ? &array : nullptr).ReadList(0, 0);
   return array;
 }

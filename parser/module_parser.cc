@@ -68,6 +68,7 @@ void ScheduleAsWritten(Module& module) {
 std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> source,
                                    ReprintModule reprint, int threads) {
   const InterningScope scope;
+  in.set_threads(threads);
   // The reader saves what it must in a module of its own, so that it never touches the builder's.
   Module storage("", std::move(source));
   std::unique_ptr<Module> module = storage.NewSibling("_");

@@ -148,6 +148,9 @@ class Scanner {
   // Reads a key that must be one of `keys` and not yet in `seen`, and gives its position there.
   size_t ReadKeyOf(absl::Span<const std::string_view> keys, std::string_view owner, uint32_t& seen);
   bool allow_unknown() const { return allow_unknown_; }
+  // That of ParseOptions, for large literals.
+  int threads() const { return threads_; }
+  void set_threads(int threads) { threads_ = threads; }
 
   // Calls `read_item` for each item of a list with commas between `open` and `close`.
   template <typename ReadItem>
@@ -220,6 +223,7 @@ class Scanner {
   const char* end_;
   std::string unescaped_;
   int depth_ = 0;
+  int threads_ = 1;
   bool allow_unknown_;
 };
 

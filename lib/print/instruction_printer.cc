@@ -174,8 +174,8 @@ void InstructionPrinter::PrintElementPath(const Instruction& value) {
 
 void InstructionPrinter::PrintConstantValue(const Instruction& constant) {
   const Literal& literal = constant.literal();
-  const Shape shape = literal.shape();
-  if (options_.large_constants) return PrintConstantExactly(literal, out_);
+  const Shape& shape = literal.shape();
+  if (options_.large_constants) return PrintConstantExactly(literal, out_, options_.threads);
   if (shape.is_array() && shape.element_count() <= kMostElementsPrinted) {
     return PrintConstant(literal, out_);
   }

@@ -1,31 +1,12 @@
 #include "lib/support/channel.h"
 
-#include <pthread.h>
-#include <sched.h>
-
-#include <algorithm>
 #include <chrono>
-#include <system_error>
 #include <utility>
 
 #include "lib/support/intern_table.h"
 
 namespace hlo {
 namespace {
-
-// Linux may leave a new thread waiting on its maker's core for longer than all of the work takes.
-// This moves it once, and then leaves it to the scheduler. A failure only costs time.
-void MoveToAnotherCore([[maybe_unused]] std::thread& thread) {
-#ifdef __linux__
-  cpu_set_t allowed;
-  const int current = sched_getcpu();
-  if (current < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(current, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof(others), &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof(allowed), &allowed);
-#endif
-}
 
 // Leaves the core's units to its other hardware thread for a moment.
 void Pause() {
@@ -63,21 +44,16 @@ void ChannelState::WaitUntil(absl::FunctionRef<bool()> ready) {
 }
 
 bool SecondThread::Start(std::function<void()> work) {
-  try {
-    thread_ = std::thread([this, work = std::move(work)] {
-      try {
-        const InterningScope scope;
-        work();
-      } catch (...) {
-        exception_ = std::current_exception();
-      }
-      channel_.Close();
-    });
-  } catch (const std::system_error&) {
-    return false;
-  }
-  MoveToAnotherCore(thread_);
-  return true;
+  thread_ = StartThread([this, work = std::move(work)] {
+    try {
+      const InterningScope scope;
+      work();
+    } catch (...) {
+      exception_ = std::current_exception();
+    }
+    channel_.Close();
+  });
+  return is_started();
 }
 
 void SecondThread::Join() {
@@ -89,15 +65,6 @@ void SecondThread::Stop() {
   if (!is_started()) return;
   channel_.Close();
   thread_.join();
-}
-
-int ThreadLimit(int threads) {
-  if (threads != 0) return threads;
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 }  // namespace hlo

@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "absl/functional/function_ref.h"
+#include "lib/support/threads.h"
 
 namespace hlo {
 
@@ -102,9 +103,5 @@ class SecondThread {
   std::thread thread_;
   std::exception_ptr exception_;
 };
-
-// For an option that gives the most threads to use, or 0 for one on each core that the process may
-// run on.
-int ThreadLimit(int threads);
 
 }  // namespace hlo

@@ -39,12 +39,14 @@ struct Decimal {
 
 // Rounds to at most nine digits with one multiplication, several times faster than the exact
 // method. Declines where that could be wrong: near a tie, or outside the table of powers.
-std::optional<Decimal> RoundToDecimal(double magnitude, int precision) {
+[[gnu::always_inline]] inline std::optional<Decimal> RoundToDecimal(double magnitude,
+                                                                    int precision) {
   if (magnitude < 1e-13 || magnitude > 1e21) return std::nullopt;
   const int binary_exponent = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1023;
   int exponent = (binary_exponent * 78913) >> 18;  // Times log10(2); at most one too low.
   double scaled = ScaleByTen(magnitude, precision - 1 - exponent);
-  if (scaled >= kPowersOfTen[precision]) scaled = ScaleByTen(magnitude, precision - 1 - ++exponent);
+  exponent += scaled >= kPowersOfTen[precision] ? 1 : 0;
+  scaled = ScaleByTen(magnitude, precision - 1 - exponent);
 
   uint32_t digits = static_cast<uint32_t>(scaled);
   const double remainder = scaled - digits;
@@ -56,24 +58,28 @@ std::optional<Decimal> RoundToDecimal(double magnitude, int precision) {
 
 // As %g lays it out.
 void PrintDecimal(const Decimal& decimal, Output& out) {
-  std::array<char, 10> buffer;
-  char* digits_end = std::to_chars(buffer.begin(), buffer.end(), decimal.digits).ptr;
-  const std::string_view digits(buffer.begin(), digits_end);
-  const size_t significant = digits.find_last_not_of('0') + 1;
+  char* const start = out.Reserve(kMaxFloatBytes);
   const bool scientific = decimal.exponent < -4 || decimal.exponent >= decimal.precision;
-  if (!scientific && decimal.exponent < 0) {
-    out << std::string_view("0.000", 1 - decimal.exponent) << digits.substr(0, significant);
-    return;
+  const bool is_fraction = !scientific && decimal.exponent < 0;
+  std::copy_n("0.000", 5, start);
+  char* const digits = start + (is_fraction ? 1 - decimal.exponent : 1);
+  char* end = std::to_chars(digits, start + kMaxFloatBytes, decimal.digits).ptr;
+  if (!is_fraction) {
+    // The point moves past the whole part.
+    char* point = start;
+    *point = '.';
+    for (int i = scientific ? 0 : decimal.exponent; i >= 0; --i, ++point)
+      std::swap(point[0], point[1]);
   }
-  const size_t whole = scientific ? 1 : decimal.exponent + 1;
-  out << digits.substr(0, whole);
-  if (significant > whole) out << '.' << digits.substr(whole, significant - whole);
+  while (end[-1] == '0') --end;
+  out.Commit(end[-1] == '.' ? end - 1 : end);
   if (!scientific) return;
   const int power = std::abs(decimal.exponent);
   out << (decimal.exponent < 0 ? "e-" : "e+") << (power < 10 ? "0" : "") << power;
 }
 
-void PrintWithPrecision(double magnitude, int precision, Output& out) {
+[[gnu::always_inline]] inline void PrintWithPrecision(double magnitude, int precision,
+                                                      Output& out) {
   if (const std::optional<Decimal> decimal = RoundToDecimal(magnitude, precision)) {
     PrintDecimal(*decimal, out);
   } else {
@@ -150,6 +156,14 @@ void PrintReal(RealText<T> number, Output& out) {
 
 void Print(RealText<float> number, Output& out) { PrintReal(number, out); }
 void Print(RealText<double> number, Output& out) { PrintReal(number, out); }
+
+void PrintFiniteSingle(float value, Output& out) {
+  // Without a branch, which could not be predicted.
+  char* const sign = out.Reserve(1);
+  *sign = '-';
+  out.Commit(sign + (std::signbit(value) ? 1 : 0));
+  PrintSingle(std::abs(value), out);
+}
 
 void PrintFloat(ElementType type, uint64_t bits, Output& out) {
   const double value = DecodeFloat(type, bits);

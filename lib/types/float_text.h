@@ -15,6 +15,8 @@ enum class Fidelity : uint8_t { kExact, kAsXla };
 // Prints the bit pattern `bits` of the float type `type` as XLA does: C's %.Ng with enough digits
 // for the type, which is not the shortest text that reads back, and NaNs with sign and payload.
 void PrintFloat(ElementType type, uint64_t bits, Output& out);
+// The same for an f32 that is finite and not zero, which most of a large constant is.
+void PrintFiniteSingle(float value, Output& out);
 
 // A float or double that is not an element of a literal, such as an epsilon. XLA gives it six
 // digits; the exact text has as many more as it takes.

@@ -1,10 +1,13 @@
 #include "lib/types/literal_text.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <string_view>
+#include <vector>
 
+#include "lib/support/channel.h"
+#include "lib/support/threads.h"
+#include "lib/types/element_text.h"
 #include "lib/types/float_format.h"
 
 namespace hlo {
@@ -16,40 +19,11 @@ struct LiteralStyle {
   Shapes shapes = Shapes::kNone;
   std::string_view line_break = " ";
   std::string_view row_indent = "";
-  bool exact = false;
+  Fidelity fidelity = Fidelity::kAsXla;
+  int threads = 1;
 };
 
 bool IsNanPattern(ElementType type, uint64_t bits) { return std::isnan(DecodeFloat(type, bits)); }
-
-void PrintFloatExactly(ElementType type, uint64_t bits, Output& out) {
-  const FloatFormat& format = FormatOf(type);
-  if (bits == format.sign_bit() && DecodeFloat(type, bits) == 0) {
-    out << "-0.0";  // XLA reads -0 as an integer, which has no sign.
-  } else if (bits == 0 && type == ElementType::kF8E8M0FNU) {
-    out << "5.8e-39";  // XLA's 5.9e-39 rounds up to the next value.
-  } else {
-    PrintFloat(type, bits, out);
-  }
-}
-
-// XLA reads both parts as f64, and for a c64 refuses the usual text of the largest f32, which is
-// slightly too high. It takes the payload of a NaN for that of an f64 only in the imaginary part.
-void PrintComplexExactly(const Literal& array, int64_t i, Output& out) {
-  const ElementType type = ComponentType(array.shape().element_type());
-  const auto print_part = [&](uint64_t bits, bool widens_nan) {
-    const double value = DecodeFloat(type, bits);
-    if (std::abs(value) == LargestFinite(type) || (widens_nan && std::isnan(value))) {
-      PrintFloat(ElementType::kF64, std::bit_cast<uint64_t>(value), out);
-    } else {
-      PrintFloatExactly(type, bits, out);
-    }
-  };
-  out << '(';
-  print_part(array.GetBits(2 * i), /*widens_nan=*/false);
-  out << ", ";
-  print_part(array.GetBits(2 * i + 1), /*widens_nan=*/!IsNanPattern(type, array.GetBits(2 * i)));
-  out << ')';
-}
 
 // XLA copies a real part that is NaN over the other one, and makes the latter quiet in a c64.
 bool TextCanHoldComplex(const Literal& array, int64_t i) {
@@ -59,17 +33,6 @@ bool TextCanHoldComplex(const Literal& array, int64_t i) {
   if (IsNanPattern(type, real)) return imaginary == real;
   return type == ElementType::kF64 || !IsNanPattern(type, imaginary) ||
          (imaginary & FormatOf(type).quiet_bit()) != 0;
-}
-
-void PrintElementInStyle(const Literal& array, int64_t i, const LiteralStyle& style, Output& out) {
-  const ElementType type = array.shape().element_type();
-  if (style.exact && IsFloat(type)) {
-    PrintFloatExactly(type, array.GetBits(i), out);
-  } else if (style.exact && IsComplex(type)) {
-    PrintComplexExactly(array, i, out);
-  } else {
-    PrintElement(array, i, out);
-  }
 }
 
 bool HasTooManyEmptyLists(const Literal& array) {
@@ -86,48 +49,84 @@ bool HasTooManyEmptyLists(const Literal& array) {
 // Prints the nested lists of an array of rank 1 or more.
 class NestedListPrinter {
  public:
-  NestedListPrinter(const Literal& array, const LiteralStyle& style, Output& out)
-      : array_(array), sizes_(array.dynamic_sizes()), style_(style), out_(out) {}
+  NestedListPrinter(const Literal& array, const LiteralStyle& style)
+      : array_(array), sizes_(array.dynamic_sizes()), style_(style) {}
 
-  // The list is member `position` of its parent, and number `index` of all lists at its depth.
-  void PrintList(size_t depth, int64_t position, int64_t index) {
-    const int64_t size = sizes_[depth];
-    const int64_t first = index * array_.shape().dimension(depth);
-    if (depth + 1 == sizes_.size()) return PrintRow(first, size);
+  // The list is member `position` of its parent, and number `index` of all lists at its depth. It
+  // has at most `elements` in all.
+  struct List {
+    size_t depth;
+    int64_t position;
+    int64_t index;
+    int64_t elements;
+  };
 
-    const bool commented = sizes_.size() > 3 && depth > 0;
-    out_ << '{';
-    if (commented) out_ << " /*i" << depth - 1 << '=' << position << "*/";
-    if (!commented || size > 0) out_ << style_.line_break;
-    for (int64_t i = 0; i < size; ++i) {
-      if (i > 0) out_ << ',' << style_.line_break;
-      PrintList(depth + 1, i, first + i);
+  void PrintList(const List& list, int threads, Output& out) const {
+    const int64_t size = sizes_[list.depth];
+    std::string_view padding = style_.line_break;
+    if (IsRow(list)) {
+      if (sizes_.size() > 1) out << style_.row_indent;
+      padding = sizes_.size() > 1 && size > 1 ? " " : "";
     }
-    out_ << style_.line_break << '}';
+    const bool commented = !IsRow(list) && sizes_.size() > 3 && list.depth > 0;
+    out << '{';
+    if (commented) out << " /*i" << list.depth - 1 << '=' << list.position << "*/";
+    if (!commented || size > 0) out << padding;
+    if (threads > 1 && list.elements >= kFewestElementsForThreads &&
+        ElementsPerMember(list) < kFewestElementsForThreads) {
+      PrintMembersInParallel(list, threads, out);
+    } else {
+      PrintMembers(list, 0, size, threads, out);
+    }
+    out << padding << '}';
   }
 
  private:
-  void PrintRow(int64_t first, int64_t size) {
-    const bool nested = sizes_.size() > 1;
-    const std::string_view padding = nested && size > 1 ? " " : "";
-    const bool as_digits = array_.shape().element_type() == ElementType::kPred;
-    if (nested) out_ << style_.row_indent;
-    out_ << '{' << padding;
-    for (int64_t i = first; i < first + size; ++i) {
-      if (i > first) out_ << ',' << ' ';
-      if (as_digits) {
-        out_ << (array_.GetBits(i) != 0 ? '1' : '0');
-      } else {
-        PrintElementInStyle(array_, i, style_, out_);
-      }
+  static constexpr int64_t kElementsPerPiece = 2 << 10;
+  // For the text that waits to be written.
+  static constexpr int64_t kElementsPerThread = 32 << 10;
+
+  bool IsRow(const List& list) const { return list.depth + 1 == sizes_.size(); }
+  int64_t ElementsPerMember(const List& list) const {
+    return list.elements == 0 ? 0 : list.elements / array_.shape().dimension(list.depth);
+  }
+
+  // Each with the separator before it.
+  void PrintMembers(const List& list, int64_t begin, int64_t end, int threads, Output& out) const {
+    const int64_t first = list.index * array_.shape().dimension(list.depth);
+    if (IsRow(list)) {
+      if (begin > 0) out << ", ";
+      return PrintElements(array_, first + begin, first + end, style_.fidelity, out);
     }
-    out_ << padding << '}';
+    const int64_t elements = ElementsPerMember(list);
+    for (int64_t i = begin; i < end; ++i) {
+      if (i > 0) out << ',' << style_.line_break;
+      PrintList({list.depth + 1, i, first + i, elements}, threads, out);
+    }
+  }
+
+  void PrintMembersInParallel(const List& list, int threads, Output& out) const {
+    struct alignas(kCacheLineBytes) Piece {
+      Output text;
+    };
+    const int64_t size = sizes_[list.depth];
+    const int64_t step = std::max<int64_t>(kElementsPerPiece / ElementsPerMember(list), 1);
+    const int64_t piece_count = threads * (kElementsPerThread / (step * ElementsPerMember(list)));
+    std::vector<Piece> pieces(std::min(piece_count, size));
+    for (int64_t begin = 0; begin < size; begin += step * piece_count) {
+      const int64_t count = std::min(piece_count, (size - begin + step - 1) / step);
+      ForEachInParallel(count, threads, [&](int64_t i) {
+        const int64_t from = begin + i * step;
+        pieces[i].text.Clear();
+        PrintMembers(list, from, std::min(from + step, size), /*threads=*/1, pieces[i].text);
+      });
+      for (int64_t i = 0; i < count; ++i) out << pieces[i].text.text();
+    }
   }
 
   const Literal& array_;
   absl::Span<const int64_t> sizes_;
   const LiteralStyle& style_;
-  Output& out_;
 };
 
 void PrintShapeOfArray(const Literal& array, const LiteralStyle& style, Output& out) {
@@ -146,7 +145,7 @@ void PrintShapeOfArray(const Literal& array, const LiteralStyle& style, Output& 
 }
 
 void PrintInStyle(const Literal& literal, const LiteralStyle& style, Output& out) {
-  const Shape shape = literal.shape();
+  const Shape& shape = literal.shape();
   if (shape.is_tuple()) {
     out << '(' << style.line_break;
     PrintJoined(literal.elements(), StrCat(',', style.line_break), out,
@@ -161,38 +160,22 @@ void PrintInStyle(const Literal& literal, const LiteralStyle& style, Output& out
   PrintShapeOfArray(literal, style, out);
   if (!literal.is_known() || HasTooManyEmptyLists(literal)) {
     out << "{...}";
-  } else if (shape.rank() == 0 || (style.exact && literal.is_zero_padded())) {
-    PrintElementInStyle(literal, 0, style, out);
+  } else if (shape.rank() == 0 ||
+             (style.fidelity == Fidelity::kExact && literal.is_zero_padded())) {
+    PrintElement(literal, 0, out, style.fidelity);
   } else {
-    NestedListPrinter(literal, style, out).PrintList(0, 0, 0);
+    const int64_t elements = shape.element_count();
+    const int threads = elements < kFewestElementsForThreads ? 1 : ThreadLimit(style.threads);
+    NestedListPrinter(literal, style).PrintList({0, 0, 0, elements}, threads, out);
   }
 }
 
 }  // namespace
 
-void PrintElement(const Literal& array, int64_t i, Output& out) {
-  const ElementType type = array.shape().element_type();
-  if (IsFloat(type)) {
-    PrintFloat(type, array.GetBits(i), out);
-  } else if (IsSigned(type)) {
-    out << array.GetInt(i);
-  } else if (IsUnsigned(type)) {
-    out << array.GetBits(i);
-  } else if (IsComplex(type)) {
-    out << '(';
-    PrintFloat(ComponentType(type), array.GetBits(2 * i), out);
-    out << ", ";
-    PrintFloat(ComponentType(type), array.GetBits(2 * i + 1), out);
-    out << ')';
-  } else {
-    out << (array.GetBits(i) != 0);
-  }
-}
-
 void PrintConstant(const Literal& literal, Output& out) { PrintInStyle(literal, {}, out); }
 
-void PrintConstantExactly(const Literal& literal, Output& out) {
-  PrintInStyle(literal, {.exact = true}, out);
+void PrintConstantExactly(const Literal& literal, Output& out, int threads) {
+  PrintInStyle(literal, {.fidelity = Fidelity::kExact, .threads = threads}, out);
 }
 
 bool TextCanHold(const Literal& literal) {
@@ -207,9 +190,7 @@ bool TextCanHold(const Literal& literal) {
 }
 
 void PrintWithLayouts(const Literal& literal, Fidelity fidelity, Output& out) {
-  PrintInStyle(literal,
-               {.shapes = LiteralStyle::Shapes::kWithLayout, .exact = fidelity == Fidelity::kExact},
-               out);
+  PrintInStyle(literal, {.shapes = LiteralStyle::Shapes::kWithLayout, .fidelity = fidelity}, out);
 }
 
 void Print(const Literal& literal, Output& out) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/support/output.h"
+#include "lib/types/element_text.h"
 #include "lib/types/float_text.h"
 #include "lib/types/literal.h"
 
@@ -12,13 +13,14 @@ namespace hlo {
 // With more than this many it is printed as `{...}`, which reads back as the same value.
 inline constexpr int64_t kMaxPrintedEmptyLists = int64_t{1} << 20;
 
-// One element of an array, as in a scalar constant: `1.5`, `true`, `(1, -2)`.
-void PrintElement(const Literal& array, int64_t i, Output& out);
+// A smaller array is printed by one thread.
+inline constexpr int64_t kFewestElementsForThreads = 16 << 10;
 
 // What stands inside `constant(...)`: one line, no shapes. An unknown array is `{...}`.
 void PrintConstant(const Literal& literal, Output& out);
 // The same, in a spelling that XLA reads back as this very value, if TextCanHold says there is one.
-void PrintConstantExactly(const Literal& literal, Output& out);
+// `threads` is that of PrintOptions.
+void PrintConstantExactly(const Literal& literal, Output& out, int threads = 1);
 
 // Whether a `constant` in HLO text can have exactly this value. It cannot have unknown data, a
 // token, run-time sizes, or a complex number whose real part alone is NaN, among a few other NaNs.

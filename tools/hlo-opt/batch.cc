@@ -1,19 +1,17 @@
 #include "tools/hlo-opt/batch.h"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
-#include "lib/support/channel.h"
 #include "lib/support/console.h"
 #include "lib/support/file.h"
+#include "lib/support/threads.h"
 #include "tools/hlo-opt/module_output.h"
 #include "tools/hlo-opt/process_file.h"
 
@@ -90,19 +88,6 @@ class BatchReporter {
   bool warned_ = false;
 };
 
-// Runs `work` on this thread, and on as many of `count - 1` more as the system grants.
-template <typename Work>
-void RunOnThreads(size_t count, const Work& work) {
-  std::vector<std::thread> threads;
-  try {
-    while (threads.size() + 1 < count) threads.emplace_back(work);
-  } catch (const std::system_error&) {
-    // Fewer threads do the same work.
-  }
-  work();
-  for (std::thread& thread : threads) thread.join();
-}
-
 }  // namespace
 
 absl::StatusOr<ExitStatus> ProcessBatch(const Request& request) {
@@ -111,13 +96,10 @@ absl::StatusOr<ExitStatus> ProcessBatch(const Request& request) {
   HLO_RETURN_IF_ERROR(MakeFolders(request.output_folder));
 
   BatchReporter reporter(files.size());
-  std::atomic<size_t> next = 0;
-  RunOnThreads(std::min<size_t>(ThreadLimit(request.threads), files.size()), [&] {
-    for (size_t index = next++; index < files.size(); index = next++) {
-      Output log;
-      FileOutcome outcome = ProcessFile(request, files[index], log);
-      reporter.Finished(index, std::move(outcome), NameInput(files[index].input, log.Take()));
-    }
+  ForEachInParallel(files.size(), request.threads, [&](size_t index) {
+    Output log;
+    FileOutcome outcome = ProcessFile(request, files[index], log);
+    reporter.Finished(index, std::move(outcome), NameInput(files[index].input, log.Take()));
   });
 
   if (reporter.failed() > 0) return Error(reporter.failed(), " of ", files.size(), " files failed");
