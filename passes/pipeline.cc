@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 #include "lib/ir/walk.h"
 #include "lib/support/diagnostic.h"
@@ -121,7 +122,8 @@ class Pipeline::Runner {
   absl::Status RunPass(const Pass& pass) {
     if (!IsEnabled(pass)) return absl::OkStatus();
     HLO_RETURN_IF_ERROR(Notify(&PassObserver::BeforePass, pass, module_));
-    const PassResult changed = pass.Run(module_, options_.context);
+    context_.last_run = pass.is_built_in ? &last_runs_[&pass] : nullptr;
+    const PassResult changed = pass.Run(module_, context_);
     if (!changed.ok()) return WithLine(changed.status(), StrCat("note: in the pass ", pass.name));
     if (*changed) changes_.push_back(pass.name);
     absl::Status accepted = Judge(pass, *changed);
@@ -194,6 +196,8 @@ class Pipeline::Runner {
 
   Module& module_;
   const PipelineOptions& options_;
+  PassContext context_ = options_.context;
+  absl::flat_hash_map<const Pass*, LastRun> last_runs_;
   bool may_blame_ = false;
   std::vector<std::string_view> changes_;  // The name of each pass run that changed the module.
 };

@@ -11,6 +11,7 @@
 #include "gtest/gtest.h"
 #include "lib/analysis/conventions.h"
 #include "lib/generate/generator.h"
+#include "lib/print/printer.h"
 #include "lib/rewrite/growth.h"
 #include "parser/parser.h"
 #include "passes/pipeline.h"
@@ -67,6 +68,28 @@ TEST(StandardPipeline, KeepsTheBuffersAndCallsOfABackend) {
     }
   }
   EXPECT_GE(tried, 8);
+}
+
+TEST(StandardPipeline, SkippingWhatHasNotChangedGivesTheSameText) {
+  std::vector<PassInfo> forgetful = BuiltInPasses();
+  for (PassInfo& info : forgetful) {
+    info.configure = [configure = info.configure](const auto& settings) {
+      absl::StatusOr<Pass> pass = configure(settings);
+      pass->function = [run = pass->function](Module& module, PassContext context) {
+        context.last_run = nullptr;
+        return run(module, context);
+      };
+      return pass;
+    };
+  }
+  const Pipeline skipping = Pipeline::Parse(kStandardPipeline).value();
+  const Pipeline thorough = Pipeline::Parse(kStandardPipeline, forgetful).value();
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const std::unique_ptr<Module> module = ParseModule(GenerateModule(seed)).value();
+    const std::unique_ptr<Module> copy = module->Clone();
+    ASSERT_TRUE(skipping.Run(*module).ok() && thorough.Run(*copy).ok()) << "seed " << seed;
+    EXPECT_EQ(ToString(*module), ToString(*copy)) << "seed " << seed;
+  }
 }
 
 constexpr int kRepeats = 100;

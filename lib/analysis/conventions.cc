@@ -89,9 +89,7 @@ bool IsInsertedCopy(const Instruction& copy) {
 }
 
 bool HoldsFusionOrBitcast(const Computation* computation) {
-  const auto is_bitcast = [](const Instruction* i) { return i->Is(Opcode::kBitcast); };
-  return computation->is_fused() || (computation->MayHave(Opcode::kBitcast) &&
-                                     std::ranges::any_of(computation->instructions(), is_bitcast));
+  return computation->is_fused() || !computation->InstructionsWith(Opcode::kBitcast).empty();
 }
 
 // Some of a frontend's copies look inserted by chance, but a backend leaves few that do not.
@@ -99,9 +97,8 @@ bool HasInsertedCopies(const Module& module) {
   int64_t inserted = 0;
   int64_t others = 0;
   for (const Computation* computation : module.computations()) {
-    if (!computation->MayHave(Opcode::kCopy)) continue;
-    for (const Instruction* i : computation->instructions()) {
-      if (i->Is(Opcode::kCopy) && !i->is_dead()) ++(IsInsertedCopy(*i) ? inserted : others);
+    for (const Instruction* i : computation->InstructionsWith(Opcode::kCopy)) {
+      if (!i->is_dead()) ++(IsInsertedCopy(*i) ? inserted : others);
     }
   }
   return inserted > 0 && others <= 1 + inserted / 4;
@@ -149,12 +146,11 @@ bool IsManualBody(const Computation& computation) {
 }
 
 bool HasManualRegion(const Computation& computation) {
-  if (!computation.MayHave(Opcode::kCustomCall)) return false;
-  return std::ranges::any_of(computation.instructions(), [](const Instruction* i) {
-    return i->Is(Opcode::kCustomCall) &&
-           i->Get(attr::kCustomCallTarget) == "SPMDFullToShardShape" &&
-           !std::ranges::all_of(i->users(), CallsManualBody);
-  });
+  return std::ranges::any_of(computation.InstructionsWith(Opcode::kCustomCall),
+                             [](const Instruction* i) {
+                               return i->Get(attr::kCustomCallTarget) == "SPMDFullToShardShape" &&
+                                      !std::ranges::all_of(i->users(), CallsManualBody);
+                             });
 }
 
 std::optional<bool> InlineRequest(const Instruction& instruction) {

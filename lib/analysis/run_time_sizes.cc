@@ -58,7 +58,13 @@ std::vector<const Instruction*> SourcesOfRunTimeSizes(const Module& module,
 
 }  // namespace
 
+bool MayGiveRunTimeSize(const Computation* computation) {
+  return computation->may_have_dynamic_shape() || computation->MayHave(Opcode::kSetDimensionSize) ||
+         computation->MayHave(Opcode::kDynamicReshape);
+}
+
 RunTimeSizes::RunTimeSizes(const Module& module, Which which) {
+  if (std::ranges::none_of(module.computations(), MayGiveRunTimeSize)) return;
   std::vector<const Instruction*> pending = SourcesOfRunTimeSizes(module, which);
   if (pending.empty()) return;
   affected_.resize(module.id_bound());

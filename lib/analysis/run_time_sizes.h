@@ -13,6 +13,9 @@
 
 namespace hlo {
 
+// False if no run-time size starts in this computation. It takes constant time.
+bool MayGiveRunTimeSize(const Computation* computation);
+
 // A snapshot, made in linear time, that holds until Module::Compact. It errs toward true: a tuple
 // counts as a whole, and a computation is judged for all of its callers at once.
 class RunTimeSizes {

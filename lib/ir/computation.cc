@@ -13,7 +13,10 @@ Instruction* Computation::Add(const Operation& operation, std::string_view name)
       new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
   if (internal::counts_references) arena.DestroyAtEnd(instruction);
   instructions_.push_back(instruction);
+  opcode_by_id_.push_back(operation.opcode);
   ++instruction_count_;
+  NoteEdit();
+  may_have_dynamic_shape_ |= operation.shape && operation.shape.is_dynamic();
   opcodes_[static_cast<size_t>(operation.opcode)] = true;
   if (!operation.callees.empty()) calling_instructions_.push_back(instruction);
   name = name.empty() ? NameOf(operation.opcode) : module_->Save(name);
@@ -29,6 +32,7 @@ Instruction* Computation::Add(const Operation& operation, std::string_view name)
 bool Computation::Remove(Instruction* instruction) {
   if (instruction->parent() != this || instruction->is_removed() || !instruction->is_dead())
     return false;
+  NoteEdit();
   instruction->Detach();
   instructions_[instruction->id()] = nullptr;
   --instruction_count_;
@@ -41,9 +45,18 @@ bool Computation::Remove(Instruction* instruction) {
   return true;
 }
 
-void Computation::set_name(std::string_view name) { name_ = module_->Save(name); }
+void Computation::set_root(Instruction* root) {
+  NoteEdit();
+  root_ = root;
+}
+
+void Computation::set_name(std::string_view name) {
+  NoteEdit();
+  name_ = module_->Save(name);
+}
 
 void Computation::set_execution_thread(std::string_view thread) {
+  NoteEdit();
   execution_thread_ = thread == kMainThread ? kMainThread : module_->Save(thread);
 }
 
@@ -53,13 +66,25 @@ std::vector<Instruction*> Computation::CallingInstructions() const {
   return calling;
 }
 
+std::vector<Instruction*> Computation::InstructionsWith(Opcode opcode) const {
+  std::vector<Instruction*> found;
+  if (!MayHave(opcode)) return found;
+  const std::string_view all(reinterpret_cast<const char*>(opcode_by_id_.data()), id_bound());
+  const char wanted = static_cast<char>(opcode);
+  for (size_t id = all.find(wanted); id != all.npos; id = all.find(wanted, id + 1)) {
+    if (instructions_[id] != nullptr) found.push_back(instructions_[id]);
+  }
+  return found;
+}
+
 void Computation::ScheduleBefore(Instruction* instruction, const Instruction* anchor) {
   if (is_scheduled() && anchor->parent() == this) placements_.push_back({instruction, anchor});
 }
 
 void Computation::SetCreationOrder(InstructionSpan order) {
   instructions_.assign(order.begin(), order.end());
-  for (uint32_t id = 0; id < id_bound(); ++id) instructions_[id]->id_ = id;
+  NoteEdit();
+  Renumber();
   std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));
   std::ranges::sort(calling_instructions_, {}, &Instruction::id);
 }
@@ -69,7 +94,17 @@ void Computation::Compact() {
   std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));
   instructions_.erase(std::remove(instructions_.begin(), instructions_.end(), nullptr),
                       instructions_.end());
-  for (uint32_t id = 0; id < id_bound(); ++id) instructions_[id]->id_ = id;
+  Renumber();
+}
+
+void Computation::Renumber() {
+  opcode_by_id_.resize(id_bound());
+  Opcode* const opcodes = opcode_by_id_.data();
+  uint32_t id = 0;
+  for (Instruction* instruction : instructions_) {
+    opcodes[id] = instruction->opcode();
+    instruction->id_ = id++;
+  }
 }
 
 Instruction* Computation::FindCaller(Opcode opcode) const {

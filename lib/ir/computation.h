@@ -56,8 +56,15 @@ class Computation {
   // Those of its instructions that have callees, in creation order. The time is linear in their
   // count, not in that of all instructions.
   std::vector<Instruction*> CallingInstructions() const;
+  // Those with this opcode, in creation order. It is many times faster than a loop over all.
+  std::vector<Instruction*> InstructionsWith(Opcode opcode) const;
   // False if it has never had an instruction with this opcode, so that a pass need not look.
   bool MayHave(Opcode opcode) const { return opcodes_[static_cast<size_t>(opcode)]; }
+  // The same for an instruction with a dynamic shape.
+  bool may_have_dynamic_shape() const { return may_have_dynamic_shape_; }
+  // Module::edit_count() after the last edit of its graph. Instructions' names, locations and
+  // metadata do not count, nor does the schedule.
+  uint64_t last_edit() const { return last_edit_; }
 
   // Every naming by an instruction that has not been removed, in no particular order.
   absl::Span<const CallSite> call_sites() const { return call_sites_; }
@@ -86,7 +93,7 @@ class Computation {
   // when its last entries go. False, with nothing changed, unless it is a dead one of this
   // computation.
   bool Remove(Instruction* instruction);
-  void set_root(Instruction* root) { root_ = root; }
+  void set_root(Instruction* root);
   void set_location(Location location) { location_ = location; }
   void set_name(std::string_view name);
   void set_execution_thread(std::string_view thread);
@@ -110,24 +117,29 @@ class Computation {
   };
 
   Instruction* FindCaller(Opcode opcode) const;
+  void NoteEdit();
+  void Renumber();
 
   Module* module_;
   std::string_view name_;
   std::string_view execution_thread_ = kMainThread;
   Instruction* root_ = nullptr;
   SlotVector<Instruction> instructions_;
+  absl::InlinedVector<Opcode, 16> opcode_by_id_;
   std::vector<Instruction*> calling_instructions_;  // Removed ones stay until Compact.
   std::bitset<kOpcodeCount> opcodes_;
   absl::InlinedVector<Instruction*, 2> parameters_;
   absl::InlinedVector<CallSite, 1> call_sites_;
   std::vector<Instruction*> schedule_;
   std::vector<Placement> placements_;
+  uint64_t last_edit_ = 0;
   uint32_t instruction_count_ = 0;
   uint32_t fusion_count_ = 0;
   uint32_t async_start_count_ = 0;
   uint32_t id_ = 0;
   Location location_;
   bool in_module_ = false;
+  bool may_have_dynamic_shape_ = false;
 };
 
 inline bool Instruction::is_root() const { return parent_->root() == this; }

@@ -14,7 +14,9 @@ constinit const Annotations Instruction::kNoAnnotations;
 
 Arena& Instruction::arena() const { return module().graph_arena_; }
 
+// For an edit.
 Instruction::Rare& Instruction::EnsureRare() {
+  parent_->NoteEdit();
   if (rare_ == nullptr) rare_ = module().Hold(Rare());
   return *rare_;
 }
@@ -70,13 +72,18 @@ bool Instruction::HasOwnSideEffect() const {
 }
 
 void Instruction::set_shape(const Shape& shape) {
-  if (shape != shape_) module().Retire(std::exchange(shape_, shape));
+  if (shape == shape_) return;
+  parent_->NoteEdit();
+  parent_->may_have_dynamic_shape_ |= shape && shape.is_dynamic();
+  module().Retire(std::exchange(shape_, shape));
 }
 
 void Instruction::set_name(std::string_view name) { SetSavedName(module().Save(name)); }
 
 void Instruction::set_attributes(const Attributes& attributes) {
-  if (attributes != attributes_) module().Retire(std::exchange(attributes_, attributes));
+  if (attributes == attributes_) return;
+  parent_->NoteEdit();
+  module().Retire(std::exchange(attributes_, attributes));
 }
 
 void Instruction::set_metadata(const Metadata* metadata) {
@@ -108,8 +115,9 @@ void Instruction::LinkCallee(uint32_t slot, Computation* callee) {
   payload_.callees[slot] = callee;
   caller_indices()[slot] = callee->call_sites_.size();
   callee->call_sites_.push_back({this, slot});
-  if (Is(Opcode::kFusion) && slot == 0) ++callee->fusion_count_;
-  if (Is(Opcode::kAsyncStart) && slot == 0) ++callee->async_start_count_;
+  if (slot != 0 || !(Is(Opcode::kFusion) || Is(Opcode::kAsyncStart))) return;
+  ++(Is(Opcode::kFusion) ? callee->fusion_count_ : callee->async_start_count_);
+  callee->NoteEdit();
 }
 
 void Instruction::UnlinkCallee(uint32_t slot) {
@@ -119,11 +127,13 @@ void Instruction::UnlinkCallee(uint32_t slot) {
   callee->call_sites_[index] = last;
   last.instruction->caller_indices()[last.slot] = index;
   callee->call_sites_.pop_back();
-  if (Is(Opcode::kFusion) && slot == 0) --callee->fusion_count_;
-  if (Is(Opcode::kAsyncStart) && slot == 0) --callee->async_start_count_;
+  if (slot != 0 || !(Is(Opcode::kFusion) || Is(Opcode::kAsyncStart))) return;
+  --(Is(Opcode::kFusion) ? callee->fusion_count_ : callee->async_start_count_);
+  callee->NoteEdit();
 }
 
 void Instruction::SetCallee(int64_t i, Computation* callee) {
+  parent_->NoteEdit();
   UnlinkCallee(i);
   LinkCallee(i, callee);
 }
@@ -180,12 +190,14 @@ void Instruction::AddControlPredecessor(Instruction* predecessor) {
 
 void Instruction::RemoveControlPredecessor(Instruction* predecessor) {
   if (rare_ == nullptr || predecessor->rare_ == nullptr) return;
+  parent_->NoteEdit();
   rare_->predecessors.Erase(predecessor);
   predecessor->rare_->successors.Erase(this);
 }
 
 void Instruction::DropControlEdges() {
   if (rare_ == nullptr) return;
+  parent_->NoteEdit();
   for (Instruction* before : control_predecessors()) before->rare_->successors.Erase(this);
   for (Instruction* after : control_successors()) after->rare_->predecessors.Erase(this);
   rare_->predecessors.size = 0;

@@ -25,24 +25,25 @@ class LiveRange {
     using value_type = T*;
     using difference_type = std::ptrdiff_t;
     using pointer = T* const*;
-    using reference = T* const&;
+    using reference = T*;
 
     Iterator() = default;
     Iterator(const SlotVector<T>* slots, size_t index, size_t end)
         : slots_(slots), index_(index), end_(end) {
-      SkipHoles();
+      SkipHoles(slots->data());
     }
 
-    reference operator*() const { return slots_->data()[index_]; }
-    Iterator& operator++() {
+    T* operator*() const { return current_; }
+    [[gnu::always_inline]] Iterator& operator++() {
+      T* const* const entries = slots_->data();
       ++index_;
       // A long list outgrows the cache, and most loops do too little to hide the wait.
       if (index_ + kLookAhead < end_) {
-        const auto* ahead = reinterpret_cast<const char*>(slots_->data()[index_ + kLookAhead]);
+        const auto* ahead = reinterpret_cast<const char*>(entries[index_ + kLookAhead]);
         __builtin_prefetch(ahead);
         if (ahead != nullptr) __builtin_prefetch(ahead + sizeof(T));
       }
-      SkipHoles();
+      SkipHoles(entries);
       return *this;
     }
     Iterator operator++(int) {
@@ -55,11 +56,15 @@ class LiveRange {
    private:
     static constexpr size_t kLookAhead = 16;
 
-    void SkipHoles() {
-      while (index_ < end_ && **this == nullptr) ++index_;
+    [[gnu::always_inline]] void SkipHoles(T* const* entries) {
+      for (; index_ != end_; ++index_) {
+        current_ = entries[index_];
+        if (current_ != nullptr) return;
+      }
     }
 
     const SlotVector<T>* slots_ = nullptr;
+    T* current_ = nullptr;
     size_t index_ = 0;
     size_t end_ = 0;
   };

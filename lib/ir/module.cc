@@ -107,6 +107,16 @@ void Module::CopyBody(const Computation& original, const std::vector<Computation
   }
 }
 
+ModuleConfig& Module::mutable_config() {
+  last_header_edit_ = ++edit_count_;
+  return config_;
+}
+
+void Module::set_entry(Computation* entry) {
+  last_header_edit_ = ++edit_count_;
+  entry_ = entry;
+}
+
 int64_t Module::instruction_count() const {
   int64_t count = 0;
   for (const Computation* computation : computations()) count += computation->instruction_count();
@@ -146,6 +156,7 @@ Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unn
     Instruction* instruction = computation->instruction(id);
     if (instruction != nullptr) instruction->SetSavedName(UniqueSavedName(instruction->name()));
   }
+  computation->NoteEdit();
   computation->in_module_ = true;
   computation->id_ = id_bound();
   computations_.push_back(computation);

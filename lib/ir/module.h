@@ -50,17 +50,21 @@ class Module {
   Location location() const { return location_; }
   void set_location(Location location) { location_ = location; }
   const ModuleConfig& config() const { return config_; }
-  ModuleConfig& mutable_config() { return config_; }
+  ModuleConfig& mutable_config();
   const StackFrames& stack_frames() const { return *stack_frames_; }
   StackFrames& mutable_stack_frames() { return *stack_frames_; }
 
   Computation* entry() const { return entry_; }
-  void set_entry(Computation* entry) { entry_ = entry; }
+  void set_entry(Computation* entry);
   // In module order: as in the text, additions last. A loop over this may add and remove.
   LiveRange<Computation> computations() const { return LiveRange<Computation>(computations_); }
   uint32_t id_bound() const { return static_cast<uint32_t>(computations_.size()); }
   // Linear in the number of computations.
   int64_t instruction_count() const;
+  // Rises with each edit: see Computation::last_edit.
+  uint64_t edit_count() const { return edit_count_; }
+  // The count after the last change of the entry or the configuration.
+  uint64_t last_header_edit() const { return last_header_edit_; }
   // Linear searches; null if nothing has the name.
   Computation* FindComputation(std::string_view name) const;
   Instruction* FindInstruction(std::string_view name) const;
@@ -140,10 +144,13 @@ class Module {
   std::deque<Computation> owned_computations_;
   SlotVector<Computation> computations_;
   Computation* entry_ = nullptr;
+  uint64_t edit_count_ = 0;
+  uint64_t last_header_edit_ = 0;
   std::unique_ptr<NameRegistry> instruction_names_;
   std::unique_ptr<NameRegistry> computation_names_;
 };
 
+inline void Computation::NoteEdit() { last_edit_ = ++module_->edit_count_; }
 inline bool Computation::is_entry() const { return module_->entry() == this; }
 inline bool Computation::is_scheduled() const {
   return module_->config().is_scheduled && !is_fused();

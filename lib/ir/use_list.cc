@@ -93,6 +93,7 @@ void Instruction::LinkSlot(uint32_t slot, Instruction* value, uint32_t user_inde
 
 // Leaves `old_value`'s list of users for the caller to mend.
 void Instruction::MoveSlots(Instruction* old_value, uint32_t user_index, Instruction* new_value) {
+  parent_->NoteEdit();
   uint32_t new_index = new_value->FindUser(this);
   if (new_index == kNoSlot) new_index = new_value->AppendUser(this, arena());
   for (uint32_t slot = old_value->first_slots()[user_index]; slot != kNoSlot;) {
@@ -105,6 +106,7 @@ void Instruction::MoveSlots(Instruction* old_value, uint32_t user_index, Instruc
 void Instruction::SetOperand(int64_t i, Instruction* value) {
   Instruction* old_value = operands_[i];
   if (old_value == value) return;
+  parent_->NoteEdit();
   const uint32_t old_index = links()[i].user_index;
   uint32_t* link = &old_value->first_slots()[old_index];
   while (*link != i) link = &links()[*link].next_slot;
@@ -138,6 +140,7 @@ void Instruction::ReplaceUsesWith(Instruction* replacement) {
 }
 
 void Instruction::SetOperands(InstructionSpan operands) {
+  parent_->NoteEdit();
   // Each old operand keeps its entry for now, with an empty chain. `operands` may be a view of the
   // old block, which is left as it is.
   const InstructionSpan old_operands = this->operands();
@@ -170,6 +173,7 @@ void Instruction::SetOperands(InstructionSpan operands) {
 void Instruction::SetUserOrder(InstructionSpan order) {
   HLO_CHECK(order.size() == user_count_);
   if (order == users()) return;
+  parent_->NoteEdit();
   absl::flat_hash_map<Instruction*, uint32_t> slots;
   for (uint32_t i = 0; i < user_count_; ++i) slots[user_array()[i]] = first_slots()[i];
   for (uint32_t i = 0; i < user_count_; ++i) PlaceUser(i, order[i], slots.at(order[i]));

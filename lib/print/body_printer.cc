@@ -9,6 +9,7 @@
 #include "lib/ir/walk.h"
 #include "lib/print/instruction_printer.h"
 #include "lib/support/channel.h"
+#include "lib/types/literal_text.h"
 
 namespace hlo {
 namespace {
@@ -119,6 +120,25 @@ class Parts {
   alignas(kCacheLineBytes) std::atomic<size_t> next_ = 0;
 };
 
+int64_t ElementsInLargeArrays(const Literal& literal) {
+  const int64_t own = literal.is_known() ? literal.shape().element_count() : 0;
+  int64_t count = own >= kFewestElementsForThreads ? own : 0;
+  for (const Literal& element : literal.elements()) count += ElementsInLargeArrays(element);
+  return count;
+}
+
+// Weights are printed by all threads together. A part that waited its turn would hold their text.
+bool HoldsWeights(const Module& module) {
+  constexpr int64_t kFewestWeights = 1 << 20;
+  int64_t count = 0;
+  for (const Computation* computation : module.computations()) {
+    for (const Instruction* constant : computation->InstructionsWith(Opcode::kConstant)) {
+      count += ElementsInLargeArrays(constant->literal());
+    }
+  }
+  return count >= kFewestWeights;
+}
+
 struct PrintedPart {
   Output text;
   PrintSummary summary;
@@ -177,7 +197,8 @@ PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Outp
   Parts parts(module, options);
   Channel<PrintedPart> channel;
   SecondThread helper(channel);
-  if (parts.size() >= kFewestPartsForThread && ThreadLimit(options.threads) > 1) {
+  if (parts.size() >= kFewestPartsForThread && ThreadLimit(options.threads) > 1 &&
+      !(options.large_constants && HoldsWeights(module))) {
     helper.Start([&] { PrintForOtherThread(parts, channel); });
   }
   print_header();

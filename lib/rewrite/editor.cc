@@ -11,6 +11,20 @@
 namespace hlo {
 namespace {
 
+// In creation order. No opcode stands for all.
+std::vector<Instruction*> InstructionsWithAny(const std::vector<Opcode>& opcodes,
+                                              const Computation& computation) {
+  if (opcodes.empty()) return computation.instructions().ToVector();
+  std::vector<Instruction*> found;
+  for (const Opcode opcode : opcodes) {
+    const std::vector<Instruction*> more = computation.InstructionsWith(opcode);
+    const auto middle = found.insert(found.end(), more.begin(), more.end());
+    std::ranges::inplace_merge(found, middle, {}, &Instruction::id);
+  }
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
 // `found` is in creation order.
 void PutInOrder(Walk::Order order, std::vector<Instruction*>& found) {
   if (order == Walk::Order::kCreation || found.size() < 2) return;
@@ -33,9 +47,18 @@ bool Editor::after_backend() {
   return *after_backend_;
 }
 
-bool Editor::HasRunTimeSize(const Instruction& instruction) {
+const RunTimeSizes& Editor::run_time_sizes() {
   if (run_time_sizes_ == nullptr) run_time_sizes_ = std::make_unique<RunTimeSizes>(module_);
-  return run_time_sizes_->Affect(instruction);
+  return *run_time_sizes_;
+}
+
+bool Editor::HasRunTimeSize(const Instruction& instruction) {
+  return run_time_sizes().Affect(instruction);
+}
+
+bool Editor::HasRunTimeSize(const Computation& computation) {
+  const auto has_one = [this](const Instruction* x) { return HasRunTimeSize(*x); };
+  return run_time_sizes().any() && std::ranges::any_of(computation.instructions(), has_one);
 }
 
 bool Editor::Includes(const Computation& computation, const Walk& walk) const {
@@ -54,6 +77,34 @@ void Editor::ForEachComputation(const Walk& walk, absl::FunctionRef<void(Computa
   }
 }
 
+void Editor::ForEachChangedComputation(const Walk& walk,
+                                       absl::FunctionRef<void(Computation&)> visit) {
+  if (context_.last_run == nullptr) return ForEachComputation(walk, visit);
+  // Run-time sizes also pass from callers to callees.
+  const bool is_static = std::ranges::none_of(module_.computations(), MayGiveRunTimeSize);
+  const LastRun last =
+      std::exchange(*context_.last_run, {is_static ? module_.edit_count() : 0, after_backend()});
+  if (!is_static || last.edit_count == 0 || last.edit_count < module_.last_header_edit() ||
+      last.after_backend != after_backend()) {
+    return ForEachComputation(walk, visit);
+  }
+  std::vector<bool> calls_changed(module_.id_bound());
+  for (Computation* computation : CalleesFirstOrder(module_)) {
+    if (!ok() || !computation->is_in_module()) continue;
+    const auto is_changed = [&] {
+      return computation->last_edit() > last.edit_count || calls_changed[computation->id()];
+    };
+    if ((is_changed() || computation->is_fused()) && Includes(*computation, walk)) {
+      visit(*computation);
+    }
+    if (!is_changed()) continue;
+    calls_changed.resize(module_.id_bound());
+    for (const CallSite site : computation->call_sites()) {
+      calls_changed[site.instruction->parent()->id()] = true;
+    }
+  }
+}
+
 void Editor::ForEach(const Walk& walk, absl::FunctionRef<void(Instruction&)> visit) {
   ForEach(
       walk, [](const Instruction& /*instruction*/) { return true; }, visit);
@@ -61,17 +112,9 @@ void Editor::ForEach(const Walk& walk, absl::FunctionRef<void(Instruction&)> vis
 
 void Editor::ForEach(const Walk& walk, absl::FunctionRef<bool(const Instruction&)> wanted,
                      absl::FunctionRef<void(Instruction&)> visit) {
-  std::bitset<kOpcodeCount> opcodes;
-  if (walk.opcodes.empty()) opcodes.set();
-  for (const Opcode opcode : walk.opcodes) opcodes.set(static_cast<size_t>(opcode));
-  std::vector<Instruction*> found;
   ForEachComputation(walk, [&](Computation& computation) {
-    found.clear();
-    for (Instruction* i : computation.instructions()) {
-      if (opcodes[static_cast<size_t>(i->opcode())] && !i->is_opaque() && wanted(*i)) {
-        found.push_back(i);
-      }
-    }
+    std::vector<Instruction*> found = InstructionsWithAny(walk.opcodes, computation);
+    std::erase_if(found, [&](const Instruction* i) { return i->is_opaque() || !wanted(*i); });
     PutInOrder(walk.order, found);
     for (Instruction* instruction : found) {
       if (ok() && !instruction->is_removed()) visit(*instruction);

@@ -59,6 +59,8 @@ class Editor {
   // IsAfterBackend (conventions.h) and RunTimeSizes::Affect, each worked out once.
   bool after_backend();
   bool HasRunTimeSize(const Instruction& instruction);
+  // For any of its instructions.
+  bool HasRunTimeSize(const Computation& computation);
 
   // Walking. Each sees only what was there when it began and is still there, and ends at an error.
 
@@ -67,6 +69,10 @@ class Editor {
   }
   bool Includes(const Computation& computation, const Walk& walk = {}) const;
   void ForEachComputation(const Walk& walk, absl::FunctionRef<void(Computation&)> visit);
+  // The same, but within `fix` it skips each computation that the pass found nothing in, and that
+  // has not changed since, nor have its callees. So `visit` may depend on nothing else, apart from
+  // after_backend, HasRunTimeSize and a fused computation's fusion. Call it once, before any edit.
+  void ForEachChangedComputation(const Walk& walk, absl::FunctionRef<void(Computation&)> visit);
   // Instructions with unknown syntax are left out. The second form is faster if `wanted` is rare.
   void ForEach(const Walk& walk, absl::FunctionRef<void(Instruction&)> visit);
   void ForEach(const Walk& walk, absl::FunctionRef<bool(const Instruction&)> wanted,
@@ -113,6 +119,7 @@ class Editor {
   PassResult Finish();
 
  private:
+  const RunTimeSizes& run_time_sizes();
   Rewriter& RewriterOf(Computation& computation);
 
   Module& module_;

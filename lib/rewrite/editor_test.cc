@@ -54,6 +54,32 @@ TEST_F(EditorTest, WhatWasBuiltForADeclinedReplacementGoes) {
   EXPECT_EQ(Verify(module()), absl::OkStatus());
 }
 
+TEST_F(EditorTest, RevisitsWhatChangedAndItsCallers) {
+  Load(R"(HloModule m
+leaf { a = f32[] parameter(0) ROOT b = f32[] negate(a) }
+middle { c = f32[] parameter(0) ROOT d = f32[] call(c), to_apply=leaf }
+other { e = f32[] parameter(0) ROOT f = f32[] negate(e) }
+ENTRY top { g = f32[] parameter(0) h = f32[] call(g), to_apply=middle
+  ROOT i = f32[] call(h), to_apply=other })");
+  LastRun last_run;
+  const auto visited = [&] {
+    std::vector<std::string_view> names;
+    Editor(module(), {.last_run = &last_run}).ForEachChangedComputation({}, [&](Computation& c) {
+      names.push_back(c.name());
+    });
+    return StrJoin(names, " ");
+  };
+  EXPECT_EQ(visited(), "leaf middle other top");
+  EXPECT_EQ(visited(), "");
+  Find("b")->parent()->set_root(Find("a"));
+  EXPECT_EQ(visited(), "leaf middle top");
+  Find("i")->SetOperand(0, Find("g"));
+  EXPECT_EQ(visited(), "top");
+  module().mutable_config().num_partitions = 2;
+  EXPECT_EQ(visited(), "leaf middle other top");
+  EXPECT_EQ(visited(), "");
+}
+
 TEST_F(EditorTest, EntersFusionsOnRequest) {
   EXPECT_EQ(ReplaceNegates([](Value x) { return 0 - x; }, /*fusions=*/true), PassResult(true));
   EXPECT_EQ(Find("fused"), nullptr);

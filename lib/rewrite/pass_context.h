@@ -50,6 +50,12 @@ inline SpellingList Spellings(MathMode) {
   return kSpellings;
 }
 
+// The module as a pass found it when it last ran: see Editor::ForEachChangedComputation.
+struct LastRun {
+  uint64_t edit_count = 0;  // Zero if there is nothing to go by.
+  bool after_backend = false;
+};
+
 // What is the same for all passes of a pipeline.
 struct PassContext {
   // Whether a pass may edit `computation`.
@@ -71,6 +77,8 @@ struct PassContext {
   // What the pass `rewrite` applies (lib/patterns/pattern_set.h). The validator takes the meaning
   // of custom calls from them.
   const PatternSet* patterns = nullptr;
+  // A pipeline keeps one for each of its built-in passes, and gives none to any other.
+  LastRun* last_run = nullptr;
 };
 
 }  // namespace hlo

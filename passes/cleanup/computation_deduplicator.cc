@@ -59,8 +59,14 @@ std::vector<Computation*> FindOriginals(const Editor& editor, const Deduplicator
   const auto class_of = [&](const Computation& callee) { return originals[callee.id()]->id(); };
   StructureClasses classes;
   absl::flat_hash_map<std::pair<uint32_t, bool>, Candidate> candidates;
+  // The largest computations mostly have no other of their size, and so need no closer look.
+  absl::flat_hash_map<int64_t, int64_t> count_by_size;
+  for (const Computation* computation : module.computations()) {
+    ++count_by_size[computation->instruction_count()];
+  }
   for (Computation* computation : CalleesFirstOrder(module)) {
     originals[computation->id()] = computation;
+    if (count_by_size[computation->instruction_count()] == 1) continue;
     if (!editor.IsOnChosenThread(*computation) || !IsComparable(*computation, options)) continue;
     const Structure structure = classes.Of(*computation, class_of);
     const uint32_t key = options.share_all ? structure.whole : structure.outline;

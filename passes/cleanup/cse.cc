@@ -141,8 +141,8 @@ class Cse {
   }
 
   Shape ComparedShape(const Instruction& instruction) const {
-    const Shape shape = instruction.shape();
-    if (options_.is_layout_sensitive || after_backend_ || shape == shape.Plain()) return shape;
+    const Shape& shape = instruction.shape();
+    if (shape.is_plain() || options_.is_layout_sensitive || after_backend_) return shape;
     if (!options_.keep_placement) return shape.Plain();
     return shape.MapArrays(
         [](Shape array) { return array.layout().has_fields() ? array : array.Plain(); });
@@ -315,7 +315,7 @@ class Cse {
 PassResult RunCse(Module& module, const PassContext& context, const CseOptions& options) {
   Editor editor(module, context);
   Cse cse(editor, options);
-  editor.ForEachComputation(Walk::Everywhere(), [&](Computation& c) { cse.Run(c); });
+  editor.ForEachChangedComputation(Walk::Everywhere(), [&](Computation& c) { cse.Run(c); });
   return editor.Finish();
 }
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/inlined_vector.h"
 #include "absl/hash/hash.h"
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/substitution.h"
@@ -53,22 +52,20 @@ std::vector<uint32_t> NumberDomains(const Computation& computation) {
 
 // A control predecessor could depend on the users of an equal constant, and so close a cycle.
 bool IsMergeableConstant(const Instruction& instruction) {
-  return instruction.Is(Opcode::kConstant) && instruction.literal().is_known() &&
-         !instruction.is_opaque() && instruction.control_predecessors().empty();
+  return instruction.literal().is_known() && !instruction.is_opaque() &&
+         instruction.control_predecessors().empty();
 }
 
 }  // namespace
 
 void MergeConstants(Computation& computation, Editor& editor,
                     absl::FunctionRef<Shape(const Instruction&)> compared_shape) {
-  absl::InlinedVector<Instruction*, 8> constants;
-  bool has_domains = false;
-  for (Instruction* instruction : computation.instructions()) {
-    if (IsMergeableConstant(*instruction)) constants.push_back(instruction);
-    has_domains |= instruction->Is(Opcode::kDomain);
-  }
+  std::vector<Instruction*> constants = computation.InstructionsWith(Opcode::kConstant);
+  std::erase_if(constants,
+                [](const Instruction* constant) { return !IsMergeableConstant(*constant); });
   if (constants.size() < 2) return;
 
+  const bool has_domains = !computation.InstructionsWith(Opcode::kDomain).empty();
   std::vector<uint32_t> domains;
   if (has_domains) domains = NumberDomains(computation);
   absl::flat_hash_map<ConstantKey, Instruction*> firsts;

@@ -64,7 +64,10 @@ PassResult RunTupleSimplifier(Module& module, const PassContext& context,
   Editor editor(module, context);
   editor.ForEachComputation(Walk::Everywhere({Opcode::kGetTupleElement}), [&](Computation& c) {
     if (options.exclude_entry_computation && c.is_entry()) return;
-    if (std::ranges::none_of(c.instructions(), FindTupleShortcut)) return;
+    const auto has_shortcut = [&](Opcode opcode) {
+      return std::ranges::any_of(c.InstructionsWith(opcode), FindTupleShortcut);
+    };
+    if (!has_shortcut(Opcode::kGetTupleElement) && !has_shortcut(Opcode::kTuple)) return;
     for (Instruction* instruction : PostOrder(c)) {
       Instruction* shortcut = instruction->is_removed() ? nullptr : FindTupleShortcut(instruction);
       if (shortcut == nullptr) continue;

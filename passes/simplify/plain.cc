@@ -8,9 +8,9 @@
 namespace hlo {
 namespace {
 
-[[gnu::always_inline]] inline bool IsPlainShape(Shape shape, const Instruction& holder) {
+[[gnu::always_inline]] inline bool IsPlainShape(const Shape& shape, const Instruction& holder) {
   if (shape.element_count() > kMaxPlainElements || shape.holds_buffer()) return false;
-  if (shape == shape.Plain()) return true;
+  if (shape.is_plain()) return true;
   if (shape.is_dynamic()) return false;
   if (!shape.is_array()) return true;
   return !shape.layout().has_fields() && !holder.module().config().is_scheduled;
@@ -70,7 +70,7 @@ bool IgnoresLayout(const Instruction& user) {
 }  // namespace
 
 bool IsPlain(const Instruction& instruction) {
-  const Shape shape = instruction.shape();
+  const Shape& shape = instruction.shape();
   if ((instruction.is_annotated() || instruction.Is(Opcode::kCall)) &&
       (instruction.has_control_edges() || instruction.is_opaque() || IsPinned(instruction))) {
     return false;

@@ -20,7 +20,7 @@ inline constexpr int64_t kMaxPlainElements = int64_t{1} << 48;
 // scheduled module, any layout but row-major.
 bool IsPlain(const Instruction& instruction);
 
-inline bool IsRowMajor(const Instruction& x) { return x.shape() == x.shape().Plain(); }
+inline bool IsRowMajor(const Instruction& x) { return x.shape().is_plain(); }
 
 // Whether the users of `x` compute the same bits whatever layout it has. The root's layout is part
 // of a computation's interface, so this is false for it.

@@ -150,19 +150,17 @@ PassResult RunReshapeMover(Module& module, const PassContext& context) {
   Editor editor(module, context);
   ViewCut cut;
   const auto move_regions = [&](Computation& computation) {
-    const auto is_dynamic = [&](const Instruction* x) { return editor.HasRunTimeSize(*x); };
     bool may_move = false;
     cut.Begin(computation);
     for (const ViewUses& uses : FindViews(computation, context.math)) {
       const InstructionSpan region = cut.Choose(uses.view, SeedsOf(uses));
       if (region.empty()) continue;
-      may_move = may_move || (!editor.after_backend() &&
-                              std::ranges::none_of(computation.instructions(), is_dynamic));
+      may_move = may_move || (!editor.after_backend() && !editor.HasRunTimeSize(computation));
       if (!editor.NoteChange(may_move)) return;
       RegionMover(uses.view, cut, editor.In(computation)).Move(region);
     }
   };
-  editor.ForEachComputation({{Opcode::kReshape, Opcode::kTranspose}}, move_regions);
+  editor.ForEachChangedComputation({{Opcode::kReshape, Opcode::kTranspose}}, move_regions);
   return editor.Finish();
 }
 

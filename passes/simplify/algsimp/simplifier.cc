@@ -151,7 +151,8 @@ PassResult Simplify(Module& module, const PassContext& context,
                     absl::Span<const Rule* const> rules) {
   Editor editor(module, context);
   Simplifier simplifier(editor, rules);
-  editor.ForEachComputation({}, [&](Computation& computation) { simplifier.Run(computation); });
+  editor.ForEachChangedComputation({},
+                                   [&](Computation& computation) { simplifier.Run(computation); });
   return editor.Finish();
 }
 

@@ -132,9 +132,7 @@ bool Twins::MayReuse() {
     indexed_ = root_->parent();
     has_borders_ = indexed_->MayHave(kDomain) || HasManualRegion(*indexed_);
     constants_ = {};
-    for (Instruction* x : indexed_->instructions()) {
-      if (x->Is(kConstant)) NoteConstant(x);
-    }
+    for (Instruction* x : indexed_->InstructionsWith(kConstant)) NoteConstant(x);
   }
   return !has_borders_;
 }
