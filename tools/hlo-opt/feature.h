@@ -1,5 +1,6 @@
 // How a group of flags, such as --run or --stats, plugs into hlo-opt. A feature only reads its
-// flags and calls the library.
+// flags and calls the library. It may not even be made unless the command has one of its
+// flags, a folder as its input, or kRewritePass.
 
 #pragma once
 
@@ -18,6 +19,9 @@ class App;
 }  // namespace CLI
 
 namespace hlo {
+
+// The one pass that needs a feature.
+inline constexpr std::string_view kRewritePass = "rewrite";
 
 enum class ModuleFormat : uint8_t { kHlo, kBinaryProto, kTextProto };
 

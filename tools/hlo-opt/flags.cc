@@ -1,6 +1,8 @@
 #include "tools/hlo-opt/flags.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -40,17 +42,17 @@ std::vector<std::string> SplitAtCommas(std::string_view text) {
 
 class FlagParser {
  public:
-  explicit FlagParser(const std::vector<PassInfo>& passes) : passes_(passes) {
+  explicit FlagParser(const std::vector<PassInfo>& passes) : passes_(passes) {}
+
+  absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
     app_.set_help_flag();
     AddInputFlags();
     AddPipelineFlags();
     AddOutputFlags();
-    request_.features = MakeFeatures();
+    if (MayNeedFeatures(arguments)) request_.features = MakeFeatures();
     for (const std::unique_ptr<Feature>& feature : request_.features) feature->AddFlags(app_);
     AddInformationFlags();
-  }
 
-  absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
     // The last use of a flag wins, and so the command line does.
     HLO_ASSIGN_OR_RETURN(const std::vector<std::string> inherited,
                          FlagsFromEnvironment(app_, arguments));
@@ -62,6 +64,18 @@ class FlagParser {
   }
 
  private:
+  // CLI11 compares each new flag with all others, so those of the features would be a large part of
+  // a short run. They are not needed if the command has only files and the flags added so far.
+  bool MayNeedFeatures(const std::vector<std::string>& arguments) const {
+    const auto is_other = [this](const std::string& word) {
+      std::error_code ignored;
+      if (word.find(kRewritePass) != std::string::npos) return true;
+      if (!word.starts_with('-')) return std::filesystem::is_directory(word, ignored);
+      return app_.get_option_no_throw(word.substr(0, word.find('='))) == nullptr;
+    };
+    return std::getenv("XLA_FLAGS") != nullptr || std::ranges::any_of(arguments, is_other);
+  }
+
   // As in XLA, the last use of a flag wins, and a switch may be given =true or =false.
   CLI::Option* AddSwitch(const char* names, bool& value, const char* help) {
     return app_.add_flag(names, value)->description(help)->group(group_)->take_last();

@@ -14,8 +14,6 @@
 namespace hlo {
 namespace {
 
-constexpr std::string_view kRewritePass = "rewrite";
-
 class ExplainRun : public FeatureRun {
  public:
   ExplainRun(std::string_view instruction, Job& job) : instruction_(instruction), job_(job) {}
