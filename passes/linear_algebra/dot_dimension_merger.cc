@@ -13,9 +13,9 @@ bool BatchIsOnePiece(const DotSide& side) {
   const Dimensions& layout = side.x->shape().layout().minor_to_major;
   Dimensions places;
   for (const int64_t d : side.batch) places.push_back(PositionOf(layout, d));
-  const auto [lowest, highest] = std::ranges::minmax(places);
+  const auto [lowest, highest] = std::ranges::minmax_element(places);
   return side.batch == Sequence(side.batch[0], side.batch[0] + std::ssize(places)) &&
-         highest - lowest < std::ssize(places);
+         *highest - *lowest < std::ssize(places);
 }
 
 Dimensions MergedSizes(IntSpan sizes, int64_t first, int64_t count) {
