@@ -58,7 +58,8 @@ foreach(program IN LISTS hlo_programs)
     target_compile_definitions(${program} PRIVATE HLO_VERSION="${PROJECT_VERSION}")
   endif()
   target_link_options(${program} PRIVATE ${hlo_program_link_options})
-  set_property(TARGET ${program} PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/start_up.ld)
+  set_property(TARGET ${program} PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/start_up.ld
+               ${PROJECT_SOURCE_DIR}/cmake/start_up_sections.ld)
 endforeach()
 add_custom_target(hlo_programs DEPENDS ${hlo_programs})
 
