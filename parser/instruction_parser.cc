@@ -61,9 +61,7 @@ void BodyParser::ReadDefinition(Draft& draft) {
   }
   if (!in_.Eat(')')) in_.Expected(draft.operand_count != 0 ? "',' or ')'" : "')'");
   if (!draft.name.empty()) attributes_.ReadInto(draft);
-  const Step step = {
-      .kind = Step::Kind::kInstruction, .hash = HashName(draft.name), .location = inside};
-  steps_.Add(step, std::move(draft));
+  steps_.AddInstruction(std::move(draft), inside);
 }
 
 inline void BodyParser::ReadOpcode(Draft& draft) {
@@ -112,7 +110,7 @@ inline void BodyParser::ReadOperands(Draft& draft) {
     ++draft.operand_count;
     if (first == '%') {
       const std::string_view name = in_.ReadName("an operand");
-      steps_.Add({.kind = Step::Kind::kOperand, .hash = HashName(name), .name = name});
+      steps_.AddOperand(name);
       if (in_.Peek() == '#') [[unlikely]]
         ReadElementPath(name, {}, in_.LocationOf(name.data() - 1));
     } else {
@@ -140,7 +138,7 @@ void BodyParser::ReadOperandInFull() {
   }
   step.hash = HashName(step.name);
   if (in_.Peek() != '#') return steps_.Add(step);
-  steps_.Add({.kind = Step::Kind::kOperand, .hash = step.hash, .name = step.name});
+  steps_.AddOperand(step.name);
   ReadElementPath(step.name, step.shape, step.location);
 }
 

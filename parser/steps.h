@@ -75,20 +75,21 @@ class StepQueue {
   [[gnu::always_inline]] void Add(const Step& step) {
     // Copied as a whole, it would pass through the stack, where wide loads wait for narrow stores.
     static_assert(sizeof(Step) == 40, "Copy each field of a Step here.");
-    Step& added = batch_->steps[batch_->step_count++];
-    added.kind = step.kind;
+    Step& added = Begin(step.kind, step.name, step.hash, step.location);
     added.role = step.role;
-    added.hash = step.hash;
-    added.name = {step.name.data(), step.name.size()};
     added.shape = step.shape;
-    added.location = step.location;
-    PrefetchAfter(added);
-    if (batch_->step_count == batch_->steps.size()) [[unlikely]]
-      HandOver();
+    End(added);
   }
-  [[gnu::always_inline]] void Add(const Step& step, Draft&& draft) {
+  // The two commonest, without the cost of a Step and its handle in between.
+  [[gnu::always_inline]] void AddOperand(std::string_view name) {
+    Step& added = Begin(Step::Kind::kOperand, name, HashName(name), {});
+    if (added.shape) added.shape = {};
+    End(added);
+  }
+  [[gnu::always_inline]] void AddInstruction(Draft&& draft, Location inside) {
+    const uint32_t hash = HashName(draft.name);
     PrefetchAfter(batch_->drafts.emplace_back(std::move(draft)));
-    Add(step);
+    End(Begin(Step::Kind::kInstruction, {}, hash, inside));
   }
 
  private:
@@ -99,6 +100,22 @@ class StepQueue {
   static void PrefetchAfter(const T& item) {
     const char* const ahead = reinterpret_cast<const char*>(&item) + 8 * kCacheLineBytes;
     for (size_t i = 0; i < sizeof(T); i += kCacheLineBytes) __builtin_prefetch(ahead + i, 1);
+  }
+
+  // The other fields keep what an earlier step left there.
+  [[gnu::always_inline]] Step& Begin(Step::Kind kind, std::string_view name, uint32_t hash,
+                                     Location location) {
+    Step& added = batch_->steps[batch_->step_count++];
+    added.kind = kind;
+    added.hash = hash;
+    added.name = {name.data(), name.size()};
+    added.location = location;
+    return added;
+  }
+  [[gnu::always_inline]] void End(const Step& added) {
+    PrefetchAfter(added);
+    if (batch_->step_count == batch_->steps.size()) [[unlikely]]
+      HandOver();
   }
 
   void HandOver();
