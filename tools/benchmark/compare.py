@@ -12,9 +12,12 @@ import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import xla
 from measure import DEFAULT_BINARY, Cost, measure_command
@@ -22,32 +25,47 @@ from measure import DEFAULT_BINARY, Cost, measure_command
 PASSES = {
     "expand": "call-inliner,batchnorm_expander,logistic-expander,batch-dot-simplification",
     "simplify": "call-inliner,tuple-simplifier,algsimp,cse,dce",
+    "lower": "call-inliner,batched_gather_scatter_normalizer,gather_expander{mode=all},"
+             "scatter_expander,float-normalization-bf16,dce",
 }
-FLAGS: dict[str, list[str]] = {"print": [], "optimize": ["-O"], "run": ["--run"]}
+FLAGS = {"print": [], "constants": [], "protos": [], "optimize": ["-O"], "run": ["--run"]}
 FLAGS.update({job: [f"--passes={passes}"] for job, passes in PASSES.items()})
 ROW = "{:44.44} {:>6} {:>9} {:>8} {:>7} {:>8} {:>8} {:>10} {:>10}"
+Result = TypeVar("Result")
 
 
-def run_xla(job: str, text: bytes) -> Cost:
+def run_xla(job: str, data: bytes) -> Cost:
     resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
     start = time.perf_counter()
-    module = xla.Module(text)
+    module = xla.Module.from_proto(data) if job == "protos" else xla.Module.from_text(data)
     if job == "optimize":
         module.simplify()
     elif job in PASSES:
         for name in PASSES[job].split(","):
             module.run(name)
-    output = module.evaluate() if job == "run" else module.text()
+    writers = {"run": module.evaluate, "constants": module.text_with_constants}
+    output = writers.get(job, module.text)()
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     added = peak - resident_pages * os.sysconf("SC_PAGE_SIZE")
     return Cost(seconds, added / 2**20, output.count(b"\n"))
 
 
-def measure_xla(job: str, text: bytes) -> Cost:
+def to_proto(text: bytes) -> bytes:
+    return xla.Module.from_text(text).proto()
+
+
+def in_child(work: Callable[..., Result], *arguments: object) -> Result:
     xla.LIBC.malloc_trim(0)  # Or XLA would fill what Python has freed, and seem to add nothing.
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-        return child.submit(run_xla, job, text).result()
+        return child.submit(work, *arguments).result()
+
+
+def measure_ours(job: str, data: bytes, binary: Path, runs: int) -> Cost:
+    constants = f"--print-large-constants={'true' if job == 'constants' else 'false'}"
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(data)
+        return measure_command([str(binary), *FLAGS[job], constants, file.name], runs)
 
 
 def compare(job: str, paths: list[Path], binary: Path, runs: int) -> list[tuple[Cost, Cost]]:
@@ -56,15 +74,17 @@ def compare(job: str, paths: list[Path], binary: Path, runs: int) -> list[tuple[
                      "XLA lines", "our lines"))
     results = []
     for path in paths:
-        text = path.read_bytes()
+        data = path.read_bytes()
         try:
-            theirs = min(measure_xla(job, text) for _ in range(runs))
-            ours = measure_command([str(binary), *FLAGS[job], "--", str(path)], 2 * runs)
+            if job == "protos":
+                data = in_child(to_proto, data)
+            theirs = min(in_child(run_xla, job, data) for _ in range(runs))
+            ours = measure_ours(job, data, binary, 2 * runs)
         except (xla.XlaError, BrokenExecutor, subprocess.CalledProcessError) as error:
             who = "hlo-opt" if isinstance(error, subprocess.CalledProcessError) else "XLA"
             print(f"{path.name:44.44} left out, since {who} failed on it")
             continue
-        figures = (len(text) / 1e6, theirs.seconds * 1e3, ours.seconds * 1e3,
+        figures = (len(data) / 1e6, theirs.seconds * 1e3, ours.seconds * 1e3,
                    theirs.seconds / ours.seconds, theirs.mebibytes, ours.mebibytes)
         cells = [f"{figure:.1f}" for figure in figures]
         print(ROW.format(path.name, *cells, theirs.lines, ours.lines), flush=True)
@@ -93,7 +113,8 @@ def main() -> int:
     files = [file for path in args.paths for file in dumps_in(path)]
     files = [file for file in files if file.stat().st_size >= args.min_mb * 1e6]
     # XLA builds its tables and regular expressions here, so that no timed run does.
-    xla.Module(b"HloModule m\nENTRY e { ROOT p = f32[2]{0} constant({1.5, 2}) }").text()
+    first = to_proto(b"HloModule m\nENTRY e { ROOT p = f32[2]{0} constant({1.5, 2}) }")
+    xla.Module.from_proto(first).text()
     results = compare(args.job, files, args.binary, args.runs)
     if not results:
         print("no file was measured", file=sys.stderr)

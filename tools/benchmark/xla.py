@@ -18,15 +18,19 @@ ALIGNMENT = 64  # That of xla::Literal, the strictest.
 PASS_CLASSES = {
     "algsimp": "AlgebraicSimplifier",
     "batch-dot-simplification": "BatchDotSimplification",
+    "batched_gather_scatter_normalizer": "BatchedGatherScatterNormalizer",
     "batchnorm_expander": "BatchNormExpander",
     "call-inliner": "CallInliner",
     "constant_folding": "HloConstantFolding",
     "cse": "HloCSE",
     "dce": "HloDCE",
     "flatten-call-graph": "FlattenCallGraph",
+    "float-normalization-bf16": "FloatNormalization",
+    "gather_expander{mode=all}": "GatherExpander",
     "hlo-descheduler": "HloDescheduler",
     "logistic-expander": "LogisticExpander",
     "reshape-mover": "ReshapeMover",
+    "scatter_expander": "ScatterExpander",
     "simplify-conditional": "ConditionalSimplifier",
     "simplify-sorts": "SortSimplifier",
     "simplify-while-loops": "WhileLoopSimplifier",
@@ -46,6 +50,8 @@ SYMBOLS = {
     "parse": "xla::ParseAndReturnUnverifiedModule(",
     "config": "xla::HloModuleConfig::HloModuleConfig()",
     "print": "xla::HloModule::ToString[abi:cxx11]() const",
+    "print_with": "xla::HloModule::ToString[abi:cxx11](xla::HloPrintOptions const&) const",
+    "print_options": "xla::HloPrintOptions::Default()::options",
     "cleanup": "xla::HloModule::Cleanup()",
     "entry": "xla::HloModule::entry_computation() const",
     "run": "xla::HloPassInterface::Run(xla::HloModule*,",
@@ -54,6 +60,15 @@ SYMBOLS = {
     "evaluator": "xla::HloEvaluator::HloEvaluator(long)",
     "evaluate": "xla::HloEvaluator::Evaluate(xla::HloComputation const&,",
     "literal_text": "xla::LiteralBase::ToString[abi:cxx11]() const",
+    "float_support": "vtable for xla::FloatSupport",
+    "proto": "xla::HloModuleProto::HloModuleProto(google::protobuf::Arena*)",
+    "parse_proto": "google::protobuf::MessageLite::ParseFromString(std::basic_string_view",
+    "serialize": "tsl::SerializeToStringDeterministic(",
+    "to_proto": "xla::HloModule::ToProto(xla::HloModuleProto*, xla::HloProtoOptions) const",
+    "from_proto": "xla::HloModule::CreateFromProto(xla::HloModuleProto const&, "
+                  "xla::HloModuleConfig const&, bool,",
+    "config_from_proto": "xla::HloModule::CreateModuleConfigFromProto(",
+    "debug_options": "xla::DefaultDebugOptionsIgnoringFlags()",
 } | {name: f"vtable for xla::{kind}" for name, kind in PASS_CLASSES.items()}
 
 
@@ -65,7 +80,9 @@ class XlaError(Exception):
 def addresses() -> dict[str, int]:
     """Loads the library, and finds each of SYMBOLS in it."""
     table = subprocess.check_output(["nm", "--demangle", "--defined-only", LIBRARY], text=True)
-    symbols = [(line[19:], int(line[:16], 16)) for line in table.splitlines() if "xla::" in line]
+    starts = tuple(SYMBOLS.values())
+    lines = [line for line in table.splitlines() if line.startswith(starts, 19)]
+    symbols = [(line[19:], int(line[:16], 16)) for line in lines]
     symbols.sort(key=lambda symbol: len(symbol[0]))  # A function comes before its lambdas.
     base = load_word(ctypes.CDLL(str(LIBRARY))._handle)  # link_map::l_addr
     return {
@@ -100,6 +117,11 @@ def store_words(address: int, *words: int) -> None:
     (ctypes.c_uint64 * len(words)).from_address(address)[:] = list(words)
 
 
+def make_string(address: int) -> int:
+    store_words(address, address + 16)  # An empty std::string points at its own buffer.
+    return address
+
+
 def call(function: str, *words: int) -> int:
     signature = ctypes.CFUNCTYPE(ctypes.c_uint64, *[ctypes.c_uint64] * len(words))
     return int(signature(addresses()[function])(*words))
@@ -128,16 +150,14 @@ def store_simplifier_defaults(options: int) -> None:
     for offset in (96, 112):
         ctypes.c_double.from_address(options + offset).value = 2.0
     ctypes.memmove(options + 120, bytes([0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0]), 12)
-    store_words(options + 136, options + 152)  # An empty std::string points at its own buffer.
+    make_string(options + 136)
 
 
 def make_pass(name: str) -> int:
     """A pass with its default options."""
     instance = allocate()
     if name == "call-inliner":
-        title = allocate()
-        store_words(title, title + 16)
-        call("pipeline", instance, title, 0)
+        call("pipeline", instance, make_string(allocate()), 0)
         return call("add_inliner", instance)
     store_words(instance, addresses()[name] + 16)
     if name == "batchnorm_expander":
@@ -146,6 +166,12 @@ def make_pass(name: str) -> int:
         store_simplifier_defaults(instance + 8)
     elif name == "flatten-call-graph":
         store_words(instance + 32, RETURN_FALSE_ADDRESS, RETURN_FALSE_ADDRESS)
+    elif name == "float-normalization-bf16":
+        support = allocate()
+        bf16, f32 = 16, 11
+        store_words(support, addresses()["float_support"] + 16, bf16 | f32 << 32)
+        store_words(instance + 8, support)
+        make_string(instance + 16)
     elif name == "cse":
         for manager in (32, 64, 96):  # Three empty absl::AnyInvocable.
             store_words(instance + manager, RETURN_FALSE_ADDRESS)
@@ -153,11 +179,36 @@ def make_pass(name: str) -> int:
 
 
 class Module:
-    def __init__(self, text: bytes) -> None:
+    def __init__(self, address: int) -> None:
+        self.address = address
+
+    @classmethod
+    def from_text(cls, text: bytes) -> "Module":
         config = call_for_object("config")
         options = allocate(bytes([1, 1, 0]))
         parsed = call_for_object("parse", len(text), allocate(text), config, options)
-        self.address = load_word(value_of(parsed))
+        return cls(load_word(value_of(parsed)))
+
+    @classmethod
+    def from_proto(cls, data: bytes) -> "Module":
+        proto = call_for_object("proto", 0)
+        if not call("parse_proto", proto, len(data), allocate(data)) & 1:
+            raise XlaError("not a binary HloModuleProto")
+        config = call_for_object("config_from_proto", proto, call_for_object("debug_options"), 0)
+        made = call_for_object("from_proto", proto, value_of(config), 1, allocate(), 1, 0)
+        return cls(load_word(value_of(made)))
+
+    def proto(self) -> bytes:
+        proto, data = call_for_object("proto", 0), make_string(allocate())
+        call("to_proto", self.address, proto, 0x0100, 0)  # The default HloProtoOptions.
+        call("serialize", proto, data)
+        return load_string(data)
+
+    def text_with_constants(self) -> bytes:
+        """This copies the options that text() makes at its first call."""
+        options = allocate(ctypes.string_at(addresses()["print_options"], 56))
+        ctypes.memset(options + 20, 1, 1)
+        return load_string(call_for_object("print_with", self.address, options))
 
     def text(self) -> bytes:
         return load_string(call_for_object("print", self.address))
