@@ -40,28 +40,23 @@ void ViewCut::Begin(const Computation& computation) {
   work_ = kCutWorkPerInstruction * computation.instruction_count();
 }
 
-ViewCut::Entry& ViewCut::EntryOf(const Instruction& x) {
-  Entry& entry = entries_[x.id()];
-  if (entry.choice != choice_) entry = {choice_};
-  return entry;
-}
-
 bool ViewCut::Moves(const Instruction& x) const {
-  return x.id() < entries_.size() && entries_[x.id()].choice == choice_ && entries_[x.id()].moves;
+  const Entry* entry = entries_.Find(x);
+  return entry != nullptr && entry->moves;
 }
 
 // Each seed is an instruction that may be saved, and each path one that is needed after all. What a
 // failed search has reached is cut off from all that has to stay, and remains so.
 InstructionSpan ViewCut::Choose(const View& view, InstructionSpan seeds) {
   view_ = &view;
-  ++choice_;
+  entries_.Clear();
   moving_.clear();
   for (Instruction* seed : seeds) {
-    if (entries_.size() < seed->parent()->id_bound()) entries_.resize(seed->parent()->id_bound());
+    entries_.Fit(*seed->parent());
     const bool is_needed = Augment(*seed);
     if (work_ < 0) return {};
     if (is_needed) continue;
-    for (Instruction* node : reached_) EntryOf(*node).moves = true;
+    for (Instruction* node : reached_) entries_[*node].moves = true;
     moving_.insert(moving_.end(), reached_.begin(), reached_.end());
   }
   return moving_;
@@ -88,15 +83,15 @@ bool ViewCut::Augment(Instruction& seed) {
   }
   if (last_net == nullptr) return false;
   Cross(*last_net, last_node, nullptr);
-  for (Instruction* node = last_node; node != nullptr; node = EntryOf(*node).from) {
-    Cross(*EntryOf(*node).through, EntryOf(*node).from, node);
+  for (Instruction* node = last_node; node != nullptr; node = entries_[*node].from) {
+    Cross(*entries_[*node].through, entries_[*node].from, node);
   }
   return true;
 }
 
 // A net that a path crosses can be passed only by sending that path another way.
 bool ViewCut::Follow(Instruction* node, Instruction& net) {
-  Entry& entry = EntryOf(net);
+  Entry& entry = entries_[net];
   --work_;
   if (entry.is_crossed && (node == nullptr || entry.leaves != node)) {
     if (entry.enters != nullptr) Reach(*entry.enters, node, net);
@@ -125,7 +120,7 @@ void ViewCut::Spread(Instruction* node, Instruction& net) {
 }
 
 void ViewCut::Reach(Instruction& node, Instruction* from, Instruction& net) {
-  Entry& entry = EntryOf(node);
+  Entry& entry = entries_[node];
   if (entry.search == search_ || entry.moves) return;
   entry.search = search_;
   entry.from = from;
@@ -134,7 +129,7 @@ void ViewCut::Reach(Instruction& node, Instruction* from, Instruction& net) {
 }
 
 void ViewCut::Cross(Instruction& net, Instruction* from, Instruction* to) {
-  Entry& entry = EntryOf(net);
+  Entry& entry = entries_[net];
   if (!entry.is_crossed) {
     entry.enters = from;
     entry.leaves = to;

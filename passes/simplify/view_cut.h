@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "lib/ir/module.h"
+#include "passes/simplify/sparse_table.h"
 #include "passes/simplify/view.h"
 
 namespace hlo {
@@ -44,7 +45,6 @@ class ViewCut {
  private:
   // An instruction's state, both as a node and as the net of its value.
   struct Entry {
-    uint32_t choice = 0;  // The rest is stale unless this is the current choice.
     uint32_t search = 0;  // The last one that reached the node.
     uint32_t spread = 0;  // The last one that went on from the net to all its nodes.
     bool moves = false;
@@ -59,7 +59,6 @@ class ViewCut {
     Instruction* leaves = nullptr;
   };
 
-  Entry& EntryOf(const Instruction& x);
   // Searches for a path from `seed` to something that has to stay, and lets it cross its nets.
   bool Augment(Instruction& seed);
   // Returns whether `net` leads from `node` to something that has to stay.
@@ -71,9 +70,8 @@ class ViewCut {
 
   const View* view_ = nullptr;
   int64_t work_ = 0;
-  uint32_t choice_ = 0;
   uint32_t search_ = 0;
-  std::vector<Entry> entries_;  // By instruction id.
+  SparseTable<Entry> entries_;  // For the current choice.
   std::vector<Instruction*> reached_;
   // Nets with many users, each with the node before it. A search turns to them last.
   std::vector<std::pair<Instruction*, Instruction*>> wide_nets_;

@@ -3,14 +3,8 @@
 namespace hlo::algsimp {
 
 void Census::Begin(const Computation& computation) {
-  ++count_;
-  if (entries_.size() < computation.id_bound()) entries_.resize(computation.id_bound());
-}
-
-Census::Entry& Census::EntryOf(const Instruction& instruction) {
-  Entry& entry = entries_[instruction.id()];
-  if (entry.count != count_) entry = {count_};
-  return entry;
+  entries_.Clear();
+  entries_.Fit(computation);
 }
 
 void Census::ForEachFreed(const Instruction& root,
@@ -20,7 +14,7 @@ void Census::ForEachFreed(const Instruction& root,
     const Instruction* user = dying_[next];
     if (!visit(*user)) return;
     for (const Instruction* operand : user->operands()) {
-      Entry& entry = EntryOf(*operand);
+      Entry& entry = entries_[*operand];
       if (entry.last_lost_user == user) continue;
       entry.last_lost_user = user;
       if (++entry.lost_users < operand->user_count() || entry.kept) continue;

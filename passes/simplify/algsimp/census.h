@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/ir/module.h"
+#include "passes/simplify/sparse_table.h"
 
 namespace hlo::algsimp {
 
@@ -15,22 +16,18 @@ class Census {
   // Starts a count in `computation`.
   void Begin(const Computation& computation);
   // Notes that the rewrite gives `instruction` a new user.
-  void Keep(const Instruction& instruction) { EntryOf(instruction).kept = true; }
+  void Keep(const Instruction& instruction) { entries_[instruction].kept = true; }
   // Calls `visit` on `root` and on all that dies with it, until that returns false.
   void ForEachFreed(const Instruction& root, absl::FunctionRef<bool(const Instruction&)> visit);
 
  private:
   struct Entry {
-    uint64_t count = 0;  // The entry is stale unless this is the current count.
     const Instruction* last_lost_user = nullptr;
     uint32_t lost_users = 0;
     bool kept = false;
   };
 
-  Entry& EntryOf(const Instruction& instruction);
-
-  uint64_t count_ = 0;
-  std::vector<Entry> entries_;  // By instruction id.
+  SparseTable<Entry> entries_;
   std::vector<const Instruction*> dying_;
 };
 
