@@ -99,7 +99,9 @@ void BodyParser::ReadConstant(Draft& draft) {
   if (!operation.shape) {
     FailAt(draft.opcode_location, "constant needs its result shape, written before the opcode");
   }
+  const char* const start = in_.position();
   operation.literal = storage_.Save(ReadLiteral(in_, operation.shape));
+  storage_.source()->Evict({start, in_.position()});
   operation.shape = operation.literal->shape();
 }
 

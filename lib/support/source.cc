@@ -140,6 +140,16 @@ Source::~Source() {
   if (mapping_ != nullptr) munmap(mapping_, mapped_bytes_);
 }
 
+void Source::Evict(std::string_view part) const {
+  constexpr size_t kBlockBytes = size_t{64} * 1024;  // A multiple of any size of page.
+  if (mapping_ == nullptr || part.size() < 2 * kBlockBytes) return;
+  char* const file = static_cast<char*>(mapping_);
+  const size_t offset = part.data() - file;
+  const size_t skipped = -offset % kBlockBytes;
+  madvise(file + offset + skipped, (part.size() - skipped) / kBlockBytes * kBlockBytes,
+          MADV_DONTNEED);
+}
+
 absl::Status Source::Read(int descriptor, const std::string* output) {
   struct stat file = {};
   if (fstat(descriptor, &file) != 0) return CannotRead(name_);

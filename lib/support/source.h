@@ -81,6 +81,9 @@ class Source {
   // Whether it has control characters near its start.
   bool is_binary() const { return is_binary_; }
   Excerpt ExcerptAt(Location location) const { return excerpts_ ? excerpts_(location) : Excerpt(); }
+  // Says that this part of the text will hardly be read again. If it is long and the file is
+  // mapped, it then takes no memory until it is.
+  void Evict(std::string_view part) const;
 
   // For text. The first call of either indexes the lines; later ones are logarithmic.
   LineAndColumn Resolve(Location location) const;
