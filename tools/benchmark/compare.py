@@ -28,7 +28,9 @@ PASSES = {
     "lower": "call-inliner,batched_gather_scatter_normalizer,gather_expander{mode=all},"
              "scatter_expander,float-normalization-bf16,dce",
 }
-FLAGS = {"print": [], "constants": [], "protos": [], "optimize": ["-O"], "run": ["--run"]}
+FLAGS: dict[str, list[str]] = {
+    "print": [], "constants": [], "protos": [], "optimize": ["-O"], "run": ["--run"],
+}
 FLAGS.update({job: [f"--passes={passes}"] for job, passes in PASSES.items()})
 ROW = "{:44.44} {:>6} {:>9} {:>8} {:>7} {:>8} {:>8} {:>10} {:>10}"
 Result = TypeVar("Result")

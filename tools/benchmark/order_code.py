@@ -47,7 +47,8 @@ def main() -> None:
     link_map = args.binary.with_suffix(".map").read_text()
     sections = sorted((int(address, 16), int(size, 16), section, file)
                       for section, address, size, file in MAP_ENTRY.findall(link_map)
-                      if not PLACED_ANYWAY.search(section) and (section != ".text" or ".a(" in file))
+                      if not PLACED_ANYWAY.search(section)
+                      and (section != ".text" or ".a(" in file))
     run = sorted(set().union(*(addresses_run(args.binary, dump) for dump in args.dumps)))
     patterns = {pattern(section, file) for address, size, section, file in sections
                 if bisect.bisect_left(run, address) < bisect.bisect_left(run, address + size)}

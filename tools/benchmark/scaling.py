@@ -9,7 +9,7 @@ from graphs import GRAPHS, write_module
 from measure import DEFAULT_BINARY, measure_command
 
 PASSES = "call-inline,batchnorm,logistic,batch-dot,defuse,tuple-simplifier,algsimp,cse,dce"
-FLAGS = {
+FLAGS: dict[str, list[str]] = {
     "simplify": [f"--passes={PASSES}"],
     "optimize": ["-O"],
     "target": [f"--target={Path(__file__).with_name('target.txt')}"],
