@@ -34,7 +34,8 @@ target_link_libraries(hlo PUBLIC ${hlo_public_libraries}
 hlo_precompile_headers(hlo)
 
 add_library(hlo_extras STATIC ${extra_sources})
-target_link_libraries(hlo_extras PUBLIC hlo hlo_header_libraries)
+# With the definitions of the private libraries too, it can reuse the precompiled headers.
+target_link_libraries(hlo_extras PUBLIC hlo hlo_header_libraries PRIVATE ${hlo_private_libraries})
 hlo_reuse_headers(hlo_extras hlo)
 
 # All of hlo-opt but its main(), for programs that add passes of their own.

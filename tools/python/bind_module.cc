@@ -66,14 +66,13 @@ std::pair<nb::bytes, std::vector<std::string>> ProtoAndLosses(SharedModule& shar
   return {nb::bytes(proto.data(), proto.size()), std::move(losses)};
 }
 
-nb::object EvaluateEncoded(SharedModule& shared, const nb::list& encoded, uint64_t seed,
-                           bool one_device, bool stop_on_nan, bool stop_on_inf,
+nb::object EvaluateEncoded(SharedModule& shared, const std::vector<nb::object>& encoded,
+                           uint64_t seed, bool one_device, bool stop_on_nan, bool stop_on_inf,
                            std::optional<int64_t> max_memory, std::optional<int64_t> max_work) {
   const SharedModule::Reading module(shared);
   std::vector<Literal> arguments;
   for (const Instruction* parameter : module->entry()->parameters()) {
-    arguments.push_back(
-        FromEncoded(nb::handle(encoded)[nb::int_(arguments.size())], parameter->shape()));
+    arguments.push_back(FromEncoded(encoded.at(arguments.size()), parameter->shape()));
   }
   RunOptions options = {.one_device = one_device, .stop_on = {stop_on_nan, stop_on_inf}};
   options.evaluator.rng_seed = seed;

@@ -5,7 +5,7 @@
 NB_MODULE(_native, native) {  // NOLINT: the macro's code.
   // A notebook may well keep a module until the process ends.
   nanobind::set_leak_warnings(false);
-  native.attr("__version__") = HLO_VERSION;
+  native.def("version", [] { return HLO_VERSION; });
   hlo::python::BindGraph(native);
   hlo::python::BindModule(native);
   hlo::python::BindValues(native);

@@ -5,16 +5,18 @@
     print(module.cost(by="scope"))
 """
 
-from . import jax, ops
+from . import _native, jax, ops
 from ._errors import Error, HloWarning, StaleHandleError, Unsupported
 from ._load import load
 from ._module import Module
-from ._native import Computation, Instruction, Shape, Value, __version__
+from ._native import Computation, Instruction, Shape, Value
 from ._passes import Rewrite, list_passes, rewrite
 from ._reports import CostReport, Diff, Graph, MemoryReport, Picture, Stats, Table
+
+__version__ = _native.version()
 
 __all__ = [
     "Computation", "CostReport", "Diff", "Error", "Graph", "HloWarning", "Instruction",
     "MemoryReport", "Module", "Picture", "Rewrite", "Shape", "StaleHandleError", "Stats", "Table",
-    "Unsupported", "Value", "__version__", "jax", "list_passes", "load", "ops", "rewrite",
+    "Unsupported", "Value", "jax", "list_passes", "load", "ops", "rewrite",
 ]
