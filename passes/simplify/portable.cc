@@ -59,6 +59,8 @@ bool HasPortableValue(const Instruction& x) {
       return BitWidth(x.element_type()) >= 8;
     case Opcode::kConvolution:
       return !IsInteger(x.element_type());
+    case Opcode::kReducePrecision:  // Compiled code rounds the subnormals of f16 on its own bits.
+      return x.element_type() == ElementType::kBF16 || BitWidth(x.element_type()) >= 32;
     case Opcode::kBitcast:
     case Opcode::kBitcastConvert:
       return IsRowMajor(x) && IsRowMajor(*x.operand(0));

@@ -1,6 +1,8 @@
 #include <set>
 
 #include "lib/build/build.h"
+#include "lib/types/float_format.h"
+#include "passes/elementwise/formulas.h"
 #include "passes/precision/widener.h"
 #include "passes/target/types.h"
 
@@ -38,6 +40,18 @@ Value WidenedBitOperation(const Instruction& instruction, ElementType wide) {
   }
 }
 
+// With an f16's own exponent or more, its subnormals round at fixed places. In a wider type they
+// would be flushed, or keep more bits.
+Value ReducedOnOwnBits(const Instruction& reduce) {
+  const int64_t exponent_bits = reduce.Get(attr::kExponentBits);
+  if (reduce.element_type() != ElementType::kF16 ||
+      exponent_bits < FormatOf(ElementType::kF16).exponent_bits) {
+    return {};
+  }
+  return formula::ReducePrecision(reduce.operand(0), exponent_bits,
+                                  reduce.Get(attr::kMantissaBits));
+}
+
 // A collective hands on its values, but its reducer must be widened along with it. The bounds of an
 // rng would be rounded another way.
 bool NeedsNoWidening(const Instruction& instruction) {
@@ -64,6 +78,9 @@ std::set<ElementType> TypesToWiden(Editor& editor, const Target& target) {
 
 PassResult WidenTypes(Module& module, const PassContext& context, const Target& target) {
   Editor editor(module, context);
+  if (!target.ComputesIn(ElementType::kF16)) {
+    editor.ReplaceEach({.opcodes = {Opcode::kReducePrecision}, .fusions = true}, ReducedOnOwnBits);
+  }
   for (const ElementType type : TypesToWiden(editor, target)) {
     const ElementType wide = *target.Widened(type);
     const auto is_integer_operation = [type](const Instruction& i) {
