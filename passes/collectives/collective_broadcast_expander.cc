@@ -24,8 +24,16 @@ Value ExpandCollectiveBroadcast(const Instruction& broadcast) {
   }
   const Value x = broadcast.operand(0);
   const Value copies = Broadcast(x, Concatenated({size}, x.sizes()), Sequence(1, x.rank() + 1));
-  const Value received = Apply(Opcode::kAllToAll, {copies},
-                               broadcast.attributes().With(attr::kDimensions, IntList{0}));
+  Attributes attributes = broadcast.attributes().With(attr::kDimensions, IntList{0});
+  if (groups.group_count() == 0) {  // XLA's CPU compiler wants them spelled out.
+    ReplicaGroups one;
+    one.form = ReplicaGroups::Form::kIota;
+    one.iota_group_count = 1;
+    one.iota_group_size = size;
+    one.iota = DeviceList::Iota({size}, {0});
+    attributes = attributes.With(attr::kReplicaGroups, one);
+  }
+  const Value received = Apply(Opcode::kAllToAll, {copies}, attributes);
   return Squeeze(SliceIn(received, 0, {0, 1}), 0);
 }
 
