@@ -20,12 +20,18 @@ Value CopiedByConverts(const Value& x, const Shape& shape) {
 
 PassResult RunCopyExpander(Module& module, const PassContext& context) {
   const bool is_after_backend = IsAfterBackend(module);
-  return Lower(module, context, {Opcode::kCopy}, [&](Instruction& copy) {
-    const Value x = copy.operand(0);
-    const bool does_something =
-        is_after_backend || copy.shape() != x.shape() || copy.is_annotated();
-    return does_something ? CopiedByConverts(x, copy.shape()) : x;
-  });
+  return Lower(module, context, {Opcode::kCopy, Opcode::kCopyDone},
+               [&](Instruction& copy) -> Value {
+                 const Instruction& start = copy.Is(Opcode::kCopy) ? copy : *copy.operand(0);
+                 if (copy.Is(Opcode::kCopyDone) &&
+                     (!start.Is(Opcode::kCopyStart) || start.has_control_edges())) {
+                   return Unsupported("its start is elsewhere, or has control edges");
+                 }
+                 const Value x = start.operand(0);
+                 const bool does_something =
+                     is_after_backend || copy.shape() != x.shape() || copy.is_annotated();
+                 return does_something ? CopiedByConverts(x, copy.shape()) : x;
+               });
 }
 
 }  // namespace

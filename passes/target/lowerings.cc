@@ -144,7 +144,9 @@ std::vector<Lowering> LoweringsFor(const std::shared_ptr<const Target>& target) 
   list.Add("elementwise-expander", list.Lacks(ExpandableElementwiseOpcodes()),
            {{"opcodes", "all"}});
   list.Add("bitcast-expander", list.Lacks({kBitcast}));
-  list.Add("copy-expander", list.Lacks({kCopy}));
+  list.Add("copy-expander", list.Lacks({kCopy, kCopyDone, kCopyStart}));
+  // Last, since its control edges would hold an asynchronous copy in place.
+  list.Add("identity-expander", list.Lacks({kAddDependency, kDomain}));
   return list.Take();
 }
 
