@@ -22,42 +22,55 @@ bool IsPlain(const Instruction& instruction, Opcode opcode) {
   return instruction.Is(opcode) && !instruction.is_opaque();
 }
 
-// The tuple whose elements `tuple` holds in order; null if there is none.
-Instruction* FindReassembledTuple(const Instruction& tuple) {
-  if (tuple.has_control_edges()) return nullptr;
-  Instruction* whole = nullptr;
+struct Shortcut {
+  Instruction* value = nullptr;  // Null if there is none.
+  bool skips_a_wait = false;     // Something on the way to it has a control predecessor.
+};
+
+bool Waits(const Instruction& step) { return !step.control_predecessors().empty(); }
+
+// The tuple whose elements `tuple` holds in order.
+Shortcut FindReassembledTuple(const Instruction& tuple) {
+  if (tuple.has_control_edges()) return {};
+  Shortcut whole;
   for (int64_t i = 0; i < tuple.operand_count(); ++i) {
     const Instruction& element = *tuple.operand(i);
     if (!IsPlain(element, Opcode::kGetTupleElement) || element.Get(attr::kIndex) != i) {
-      return nullptr;
+      return {};
     }
-    if (i > 0 && element.operand(0) != whole) return nullptr;
-    whole = element.operand(0);
+    if (i > 0 && element.operand(0) != whole.value) return {};
+    whole.value = element.operand(0);
+    whole.skips_a_wait |= Waits(element);
   }
   return whole;
 }
 
-// The value that `read` takes out of nested tuples; null if it is not at hand.
-Instruction* FindPackedValue(Instruction& read) {
+// The value that `read` takes out of nested tuples, if it is at hand.
+Shortcut FindPackedValue(Instruction& read) {
+  bool skips_a_wait = false;
   absl::InlinedVector<int64_t, 4> path;
   Instruction* value = &read;
   for (; IsPlain(*value, Opcode::kGetTupleElement); value = value->operand(0)) {
     path.push_back(value->Get(attr::kIndex));
+    skips_a_wait |= value != &read && Waits(*value);
   }
   for (; !path.empty(); path.pop_back()) {
-    if (!IsPlain(*value, Opcode::kTuple)) return nullptr;
+    if (!IsPlain(*value, Opcode::kTuple)) return {};
+    skips_a_wait |= Waits(*value);
     value = value->operand(path.back());
   }
-  return value;
+  return {value, skips_a_wait};
 }
 
-// Null if neither rule applies.
-Instruction* FindTupleShortcut(Instruction* x) {
-  Instruction* shortcut = nullptr;
+Shortcut FindTupleShortcut(Instruction* x) {
+  Shortcut shortcut;
   if (IsPlain(*x, Opcode::kTuple)) shortcut = FindReassembledTuple(*x);
   if (IsPlain(*x, Opcode::kGetTupleElement)) shortcut = FindPackedValue(*x);
-  return shortcut != nullptr && Compatible(shortcut->shape(), x->shape()) ? shortcut : nullptr;
+  const bool fits = shortcut.value != nullptr && Compatible(shortcut.value->shape(), x->shape());
+  return fits ? shortcut : Shortcut();
 }
+
+bool HasTupleShortcut(Instruction* x) { return FindTupleShortcut(x).value != nullptr; }
 
 PassResult RunTupleSimplifier(Module& module, const PassContext& context,
                               const TupleSimplifierOptions& options) {
@@ -65,12 +78,14 @@ PassResult RunTupleSimplifier(Module& module, const PassContext& context,
   editor.ForEachComputation(Walk::Everywhere({Opcode::kGetTupleElement}), [&](Computation& c) {
     if (options.exclude_entry_computation && c.is_entry()) return;
     const auto has_shortcut = [&](Opcode opcode) {
-      return std::ranges::any_of(c.InstructionsWith(opcode), FindTupleShortcut);
+      return std::ranges::any_of(c.InstructionsWith(opcode), HasTupleShortcut);
     };
     if (!has_shortcut(Opcode::kGetTupleElement) && !has_shortcut(Opcode::kTuple)) return;
     for (Instruction* instruction : PostOrder(c)) {
-      Instruction* shortcut = instruction->is_removed() ? nullptr : FindTupleShortcut(instruction);
+      if (instruction->is_removed()) continue;
+      const auto [shortcut, skips_a_wait] = FindTupleShortcut(instruction);
       if (shortcut == nullptr) continue;
+      if (skips_a_wait && (editor.effects().Has(c) || editor.after_backend())) continue;
       if (shortcut->shape() != instruction->shape() && editor.after_backend()) continue;
       const bool relay = instruction->Is(Opcode::kGetTupleElement);
       editor.ReplaceAsIs(*instruction, shortcut, {.sharding_safe = true, .relay = relay});
