@@ -13,17 +13,20 @@ bool IsOrdinaryArray(Shape shape) {
   return shape.is_array() && !shape.is_dynamic() && !shape.layout().has_fields();
 }
 
-bool IsBitcast(const Instruction* instruction) { return instruction->Is(Opcode::kBitcast); }
+// A `stochastic-convert` is valid only on operands of one layout.
+bool ReadsLayout(const Instruction* user) {
+  return user->Is(Opcode::kBitcast) || user->Is(Opcode::kStochasticConvert);
+}
 
 }  // namespace
 
 bool IsLayoutObserved(const Instruction& value) {
-  return IsBitcast(&value) || std::ranges::any_of(value.users(), IsBitcast);
+  return value.Is(Opcode::kBitcast) || std::ranges::any_of(value.users(), ReadsLayout);
 }
 
-bool BitcastWouldMisread(const Instruction& value, Shape shape) {
+bool UserWouldMisread(const Instruction& value, Shape shape) {
   return value.shape() != shape && shape.is_array() && value.shape().layout() != shape.layout() &&
-         std::ranges::any_of(value.users(), IsBitcast);
+         std::ranges::any_of(value.users(), ReadsLayout);
 }
 
 bool AcceptsShape(const Instruction& value, Shape shape) {

@@ -86,7 +86,7 @@ bool Rewriter::CanReplace(const Instruction& old_value, const Instruction& repla
   if (&old_value == &replacement || old_value.is_opaque()) return false;
   if (target_ != nullptr && LeavesTarget(old_value, replacement)) return false;
   if (!options.any_shape && (!Compatible(old_value.shape(), replacement.shape()) ||
-                             BitcastWouldMisread(old_value, replacement.shape()))) {
+                             UserWouldMisread(old_value, replacement.shape()))) {
     return false;
   }
   if (old_value.has_control_edges() && MovingMultipliesEdges(old_value, replacement)) return false;

@@ -44,7 +44,7 @@ void Splice::Copy(CopyFunction copy) {
     }
     if (original->Is(Opcode::kBitcast) && !original->is_opaque()) {
       const Shape read = original->operand(0)->shape();
-      if (BitcastWouldMisread(*original->operand(0), operands[0]->shape())) {
+      if (UserWouldMisread(*original->operand(0), operands[0]->shape())) {
         operands[0] = CopyOf(operands[0], read);
       }
     }
@@ -65,7 +65,7 @@ Instruction* Splice::Result() {
 }
 
 bool Splice::MayTakeOver(const Instruction& result) const {
-  if (BitcastWouldMisread(caller_, result.shape()) || MovingMultipliesEdges(caller_, result)) {
+  if (UserWouldMisread(caller_, result.shape()) || MovingMultipliesEdges(caller_, result)) {
     return false;
   }
   if (!caller_.is_root()) return true;
