@@ -21,7 +21,7 @@ Name Comparison(Draft& d, const Forms& forms, std::string_view direction) {
 }
 
 Name BatchedGather(Draft& d, const Form& form) {
-  if (form.rank() != 2) return {};
+  if (form.rank() != 2 || form.sizes[0] == 0) return {};
   const Form indices = {d.AnyOf({kS32, kU8, kS64}), {form.sizes[0], form.sizes[1]}};
   const Form table = form.With(Sizes{d.AnySize(), form.sizes[0]});
   return d.Emit(form, "gather", {d.Make(table), d.Make(indices)},

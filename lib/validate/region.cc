@@ -18,10 +18,12 @@ namespace {
 constexpr size_t kMostRegionSteps = 512;
 
 // No rewrite can know anything about the value of a stand-in or a loop, and none does about a
-// product's, except that it equals another one.
+// product's, except that it equals another one, or is zero because it sums nothing.
 bool IsOpaqueTerm(const Term& term) {
-  return term.IsStandIn() || term.IsCutLoop() || term.Is(Opcode::kWhile) || term.Is(Opcode::kDot) ||
-         term.Is(Opcode::kConvolution);
+  if (term.IsStandIn() || term.IsCutLoop() || term.Is(Opcode::kWhile)) return true;
+  const auto is_empty = [](const Instruction* x) { return x->shape().element_count() == 0; };
+  return (term.Is(Opcode::kDot) || term.Is(Opcode::kConvolution)) &&
+         absl::c_none_of(term.instruction->operands(), is_empty);
 }
 
 // These cost no more than an input in their place, or have a size that an input would lack.

@@ -169,6 +169,17 @@ TEST(ByParts, AcceptsThatARecomputedProductHasBecomeTheFirstOne) {
   EXPECT_THAT(After(text, {{"cholesky(m)", "cholesky(x)"}}), kIsChecked);
 }
 
+TEST(ByParts, KnowsThatAProductOfNothingIsZero) {
+  const std::string text = Entry(StrCat(kBallast, R"((0)
+    x = s32[2,0] parameter(1)
+    y = s32[2,2] parameter(2)
+    d = s32[2,2] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={1}
+    a = s32[2,2] add(y, d)
+    ROOT r = tuple(a, d, ballast))"));
+  EXPECT_THAT(After(text, {{"add(y, d)", "copy(y)"}}), kIsChecked);
+  EXPECT_THAT(After(text, {{"add(y, d)", "copy(d)"}}), kChangesValue);
+}
+
 TEST(ByParts, RunsANewLoopOnChosenElementsOfALargeProduct) {
   const std::string text = R"(HloModule m
 // LOOP
