@@ -20,7 +20,16 @@ bool NamesOtherDevices(const Instruction& collective) {
       [](const IntList& pair) { return pair.front() != 0 || pair.back() != 0; });
 }
 
+// A proto has no counts, so there only groups of one rule out other devices.
+bool MayDependOnUnstatedDevices(const Instruction& instruction) {
+  if (instruction.Is(Opcode::kReplicaId) || instruction.Is(Opcode::kPartitionId)) return true;
+  return IsCollective(instruction.opcode()) &&
+         TakesAttribute(instruction.opcode(), AttributeId::kReplicaGroups) &&
+         instruction.Get(attr::kReplicaGroups).group_count() == 0;
+}
+
 bool DependsOnOtherDevices(const Instruction& instruction, const ModuleConfig& config) {
+  if (config.proto_remains != nullptr && MayDependOnUnstatedDevices(instruction)) return true;
   if (instruction.Is(Opcode::kReplicaId)) return config.replica_count > 1;
   if (instruction.Is(Opcode::kPartitionId)) return config.num_partitions > 1;
   return IsCollective(instruction.opcode()) &&

@@ -6,6 +6,7 @@
 #include "lib/ir/keywords.h"
 #include "lib/ir/stack_frames.h"
 #include "lib/ir/walk.h"
+#include "lib/print/constant_parts.h"
 #include "lib/types/literal_text.h"
 
 namespace hlo {
@@ -123,8 +124,13 @@ void InstructionPrinter::PrintInstruction(const Instruction& instruction) {
 
   PrintNameBetween("", instruction.name(), " = ");
   out_ << instruction.shape();
-  PrintOpcode(instruction, wrapped);
-  PrintOperands(instruction);
+  if (instruction.Is(Opcode::kConstant) && options_.large_constants &&
+      NeedsParts(instruction.literal())) [[unlikely]] {
+    PrintAsParts(instruction.literal(), out_);
+  } else {
+    PrintOpcode(instruction, wrapped);
+    PrintOperands(instruction);
+  }
   if (wrapped != nullptr && instruction.Is(Opcode::kAsyncStart)) {
     PrintShorthandStart(instruction, *wrapped);
   } else if (!Info(instruction.opcode()).fields.empty()) {

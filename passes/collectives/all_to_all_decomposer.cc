@@ -14,6 +14,9 @@ Value DecomposeAllToAll(const Instruction& exchange) {
   const int64_t dimension = exchange.Get(attr::kDimensions)[0];
   const ReplicaGroups& groups = exchange.Get(attr::kReplicaGroups);
   const ModuleConfig& config = exchange.module().config();
+  if (groups.group_count() == 0 && config.proto_remains != nullptr) {
+    return Unsupported("it names no groups, and a proto does not say how many devices there are");
+  }
   const int64_t everyone =
       exchange.Has(attr::kChannelId) ? config.num_partitions : config.replica_count;
   const int64_t count = groups.group_count() != 0 ? groups.group_size(0) : everyone;

@@ -63,13 +63,13 @@ absl::Status PassValidator::AfterPipeline(const Module& /*module*/) {
 
 absl::Status PassValidator::CheckReadBack(const Module& written, const Module& read) {
   if (const absl::Status valid = Verify(read); !valid.ok() && Verify(written).ok()) {
-    return WithLine(valid, "note: that is the text to be written");
+    return WithLine(valid, "note: that is the output to be written");
   }
   const Verdict verdict = CompareModules(written, read, options_);
-  if (verdict.fault) return ErrorFor(*verdict.fault, "writing the module as text", written, {});
+  if (verdict.fault) return ErrorFor(*verdict.fault, "writing the module", written, {});
   checked_everything_ &= verdict.not_checked.empty();
   for (const std::string& gap : verdict.not_checked) {
-    log_ << "validate: the text: not checked: " << gap << '\n';
+    log_ << "validate: the output: not checked: " << gap << '\n';
   }
   return absl::OkStatus();
 }

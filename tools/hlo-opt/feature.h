@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/driver/module_format.h"
 #include "lib/print/printer.h"
 #include "passes/pipeline.h"
 
@@ -22,8 +23,6 @@ namespace hlo {
 
 // The one pass that needs a feature.
 inline constexpr std::string_view kRewritePass = "rewrite";
-
-enum class ModuleFormat : uint8_t { kHlo, kBinaryProto, kTextProto };
 
 // The work on one module. Jobs of different input files may run at the same time.
 struct Job {
@@ -44,8 +43,10 @@ class FeatureRun : public PassObserver {
   virtual absl::Status Transform(std::unique_ptr<Module>& /*module*/) { return absl::OkStatus(); }
   // True if it has written something in the place of the module's text.
   virtual absl::StatusOr<bool> Emit(const Module& /*module*/) { return false; }
-  // Before the module's text is written, if nothing takes its place.
-  virtual absl::Status BeforeText(const Module& /*module*/) { return absl::OkStatus(); }
+  // Before the module is written, if nothing takes its place.
+  virtual absl::Status BeforeWriting(const Module& /*module*/, ModuleFormat /*format*/) {
+    return absl::OkStatus();
+  }
   // After the result has been written.
   virtual absl::Status Finish() { return absl::OkStatus(); }
   // True if it has found no error, but could not look everywhere that it was asked to.

@@ -104,10 +104,10 @@ class FileProcessor {
     }
 
     if (request_.verify_for_features) HLO_RETURN_IF_ERROR(VerifyForFeatures(*module));
-    HLO_RETURN_IF_ERROR(request_.pipeline.Run(*module, options).status());
+    HLO_ASSIGN_OR_RETURN(const bool changed, request_.pipeline.Run(*module, options));
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Transform(module));
     log_.Flush();
-    HLO_RETURN_IF_ERROR(WriteResult(*module, runs, job));
+    HLO_RETURN_IF_ERROR(WriteResult(*module, changed, runs, job));
     for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->Finish());
     for (const auto& run : runs) outcome_.is_inconclusive |= run->is_inconclusive();
     return absl::OkStatus();
@@ -123,22 +123,30 @@ class FileProcessor {
     return absl::OkStatus();
   }
 
-  absl::Status WriteResult(const Module& module, const FeatureRuns& runs, Job& job) {
+  absl::Status WriteResult(const Module& module, bool changed, const FeatureRuns& runs, Job& job) {
     bool replaced = false;
     for (const auto& run : runs) {
       HLO_ASSIGN_OR_RETURN(const bool emitted, run->Emit(module));
       replaced |= emitted;
     }
     const ModuleFormat format = request_.module_format.value_or(FormatOfPath(paths_.output));
-    if (!replaced && format == ModuleFormat::kHlo) {
-      for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->BeforeText(module));
-      WriteModuleText(module);
-    } else if (!replaced) {
-      HLO_RETURN_IF_ERROR(WriteProto(module, format, job));
-    }
+    if (!replaced) HLO_RETURN_IF_ERROR(WriteModule(module, changed, format, runs, job));
     // Within the same write, so that a reader who has seen enough cannot break the pipe before it.
     if (is_last_module_) EndModuleTexts();
     file_->out().Flush();
+    return absl::OkStatus();
+  }
+
+  absl::Status WriteModule(const Module& module, bool changed, ModuleFormat format,
+                           const FeatureRuns& runs, Job& job) {
+    const bool is_text = format == ModuleFormat::kHlo;
+    if (is_text && request_.print.large_constants &&
+        (changed || module.config().proto_remains != nullptr)) {
+      HLO_RETURN_IF_ERROR(CheckTextCanHold(module));
+    }
+    for (const auto& run : runs) HLO_RETURN_IF_ERROR(run->BeforeWriting(module, format));
+    if (!is_text) return WriteProto(module, format, job);
+    WriteModuleText(module);
     return absl::OkStatus();
   }
 

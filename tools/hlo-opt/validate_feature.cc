@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "lib/driver/replay.h"
 #include "parser/parser.h"
+#include "parser/proto/writer.h"
 #include "passes/validate/pass_validator.h"
 #include "tools/hlo-opt/evaluation_flags.h"
 #include "tools/hlo-opt/observer_run.h"
@@ -28,10 +29,16 @@ class ValidateRun : public ObserverRun<PassValidator> {
     return ObserverRun::BeforePipeline(module);
   }
 
-  absl::Status BeforeText(const Module& module) override {
+  absl::Status BeforeWriting(const Module& module, ModuleFormat format) override {
+    HLO_ASSIGN_OR_RETURN(const std::string bytes, BytesOf(module, format));
     const absl::StatusOr<std::unique_ptr<Module>> read =
-        ParseModule(ToString(module, job_.print), {.allow_unknown = true});
-    if (!read.ok()) return WithLine(read.status(), "note: that is the text to be written");
+        ParseModule(bytes, {.allow_unknown = true});
+    if (!read.ok()) return WithLine(read.status(), "note: that is the output to be written");
+    if (format != ModuleFormat::kHlo) {
+      // Whoever compiles a proto supplies these.
+      (*read)->mutable_config().replica_count = module.config().replica_count;
+      (*read)->mutable_config().num_partitions = module.config().num_partitions;
+    }
     return observer().CheckReadBack(module, **read);
   }
 
@@ -47,6 +54,11 @@ class ValidateRun : public ObserverRun<PassValidator> {
   bool is_inconclusive() const override { return is_inconclusive_; }
 
  private:
+  absl::StatusOr<std::string> BytesOf(const Module& module, ModuleFormat format) const {
+    if (format == ModuleFormat::kHlo) return ToString(module, job_.print);
+    return SerializeModule(module, {.text_format = format == ModuleFormat::kTextProto});
+  }
+
   Gaps gaps_;
   Job& job_;
   bool is_inconclusive_ = false;
@@ -59,7 +71,7 @@ class ValidateFeature : public Feature {
     app_ = &app;
     app.add_flag("--validate")
         ->description(
-            "Check that each pass, and the text written, keep the module's values and side "
+            "Check that each pass, and the output written, keep the module's values and side "
             "effects. The exit status is 2 if some change could not be checked, but not "
             "with --validate=partial.")
         ->group(kGroup)

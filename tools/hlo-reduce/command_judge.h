@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "lib/driver/module_format.h"
 #include "lib/reduce/reducer.h"
 #include "lib/support/subprocess.h"
 
@@ -30,14 +31,17 @@ class CommandJudge : public ReductionJudge {
   absl::Status Finish();
 
  private:
-  absl::StatusOr<SubprocessResult> RunOn(const std::string& text);
+  absl::StatusOr<SubprocessResult> RunOn(const ReductionCandidate& candidate);
+  // Keeps the candidate that was run last.
   absl::Status Keep(const ReductionCandidate& candidate);
   void Report(const std::string& line);
   void ShowStatus(const std::string& line);
 
   JudgeOptions options_;
+  ModuleFormat format_;  // That of the output, so the test sees what is kept.
   std::string candidate_path_;
-  std::string best_text_;
+  std::string last_bytes_;
+  std::string best_bytes_;
   int64_t first_instructions_ = 0;
   int64_t best_instructions_ = 0;
   int64_t tests_ = 0;

@@ -19,11 +19,12 @@ constexpr char kProgram[] = "hlo-reduce";
 constexpr char kSummary[] =
     R"(Shrinks an HLO module for as long as COMMAND exits with status 0. COMMAND is run by /bin/sh,
 with the path of a valid candidate as its last argument. Ctrl-C keeps the best so far.
+The candidates and the result are HLO text, or protos if OUT ends in .pb or .pbtxt.
 )";
 
 constexpr char kExamples[] = R"(Examples:
   $ hlo-reduce model.hlo --test='grep -q " convolution("' -o small.hlo
-  $ hlo-reduce model.hlo --test='! hlo-opt -O --validate' -o wrong.hlo
+  $ hlo-reduce model.hlo --test='! hlo-opt -O --validate=partial' -o wrong.hlo
   $ hlo-reduce model.hlo --test=./still-crashes.sh --timeout=60 -o crash.hlo)";
 
 absl::StatusOr<int> Main(int argc, char** argv) {
