@@ -251,6 +251,6 @@ void Print(Mention mention, Output& out);
 struct WithoutLayout {
   Shape shape;
 };
-inline void Print(WithoutLayout plain, Output& out) { plain.shape.PrintWithoutLayout(out); }
+inline void Print(const WithoutLayout& plain, Output& out) { plain.shape.PrintWithoutLayout(out); }
 
 }  // namespace hlo

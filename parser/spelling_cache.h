@@ -30,7 +30,7 @@ class SpellingCache {
       in.Skip(spelling);
       return slot.value;
     }
-    const T value = read();
+    T value = read();
     if (in.position() == spelling.data() + spelling.size()) slot = {spelling, context, value};
     return value;
   }

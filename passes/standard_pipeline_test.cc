@@ -157,7 +157,7 @@ TEST(StandardPipeline, DoesNotSinkALargeConstantIntoManyLoops) {
 TEST(StandardPipeline, DoesNotInlineLargeDataManyTimes) {
   const std::string call = "y = f32[4] custom-call(x), custom_call_target=\"k\"";
   for (const std::string& body :
-       {StrCat(call, ", backend_config=\"", std::string(40 * kRepeats, 'a'), '"'),
+       {StrCat(call, ", backend_config=\"", std::string(size_t{40} * kRepeats, 'a'), '"'),
         StrCat(LargeConstant(), absl::StrReplaceAll(call, {{"(x)", "(x, big)"}}))}) {
     ExpectNoGrowth(StrCat("f { x = f32[4] parameter(0)\n", body,
                           "}\nENTRY e { x0 = f32[4] parameter(0)\n",

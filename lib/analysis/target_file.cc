@@ -78,6 +78,7 @@ class TargetReader {
   absl::StatusOr<Opcode> ReadOpcode(std::string_view word) const {
     if (const std::optional<Opcode> opcode = FindOpcode(word)) return *opcode;
     std::vector<std::string_view> names;
+    names.reserve(kOpcodeTable.size());
     for (const OpcodeInfo& info : kOpcodeTable) names.push_back(info.name);
     return Fail(word, "unknown opcode '", word, "'", DidYouMean(word, names));
   }

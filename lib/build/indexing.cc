@@ -24,10 +24,11 @@ constexpr IndexList kIndexLists[] = {
      attr::kScatterIndicesBatchingDims},
 };
 
-Attributes WithIndexDimensions(Attributes attributes, Opcode opcode, IndexDimensions dimensions) {
+Attributes WithIndexDimensions(Attributes attributes, Opcode opcode,
+                               const IndexDimensions& dimensions) {
   for (const IndexList& list : kIndexLists) {
     attributes = attributes.With(opcode == Opcode::kGather ? list.in_gather : list.in_scatter,
-                                 std::move(dimensions.*list.member));
+                                 dimensions.*list.member);
   }
   return attributes.With(attr::kIndexVectorDim, dimensions.vector_dimension);
 }
@@ -49,18 +50,18 @@ IndexDimensions IndexDimensions::Of(const Instruction& gather_or_scatter) {
   return dimensions;
 }
 
-Value Gather(const Value& x, const Value& indices, IndexDimensions dimensions, IntSpan slice_sizes,
-             Attributes flags) {
+Value Gather(const Value& x, const Value& indices, const IndexDimensions& dimensions,
+             IntSpan slice_sizes, Attributes flags) {
   return Apply(Opcode::kGather, {x, indices},
-               WithIndexDimensions(flags, Opcode::kGather, std::move(dimensions))
+               WithIndexDimensions(flags, Opcode::kGather, dimensions)
                    .With(attr::kSliceSizes, ToList(slice_sizes)));
 }
 
 Value Scatter(const Value& x, const Value& indices, const Value& updates,
-              IndexDimensions dimensions, const Combiner& combiner, Attributes flags) {
+              const IndexDimensions& dimensions, const Combiner& combiner, Attributes flags) {
   const Values arrays = Unpack(x);
   return Apply(Opcode::kScatter, Joined(Joined(arrays, {indices}), Unpack(updates)),
-               WithIndexDimensions(flags, Opcode::kScatter, std::move(dimensions)), {},
+               WithIndexDimensions(flags, Opcode::kScatter, dimensions), {},
                {combiner.ToCalleeFor(arrays)});
 }
 

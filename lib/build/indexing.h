@@ -22,10 +22,10 @@ struct IndexDimensions {
 };
 
 // `flags` may say that the indices are sorted or unique. A scatter takes an array or a tuple.
-Value Gather(const Value& x, const Value& indices, IndexDimensions dimensions, IntSpan slice_sizes,
-             Attributes flags = {});
+Value Gather(const Value& x, const Value& indices, const IndexDimensions& dimensions,
+             IntSpan slice_sizes, Attributes flags = {});
 Value Scatter(const Value& x, const Value& indices, const Value& updates,
-              IndexDimensions dimensions, const Combiner& combiner, Attributes flags = {});
+              const IndexDimensions& dimensions, const Combiner& combiner, Attributes flags = {});
 // A scatter of single elements: `coordinates` has an array like `updates` for each dimension of
 // `x`.
 Value ScatterElements(const Value& x, const Values& coordinates, const Value& updates,

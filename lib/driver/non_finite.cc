@@ -88,7 +88,7 @@ std::string IndexText(Shape array, int64_t position) {
 // What an operand holds, where many of its elements may be the cause.
 std::string RangeText(const Literal& array) {
   const Shape shape = array.shape();
-  const std::string text = shape.ToStringWithoutLayout();
+  std::string text = shape.ToStringWithoutLayout();
   if (!shape.is_array() || shape.element_count() == 0) return text;
   for (const NonFinite kind : {NonFinite::kNan, NonFinite::kInf}) {
     const std::vector<int64_t> found = PositionsOf(kind, array);

@@ -44,7 +44,7 @@ Literal ReinterpretBits(const Literal& array, Shape shape) {
 // Whether the layout does no more than order the dimensions.
 bool IsStoredDensely(Shape array) {
   return array.layout().tiles.empty() && ByteSize(array, Storage::kTiled) == ByteSize(array) &&
-         StoredBits(array) == 8 * ByteWidth(array.element_type());
+         StoredBits(array) == int64_t{8} * ByteWidth(array.element_type());
 }
 
 Literal BitcastDensely(const Literal& operand, Shape from, Shape to) {

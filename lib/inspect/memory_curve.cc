@@ -32,6 +32,7 @@ class Unroller {
   Unroller(const Module& module, const Liveness& liveness, SourceMap& sources)
       : sources_(sources), budget_(4 * module.instruction_count() + 1'000'000) {
     runs_.push_back({{&liveness.entry()}});
+    // NOLINTNEXTLINE(modernize-loop-convert): opening a run adds more.
     for (size_t i = 0; i < runs_.size(); ++i) Open(runs_[i]);
     for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
       run->length = static_cast<double>(run->frame.plan->sequence.size());

@@ -22,8 +22,8 @@ class PointerList : public absl::Span<T* const> {
   PointerList(std::initializer_list<T*> items) { Assign({items.begin(), items.size()}); }
   PointerList(T* const* items, size_t count) { Assign({items, count}); }
   template <typename List>
-  requires std::is_convertible_v<const List&, View> PointerList(
-      const List& items) {  // NOLINT(google-explicit-constructor): it stands for a span.
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for a span.
+  requires std::is_convertible_v<const List&, View> PointerList(const List& items) {
     Assign(items);
   }
   PointerList(const PointerList& other) : View() { Assign(other); }

@@ -56,11 +56,11 @@ requires std::is_enum_v<Enum>
 void Store(Enum value, std::string* field) { *field = ToString(value); }
 
 // The two functions for one pair of types.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define HLO_CONVERSION(Value, Field)           \
   void Load(const Field& field, Value& value); \
   void Store(const Value& value, Field* field)
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 HLO_CONVERSION(std::string, std::string);
 HLO_CONVERSION(IntList, RepeatedNumber<int64_t>);
 // A number that stands in a list, as the dimension of an iota does. None is -1.

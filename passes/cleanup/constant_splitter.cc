@@ -18,7 +18,7 @@ struct ConstantSplitterOptions {
 };
 
 bool IsConstantStep(const Instruction& x, const ConstantSplitterOptions& options) {
-  if (x.is_opaque() || x.has_control_edges()) return false;
+  if (x.is_opaque()) return false;
   return x.Is(Opcode::kConstant) ||
          (options.split_expressions && (IsElementwise(x.opcode()) || x.Is(Opcode::kIota) ||
                                         x.Is(Opcode::kBroadcast) || x.Is(Opcode::kSlice)));
@@ -42,7 +42,8 @@ Instruction* CopyExpression(InstructionSpan steps, Rewriter& b) {
   for (const Instruction* step : steps) {
     std::vector<Instruction*> operands;
     for (const Instruction* operand : step->operands()) operands.push_back(copies[operand]);
-    copies[step] = b.Clone(*step, operands);
+    Instruction* copy = copies[step] = b.Clone(*step, operands);
+    for (Instruction* before : step->control_predecessors()) copy->AddControlPredecessor(before);
   }
   return copies[steps.back()];
 }

@@ -177,13 +177,14 @@ void CallGroup::PruneDiscarded() {
 }
 
 PassResult ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
-                            absl::FunctionRef<void(CallGroup&)> visit) {
+                            absl::FunctionRef<void(CallGroup&)> visit, AfterBackend after_backend) {
   const auto is_called_so = [&](const Computation* callee) {
     const auto matches = [&](const CallSite& site) { return site.instruction->Is(opcode); };
     return std::ranges::any_of(callee->call_sites(), matches);
   };
   Editor editor(module, context);
-  if (std::ranges::none_of(module.computations(), is_called_so) || editor.after_backend()) {
+  if (std::ranges::none_of(module.computations(), is_called_so) ||
+      (after_backend == AfterBackend::kLeave && editor.after_backend())) {
     return false;
   }
   const auto sweep = [&](ComputationSpan callees) {

@@ -60,10 +60,12 @@ class CallGroup {
 // a second sweep goes outwards, as unused operands do, so a nest of any depth takes a single run.
 //
 // Left out are instructions that are opaque or pinned, carry buffers or open transfers, or stand in
-// an async wrapper; and all of a module that a backend has worked on, whose copies fit the loops
-// and branches as they are.
+// an async wrapper; and by default all of a module that a backend has worked on, whose copies fit
+// the loops and branches as they are.
+enum class AfterBackend : uint8_t { kLeave, kVisit };
 PassResult ForEachCallGroup(Module& module, const PassContext& context, Opcode opcode,
-                            absl::FunctionRef<void(CallGroup&)> visit);
+                            absl::FunctionRef<void(CallGroup&)> visit,
+                            AfterBackend after_backend = AfterBackend::kLeave);
 
 // Whether an instruction has to stay even if its value is not needed.
 bool MustStay(const Instruction& instruction, SideEffects& effects);

@@ -59,7 +59,7 @@ struct Hoisting {
 };
 
 Hoisting FindInvariants(const Computation& body, const InvariantCodeMotionOptions& options,
-                        SideEffects& effects) {
+                        Editor& editor) {
   std::vector<bool> is_invariant(body.id_bound());
   const std::vector<Instruction*> order = PostOrder(body);
   bool has_invariant_element = false;
@@ -72,8 +72,9 @@ Hoisting FindInvariants(const Computation& body, const InvariantCodeMotionOption
     }
     const bool may_move =
         options.hoist_other || x->Is(Opcode::kConstant) || x->Is(Opcode::kReshape);
-    is_invariant[x->id()] = may_move && !MustStay(*x, effects) && !IsPinned(*x) && !x->is_root() &&
-                            !x->Is(Opcode::kAfterAll) && !OpensAsyncChain(*x) &&
+    is_invariant[x->id()] = may_move && !MustStay(*x, editor.effects()) &&
+                            !(x->Is(Opcode::kCopy) && editor.after_backend()) && !IsPinned(*x) &&
+                            !x->is_root() && !x->Is(Opcode::kAfterAll) && !OpensAsyncChain(*x) &&
                             std::ranges::all_of(x->operands(), [&](const Instruction* y) {
                               return is_invariant[y->id()];
                             });
@@ -163,12 +164,12 @@ void HoistInvariants(CallGroup& loops, const InvariantCodeMotionOptions& options
   const auto is_short = [](const Instruction* loop) { return TripCount(*loop).value_or(2) <= 1; };
   if (!HasElementwiseState(loops) || std::ranges::all_of(loops.members(), is_short) ||
       std::ranges::any_of(BodyOf(loops).instructions(), MarksRegion) ||
-      FindInvariants(BodyOf(loops), options, loops.effects()).results.empty() || !loops.OwnAll()) {
+      FindInvariants(BodyOf(loops), options, loops.editor()).results.empty() || !loops.OwnAll()) {
     return;
   }
   Editor& editor = loops.editor();
   Computation& body = BodyOf(loops);
-  const Hoisting hoisting = FindInvariants(body, options, loops.effects());
+  const Hoisting hoisting = FindInvariants(body, options, loops.editor());
   for (Instruction* loop : loops.members()) ComputeBefore(*loop, hoisting, editor);
 
   int64_t index = StateSize(loops);
@@ -182,13 +183,18 @@ void HoistInvariants(CallGroup& loops, const InvariantCodeMotionOptions& options
   std::vector<Instruction*> elements(next_state.operands().begin(), next_state.operands().end());
   elements.insert(elements.end(), reads.begin(), reads.end());
   next_state.SetOperands(elements);
-  for (size_t i = 0; i < reads.size(); ++i) editor.ReplaceAsIs(*hoisting.results[i], reads[i]);
+  for (size_t i = 0; i < reads.size(); ++i) {
+    Instruction& x = *hoisting.results[i];
+    const bool needs_copy = editor.after_backend() && NeedsOwnBuffer(x);
+    editor.ReplaceAsIs(x, needs_copy ? editor.At(x).Unary(Opcode::kCopy, reads[i]) : reads[i]);
+  }
 }
 
 PassResult RunInvariantCodeMotion(Module& module, const PassContext& context,
                                   const InvariantCodeMotionOptions& options) {
-  return ForEachCallGroup(module, context, Opcode::kWhile,
-                          [&](CallGroup& loops) { HoistInvariants(loops, options); });
+  return ForEachCallGroup(
+      module, context, Opcode::kWhile, [&](CallGroup& loops) { HoistInvariants(loops, options); },
+      AfterBackend::kVisit);
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ std::optional<int64_t> OnlyElementRead(const Instruction& x) {
 std::optional<int64_t> InductionVariable(const Instruction& loop) {
   const std::optional<int64_t> index = OnlyElementRead(*loop.while_condition()->root());
   const Instruction* next = loop.while_body()->root();
-  if (!index || !IsPlainTuple(next) || !IsPlainTuple(loop.operand(0))) return std::nullopt;
+  if (!index || !next->Is(Opcode::kTuple) || !loop.operand(0)->Is(Opcode::kTuple))
+    return std::nullopt;
   return OnlyElementRead(*next->operand(*index)) == index ? index : std::nullopt;
 }
 
@@ -47,7 +48,7 @@ bool MayVary(const Instruction& x) {
 }
 
 std::optional<int64_t> CountByRunning(const Instruction& loop, int64_t index) {
-  const Instruction& start = BeforeCopy(*loop.operand(0)->operand(index));
+  const Instruction& start = *loop.operand(0)->operand(index);
   if (!start.Is(Opcode::kConstant) || !start.literal().is_known()) return std::nullopt;
   const auto refuse = [](const Instruction& /*x*/, absl::Span<const Literal> /*operands*/) {
     return absl::StatusOr<Literal>(Error("no value"));
@@ -96,8 +97,11 @@ void Annotate(Instruction& loop, Editor& editor) {
   if (!has_range || editor.effects().Has(loop) || loop.has_control_edges()) return;
   for (Instruction* read : ReadsOf(loop)) {
     if (IndexRead(*read) != *index || (editor.after_backend() && NeedsOwnBuffer(*read))) continue;
-    editor.Replace(*read, counter->start + *counter->trip_count * counter->step,
-                   {.keep_operands = true});
+    if (read->is_dead() || read->has_control_edges()) continue;
+    const int64_t last = counter->start + *counter->trip_count * counter->step;
+    Rewriter& b = editor.At(*read);
+    b.Redirect(read, b.Build(Scalar(read->element_type(), last)));
+    editor.NoteChange();
   }
 }
 

@@ -29,6 +29,7 @@ Value DecomposeReduce(const Instruction& reduce) {
   const Shape natural = reduce.shape().MapArrays([&](const Shape& array) {
     Layout layout = array.layout();
     layout.minor_to_major = kept_order;
+    layout.memory_space = operands[0].shape().layout().memory_space;
     return array.WithLayout(layout);
   });
   const Value reduced = ApplyLike(reduce, operands, natural);

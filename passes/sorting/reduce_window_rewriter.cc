@@ -51,6 +51,16 @@ Value ScanInBlocks(const Monoid& monoid, Value x, int64_t block, bool from_end) 
                 });
 }
 
+// Backends tile two dimensions, so a vector becomes a column.
+Value OnColumns(const Instruction& reduction) {
+  Values operands = OperandsOf(reduction);
+  for (size_t i = 0; i < operands.size() / 2; ++i) operands[i] = ExpandDim(operands[i], -1);
+  const Window window = {reduction.Get(attr::kWindow)[0], {}};
+  return EachOf(Apply(Opcode::kReduceWindow, operands, Attributes().With(attr::kWindow, window), {},
+                      {{reduction.callee()}}),
+                [](Value column) { return Squeeze(column, -1); });
+}
+
 Value RewriteRunningWindow(const Instruction& running, int64_t block) {
   const Shape input = running.operand(0)->shape();
   for (int64_t d = 0; d < input.rank() && input.element_count() != 0; ++d) {
@@ -67,7 +77,7 @@ Value RewriteRunningWindow(const Instruction& running, int64_t block) {
                       Unpack(EachOf(scanned, [&](Value a) { return MoveDim(a, -1, d); })));
     }
   }
-  return {};
+  return input.rank() == 1 ? OnColumns(running) : Value();
 }
 
 PassResult RunReduceWindowRewriter(Module& module, const PassContext& context,

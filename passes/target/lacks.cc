@@ -104,6 +104,7 @@ std::vector<Lack> FindLacks(const Module& module, const Target& target) {
 
   const Explainer explainer(module, target);
   std::vector<Lack> lacks;
+  lacks.reserve(operations.size());
   for (const auto& [what, lack] : operations) {
     lacks.push_back({what, lack.count, lack.first, explainer.OfOperation(*lack.first)});
   }
