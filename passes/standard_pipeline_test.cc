@@ -97,6 +97,7 @@ constexpr int kRepeats = 100;
 // `line` once for each number, which stands for `#`; `@` is the next.
 std::string Repeated(std::string_view line, std::string_view separator = "\n") {
   std::vector<std::string> lines;
+  lines.reserve(kRepeats);
   for (int i = 0; i < kRepeats; ++i) {
     lines.push_back(
         absl::StrReplaceAll(std::string(line), {{"#", StrCat(i)}, {"@", StrCat(i + 1)}}));
