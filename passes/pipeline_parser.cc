@@ -91,7 +91,8 @@ class PipelineParser {
 
   absl::Status UnknownPass(std::string_view name) const {
     const std::string_view nearest = NearestName(name, internal::PassNames(passes_));
-    return Error("Pass ", name, " not found. ",
+    // The first sentence is XLA's, which tests written for its tool look for.
+    return Error("INVALID_ARGUMENT: Pass ", name, " not found. ",
                  nearest.empty() ? "--list-passes names them all."
                                  : StrCat("Did you mean '", nearest, "'?"));
   }
