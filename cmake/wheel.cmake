@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 hlo_sources(native_sources tools/python)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NB_DOMAIN hlo_opt ${native_sources})
+target_compile_options(nanobind-static PRIVATE -w)  # Its sources are not ours to mend.
 if("-static" IN_LIST hlo_program_link_options)
   # The target hlo would bring along the system's archives, which are not position-independent.
   target_link_libraries(_native PRIVATE $<TARGET_FILE:hlo> ${hlo_shared_libraries})
