@@ -57,13 +57,24 @@ def _from_stablehlo(data: bytes, allow_unknown: bool) -> _native.Module:
         computation = _jax.mlir.mlir_module_to_xla_computation(data.removeprefix(b"\xef\xbb\xbf"))
     except RuntimeError as error:
         raise Error(f"jaxlib cannot convert this StableHLO: {error}") from None
-    return _from_jax(computation, allow_unknown)
+    devices = _device_counts(data.decode(errors="replace"))
+    return _native.parse(computation.as_serialized_hlo_module_proto(), allow_unknown, devices)
+
+
+def _device_counts(stablehlo: str) -> tuple[int, int]:
+    """The replicas and the partitions, which the conversion to a proto drops."""
+    counts = dict(re.findall(r"mhlo\.num_(replicas|partitions) = (\d{1,9})\b", stablehlo))
+    return int(counts.get("replicas", 1)), int(counts.get("partitions", 1))
 
 
 def _from_jax(stage: Any, allow_unknown: bool) -> _native.Module:
     """Goes through a proto, which unlike XLA's text has every constant and source line."""
     devices = None
     if hasattr(stage, "compiler_ir"):
+        attributes = stage.compiler_ir("stablehlo").operation.attributes
+        devices = _device_counts(" ".join(
+            f"{name} = {attributes[name]}"
+            for name in ("mhlo.num_replicas", "mhlo.num_partitions") if name in attributes))
         stage = stage.compiler_ir("hlo")
     elif hasattr(stage, "runtime_executable"):
         stage = stage.runtime_executable().hlo_modules()[0]

@@ -16,6 +16,11 @@ Validate = bool | Literal["partial"]
 _log = logging.getLogger("hlo_opt")
 
 
+def check_validate(validate: Validate) -> None:
+    if validate not in (True, False, "partial"):
+        raise Error(f"validate must be True, False or 'partial', but is {validate!r}")
+
+
 class Module:
     """A valid HLO module. `hlo_opt.load` makes one."""
 
@@ -98,8 +103,7 @@ class Module:
 
     def _run(self, passes: tuple[Pass, ...], validate: Validate, math: Math,
              rtol: float | None = None, atol: float | None = None) -> bool:
-        if validate not in (True, False, "partial"):
-            raise Error(f"validate must be True, False or 'partial', but is {validate!r}")
+        check_validate(validate)
         if not all(tolerance is None or tolerance >= 0 for tolerance in (rtol, atol)):
             raise Error("rtol and atol must be at least 0")
         changed, declines, checks, is_all_checked = _native.run(

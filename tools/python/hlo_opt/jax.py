@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from . import _native
 from ._errors import Error
-from ._module import Module, Validate
+from ._module import Module, Validate, check_validate
 from ._passes import Math, Pass, native_steps
 
 
@@ -32,6 +32,7 @@ def passes(*steps: Pass, validate: Validate = False, math: Math = "exact",
     except ImportError as error:
         raise Error("hlo_opt.jax.passes needs JAX 0.10.2 or later") from error
     _native.check_steps(native_steps(steps), math)
+    check_validate(validate)
     stages = {stage.name.lower().replace("_", "-"): stage for stage in hooks.PipelineStage}
     if stage not in stages:
         raise Error(f"stage must be one of {', '.join(stages)}, but is {stage!r}")

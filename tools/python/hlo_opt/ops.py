@@ -11,6 +11,5 @@ from ._native.ops import *  # noqa: F401, F403
 
 def constant(values: object, element_type: str) -> _native.Value:
     """An array as a constant of a type such as "f32"."""
-    array = _np.asarray(values)
-    npy = _arrays.encode_array(array, element_type, "the constant")
-    return _native.constant(npy, element_type, array.shape)
+    npy = _arrays.encode_array(values, element_type, "the constant")
+    return _native.constant(npy, element_type, _np.asarray(values).shape)

@@ -75,6 +75,24 @@ def test_takes_arrays_of_narrow_types():
     np.testing.assert_array_equal(result, -np.asarray(x, np.float32))
 
 
+def test_takes_random_keys():
+    key, draw = jax.random.key(3), jax.jit(lambda key: jax.random.bits(key, (2,)))
+    np.testing.assert_array_equal(hlo_opt.load(draw.lower(key)).evaluate(key), draw(key))
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_lowered_module_knows_its_devices(as_text):
+    mesh, spec = Mesh(np.array(jax.devices()), ("data",)), PartitionSpec("data")
+    lowered = jax.jit(jax.shard_map(
+        lambda x: x + jax.lax.axis_index("data"), mesh=mesh, in_specs=spec, out_specs=spec,
+    )).lower(X)
+    module = hlo_opt.load(lowered.as_text() if as_text else lowered)
+    module.optimize(validate="partial")
+    assert "num_partitions=4" in str(module)
+    with pytest.raises(hlo_opt.Error, match="several devices"):
+        module.evaluate(X)
+
+
 def test_a_compiled_module_knows_its_devices():
     module = hlo_opt.load(jax.jit(step).lower(*sharded_arguments(4)).compile())
     assert "num_partitions=4" in str(module)
@@ -115,6 +133,8 @@ def test_passes_hold_in_the_block_alone_whatever_is_cached(tmp_path):
 def test_errors_reach_the_caller():
     with pytest.raises(hlo_opt.Error, match="Did you mean"), hlo_opt.jax.passes("dcee"):
         pytest.fail("the list is checked first")
+    with pytest.raises(hlo_opt.Error, match="'yes'"), hlo_opt.jax.passes("dce", validate="yes"):
+        pytest.fail("so are the options")
     wrong = hlo_opt.rewrite("sine", fusions=True)(sine_to_cosine.function)
     with pytest.raises(jax.errors.JaxRuntimeError, match="sine_to_cosine changed the value"):
         with hlo_opt.jax.passes(wrong, validate=True):

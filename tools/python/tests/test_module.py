@@ -112,10 +112,15 @@ def test_evaluates(module):
     nested = identity("(s4[2,3], (bf16[], token[]))").evaluate((matrix, (1.5, None)))
     assert (nested[0].tolist(), nested[1]) == (matrix.tolist(), (1.5, None))
     assert identity("f32[<=4]").evaluate([1, 2]).tolist() == [1, 2]
+    assert identity("u64[2]").evaluate([2**63 + 1, 1]).tolist() == [2**63 + 1, 1]
 
 
 @pytest.mark.parametrize("shape, value, cause", [
     ("f32[4]", [1, 2], r"must be f32\[4\].*\(2,\)"),
+    ("f32[<=4]", [0] * 5, r"argument 0 .* must be f32\[<=4\].*\(5,\)"),
+    ("s32[2]", [1, 1.5], "1.5, which s32 cannot hold"),
+    ("s32[2]", [1, float("nan")], "nan, which s32 cannot hold"),
+    ("u64[2]", [2**63 + 1, -1], "which u64 cannot hold"),
     ("s32[]", 1.5, "1.5, which s32 cannot hold"),
     ("u8[]", -1, "-1, which u8 cannot hold"),
     ("f32[]", 1e300, "f32 cannot hold"),
