@@ -6,12 +6,12 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/message_lite.h"
 #include "lib/support/position_index.h"
 #include "lib/support/text_hash.h"
@@ -40,17 +40,28 @@ class FieldReader {
   enum class Damage : uint8_t { kNone, kCutOff, kMalformed };
 
   explicit FieldReader(std::string_view message)
-      : message_(message),
-        in_(reinterpret_cast<const uint8_t*>(message.data()), static_cast<int>(message.size())) {}
+      : start_(message.data()), next_(start_), end_(start_ + message.size()) {}
 
   // False at the end. It refuses a damaged message.
-  bool Next() {
+  [[gnu::always_inline]] bool Next() {
     if (TryNext()) return true;
     if (damage_ != Damage::kNone) Refuse("the bytes are not a well-formed message");
     return false;
   }
   // Also false at damage. After kCutOff, tag() and bytes() give what there is of the last field.
-  bool TryNext();
+  [[gnu::always_inline]] bool TryNext() {
+    enum WireType : uint32_t { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
+    if (at_end()) return false;
+    start_ = next_;
+    tag_ = ReadInteger() ? static_cast<uint32_t>(integer_) : 0;
+    bytes_ = {};
+    const uint32_t type = number() != 0 ? tag_ & 7 : UINT32_MAX;
+    if ((type == kVarint || type == kLengthDelimited) && ReadInteger()) {
+      return type == kVarint || TakeBytes(integer_);
+    }
+    if (type == kFixed32 || type == kFixed64) return TakeBytes(type == kFixed32 ? 4 : 8);
+    return Stop(at_end() ? Damage::kCutOff : Damage::kMalformed);
+  }
   Damage damage() const { return damage_; }
 
   uint32_t tag() const { return tag_; }
@@ -58,7 +69,7 @@ class FieldReader {
   int64_t integer() const { return static_cast<int64_t>(integer_); }
   std::string_view bytes() const { return bytes_; }
   // With its tag and length.
-  std::string_view whole() const { return message_.substr(start_, in_.CurrentPosition() - start_); }
+  std::string_view whole() const { return {start_, next_}; }
 
   // For a repeated integer field, whether it is packed or not.
   template <typename Visit>
@@ -66,22 +77,38 @@ class FieldReader {
     if (tag_ == IntTag(number())) return visit(integer());
     FieldReader list(bytes_);
     while (!list.at_end()) {
-      if (!list.in_.ReadVarint64(&list.integer_)) Refuse("a list of numbers is malformed");
+      if (!list.ReadInteger()) Refuse("a list of numbers is malformed");
       visit(list.integer());
     }
   }
 
  private:
-  bool at_end() const { return in_.CurrentPosition() == message_.size(); }
+  bool at_end() const { return next_ == end_; }
   bool Stop(Damage damage) {
     damage_ = damage;
     return false;
   }
-  bool TakeBytes(uint64_t count);
+  bool TakeBytes(uint64_t count) {
+    bytes_ = {next_, std::min<uint64_t>(count, end_ - next_)};
+    next_ += bytes_.size();
+    return bytes_.size() == count || Stop(Damage::kCutOff);
+  }
+  // With CodedInputStream, which calls out of line for every id, this took a fifth of reading.
+  bool ReadInteger() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64 && !at_end(); shift += 7) {
+      const uint64_t byte = static_cast<uint8_t>(*next_++);
+      value |= (byte & 0x7F) << shift;
+      if (byte >= 0x80) continue;
+      integer_ = value;
+      return true;
+    }
+    return false;
+  }
 
-  std::string_view message_;
-  google::protobuf::io::CodedInputStream in_;
-  size_t start_ = 0;
+  const char* start_;
+  const char* next_;
+  const char* end_;
   uint32_t tag_ = 0;
   uint64_t integer_ = 0;
   std::string_view bytes_;

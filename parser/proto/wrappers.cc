@@ -1,5 +1,6 @@
 #include "parser/proto/wrappers.h"
 
+#include "google/protobuf/io/coded_stream.h"
 #include "parser/proto/files.pb.h"
 #include "parser/proto/literals.h"
 #include "parser/proto/wire.h"
