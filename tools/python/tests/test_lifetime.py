@@ -13,6 +13,14 @@ import hlo_opt
 NO_LIMIT = 1 << 61
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_raises():
+    """A process that a script starts in the background inherits the order to ignore it."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 def test_a_handle_keeps_its_module_alive(text):
     root = hlo_opt.load(text).entry.root
     gc.collect()
