@@ -149,7 +149,7 @@ void TakeSamples(const std::vector<Lifetime>& lifetimes,
   for (const Lifetime& life : lifetimes) {
     const size_t band =
         life.is_given ? 0
-                      : 1 + std::find(scopes.begin(), scopes.end(), life.scope) - scopes.begin();
+                      : std::find(scopes.begin(), scopes.end(), life.scope) - scopes.begin() + 1;
     changes[static_cast<size_t>(life.start)].push_back({band, life.bytes});
     changes[static_cast<size_t>(life.end)].push_back({band, -life.bytes});
   }
