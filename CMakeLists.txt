@@ -45,12 +45,16 @@ add_library(hlo::command_line ALIAS hlo_command_line)
 target_link_libraries(hlo_command_line PUBLIC hlo PRIVATE $<BUILD_INTERFACE:hlo_header_libraries>)
 target_compile_definitions(hlo_command_line PRIVATE HLO_VERSION="${PROJECT_VERSION}")
 
+# It replaces operator new, and so is in no library.
+hlo_sources(heap_sources tools/heap)
+
 # Each folder tools/hlo-* is a program.
 file(GLOB hlo_programs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tools tools/hlo-*/main.cc)
 list(TRANSFORM hlo_programs REPLACE "/main\\.cc$" "")
 foreach(program IN LISTS hlo_programs)
   add_executable(${program} tools/${program}/main.cc)
   if(program STREQUAL "hlo-opt")
+    target_sources(${program} PRIVATE ${heap_sources})
     target_link_libraries(${program} PRIVATE hlo_command_line)
   else()
     hlo_sources(program_sources tools/${program})

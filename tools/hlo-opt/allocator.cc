@@ -47,8 +47,8 @@ void GrowHeapByHugePages(int count) {
 
 }  // namespace
 
-// Freed memory is kept for reuse, since fresh pages cost far more, and the second thread gets no
-// heap of its own, which would reserve 64 MiB.
+// Freed memory is kept for reuse, since fresh pages cost far more, and other threads get no heap of
+// their own, which would reserve 64 MiB. They seldom meet at its lock: see tools/heap/heap.h.
 void TuneAllocatorFor(const std::string& path) {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
