@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "tools/hlo-opt/arguments.h"
+
 namespace hlo {
 
 #ifdef __GLIBC__
@@ -20,12 +22,21 @@ namespace {
 constexpr int kPage = 4 << 10;
 constexpr int kHugePage = 2 << 20;
 
+// That of the largest file that is named, or is standard input.
+int64_t LikelyInputBytes(const std::vector<std::string>& arguments) {
+  struct stat file = {};
+  int64_t bytes = fstat(STDIN_FILENO, &file) == 0 ? file.st_size : 0;
+  for (const std::string& word : arguments) {
+    if (!IsFlag(word) && stat(word.c_str(), &file) == 0)
+      bytes = std::max<int64_t>(bytes, file.st_size);
+  }
+  return bytes;
+}
+
 // A module takes two to three times the size of its text, and a huge page that stays half empty
 // wastes memory. Past the first few, the module's arena asks for its own.
-int HugePagesFor(const std::string& path) {
-  struct stat file = {};
-  if ((path == "-" ? fstat(STDIN_FILENO, &file) : stat(path.c_str(), &file)) != 0) return 0;
-  return std::min<int64_t>((file.st_size * 9 / 4 + kHugePage / 2) / kHugePage, 4);
+int HugePagesFor(int64_t input_bytes) {
+  return std::min<int64_t>((input_bytes / 4 * 9 + kHugePage / 2) / kHugePage, 4);
 }
 
 intptr_t BytesToNextHugePage(const void* address) {
@@ -49,17 +60,20 @@ void GrowHeapByHugePages(int count) {
 
 // Freed memory is kept for reuse, since fresh pages cost far more, and other threads get no heap of
 // their own, which would reserve 64 MiB. They seldom meet at its lock: see tools/heap/heap.h.
-void TuneAllocatorFor(const std::string& path) {
+void TuneAllocatorFor(const std::vector<std::string>& arguments) {
+  const auto is_batch = [](const std::string& word) { return FlagName(word) == "--output-dir"; };
+  if (std::ranges::any_of(arguments, is_batch)) return;
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  if (const int count = HugePagesFor(path); count > 0) GrowHeapByHugePages(count);
+  const int count = HugePagesFor(LikelyInputBytes(arguments));
+  if (count > 0) GrowHeapByHugePages(count);
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TOP_PAD, 1 << 20);
 }
 
 #else
 
-void TuneAllocatorFor(const std::string&) {}
+void TuneAllocatorFor(const std::vector<std::string>&) {}
 
 #endif
 

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace hlo {
 
-// `path` is the input, or "-". It only changes speed, and only with glibc.
-void TuneAllocatorFor(const std::string& path);
+// Guesses the input from the words of the command, so that it can come before all other work. It
+// only changes speed, and only with glibc.
+void TuneAllocatorFor(const std::vector<std::string>& arguments);
 
 }  // namespace hlo

@@ -23,15 +23,10 @@ struct WrittenFlag {
 
 bool TakesValue(const CLI::Option& option) { return option.get_items_expected_min() > 0; }
 
-// `--name`, `--name=value`, `-o=value` or `-j8`.
-WrittenFlag SplitFlag(const std::string& word) {
-  if (word.size() > 2 && word[1] != '-' &&
-      word.find_first_not_of("0123456789", 2) == std::string::npos) {
-    return {word.substr(0, 2), word.substr(2)};
-  }
-  const size_t equals = word.find('=');
-  if (equals == std::string::npos) return {word, std::nullopt};
-  return {word.substr(0, equals), word.substr(equals + 1)};
+WrittenFlag SplitFlag(std::string_view word) {
+  const std::string_view name = FlagName(word);
+  if (name == word) return {std::string(name), std::nullopt};
+  return {std::string(name), std::string(word.substr(name.size() + (word[name.size()] == '=')))};
 }
 
 // "; did you mean '--x'?", or `otherwise` if no flag of `app` is close to `name`.
@@ -57,13 +52,21 @@ absl::Status SetOptions(std::vector<std::string> flags, CLI::App& app) {
 
 }  // namespace
 
+bool IsFlag(std::string_view word) { return word.starts_with('-') && word != "-"; }
+
+std::string_view FlagName(std::string_view word) {
+  const bool has_count = word.size() > 2 && word[1] != '-' &&
+                         word.find_first_not_of("0123456789", 2) == std::string_view::npos;
+  return word.substr(0, has_count ? 2 : word.find('='));
+}
+
 absl::StatusOr<std::vector<std::string>> ReadArguments(const std::vector<std::string>& arguments,
                                                        CLI::App& app) {
   std::vector<std::string> flags;
   std::vector<std::string> files;
   const auto end = std::find(arguments.begin(), arguments.end(), "--");
   for (auto word = arguments.begin(); word != end; ++word) {
-    if (!word->starts_with('-') || *word == "-") {
+    if (!IsFlag(*word)) {
       files.push_back(*word);
       continue;
     }

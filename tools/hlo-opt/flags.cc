@@ -1,6 +1,7 @@
 #include "tools/hlo-opt/flags.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -40,49 +41,75 @@ std::vector<std::string> SplitAtCommas(std::string_view text) {
   return items;
 }
 
+// CLI11 compares each new flag with all others, so that setting up all of them would be much of a
+// short run. Most commands need only those that they name.
+enum class FlagSet : uint8_t { kNamed, kAll };
+
 class FlagParser {
  public:
-  explicit FlagParser(const std::vector<PassInfo>& passes) : passes_(passes) {}
-
-  absl::StatusOr<Request> Parse(std::vector<std::string> arguments) {
+  FlagParser(std::vector<std::string> arguments, PassSource passes, FlagSet set)
+      : arguments_(std::move(arguments)), passes_(passes), set_(set) {
     app_.set_help_flag();
     AddInputFlags();
     AddPipelineFlags();
     AddOutputFlags();
-    if (MayNeedFeatures(arguments)) request_.features = MakeFeatures();
+    if (set == FlagSet::kAll) request_.features = MakeFeatures();
     for (const std::unique_ptr<Feature>& feature : request_.features) feature->AddFlags(app_);
     AddInformationFlags();
+  }
 
+  // Whether the command may need a feature, or a flag that it does not name, as in a suggestion.
+  bool MayNeedAllFlags() const {
+    const auto is_other = [this](const std::string& word) {
+      std::error_code ignored;
+      if (word.find(kRewritePass) != std::string::npos) return true;
+      if (!IsFlag(word)) return std::filesystem::is_directory(word, ignored);
+      return Find(FlagName(word)) == nullptr;
+    };
+    return std::getenv("XLA_FLAGS") != nullptr || Find("--help") != nullptr ||
+           std::ranges::any_of(arguments_, is_other);
+  }
+
+  absl::StatusOr<Request> Parse() {
     // The last use of a flag wins, and so the command line does.
     HLO_ASSIGN_OR_RETURN(const std::vector<std::string> inherited,
-                         FlagsFromEnvironment(app_, arguments));
-    arguments.insert(arguments.begin(), inherited.begin(), inherited.end());
-    const absl::Status status = Read(arguments);
+                         FlagsFromEnvironment(app_, arguments_));
+    arguments_.insert(arguments_.begin(), inherited.begin(), inherited.end());
+    const absl::Status status = Read();
     if (status.ok()) return std::move(request_);
     if (inherited.empty()) return status;
     return WithLine(status, StrCat("note: XLA_FLAGS adds ", StrJoin(inherited, " ")));
   }
 
  private:
-  // CLI11 compares each new flag with all others, so those of the features would be a large part of
-  // a short run. They are not needed if the command has only files and the flags added so far.
-  bool MayNeedFeatures(const std::vector<std::string>& arguments) const {
-    const auto is_other = [this](const std::string& word) {
-      std::error_code ignored;
-      if (word.find(kRewritePass) != std::string::npos) return true;
-      if (!word.starts_with('-')) return std::filesystem::is_directory(word, ignored);
-      return app_.get_option_no_throw(word.substr(0, word.find('='))) == nullptr;
-    };
-    return std::getenv("XLA_FLAGS") != nullptr || std::ranges::any_of(arguments, is_other);
+  const CLI::Option* Find(std::string_view name) const {
+    return app_.get_option_no_throw(std::string(name));
+  }
+  bool IsGiven(std::string_view name) const {
+    const CLI::Option* option = Find(name);
+    return option != nullptr && option->count() > 0;
+  }
+
+  // It may also hold for a flag that is not named, which does no harm.
+  bool IsInSet(std::string_view names) const {
+    return set_ == FlagSet::kAll || std::ranges::any_of(arguments_, [names](const auto& word) {
+             return IsFlag(word) && names.find(FlagName(word)) != std::string_view::npos;
+           });
   }
 
   // As in XLA, the last use of a flag wins, and a switch may be given =true or =false.
-  CLI::Option* AddSwitch(const char* names, bool& value, const char* help) {
-    return app_.add_flag(names, value)->description(help)->group(group_)->take_last();
+  void AddSwitch(const char* names, bool& value, const char* help) {
+    if (IsInSet(names)) app_.add_flag(names, value)->description(help)->group(group_)->take_last();
   }
+  // Null if the flag is not in the set.
   template <typename T>
   CLI::Option* AddValue(const char* names, const char* type, T& value, const char* help) {
+    if (!IsInSet(names)) return nullptr;
     return app_.add_option(names, value, help)->type_name(type)->group(group_)->take_last();
+  }
+  // Its uses add up.
+  void AddList(const char* names, std::string& value, const char* help) {
+    if (CLI::Option* option = AddValue(names, "a,b", value, help)) option->join(',');
   }
 
   void AddInputFlags() {
@@ -99,10 +126,10 @@ class FlagParser {
 
   void AddPipelineFlags() {
     group_ = "Pipeline";
-    pass_list_flag_ = AddValue("--passes", "LIST", pass_list_,
-                               "The passes to run, as in 'a,b{key=value key=x,y},fix(c,d)'. "
-                               "fix repeats its passes until nothing changes.");
-    optimize_flag_ = AddSwitch("-O", optimize_, "Run the standard pipeline, which is shown below.");
+    AddValue("--passes", "LIST", pass_list_,
+             "The passes to run, as in 'a,b{key=value key=x,y},fix(c,d)'. "
+             "fix repeats its passes until nothing changes.");
+    AddSwitch("-O", optimize_, "Run the standard pipeline, which is shown below.");
     AddValue("--math", "exact|rounding|fast", math_,
              "Let simplifications keep every bit, round differently, or also change infinities and "
              "NaNs. A pass's own math option wins. Default: exact.");
@@ -110,11 +137,11 @@ class FlagParser {
               "Verify after each pass, and name the one that broke the module.");
     AddValue("--execution-threads", "a,b", execution_threads_,
              "Change only the computations of these threads.");
-    AddValue("--xla_disable_hlo_passes", "a,b", disabled_passes_, "Skip these passes.")->join(',');
-    AddValue("--xla_enable_hlo_passes_only", "a,b", only_passes_, "Skip all passes but these.")
-        ->join(',');
+    AddList("--xla_disable_hlo_passes", disabled_passes_, "Skip these passes.");
+    AddList("--xla_enable_hlo_passes_only", only_passes_, "Skip all passes but these.");
     AddValue("--platform", "NAME", platform_, "Accepted with --passes, and has no effect.");
-    AddValue("--stage", "NAME", stage_, "")->group("");
+    group_ = "";  // Hidden.
+    AddValue("--stage", "NAME", stage_, "");
   }
 
   void AddOutputFlags() {
@@ -146,13 +173,14 @@ class FlagParser {
     AddSwitch("--list-rules", list_rules_,
               "Print the name, tag and equation of each algsimp rule.");
     AddSwitch("--version", version_, "Print the version.");
-    AddValue("-h,--help", "PASS", help_topic_,
-             "Print this text, or the options of one pass, or with =all those of every pass.")
-        ->expected(0, 1);
+    CLI::Option* help =
+        AddValue("-h,--help", "PASS", help_topic_,
+                 "Print this text, or the options of one pass, or with =all those of every pass.");
+    if (help != nullptr) help->expected(0, 1);
   }
 
-  absl::Status Read(const std::vector<std::string>& arguments) {
-    HLO_ASSIGN_OR_RETURN(request_.inputs, ReadArguments(arguments, app_));
+  absl::Status Read() {
+    HLO_ASSIGN_OR_RETURN(request_.inputs, ReadArguments(arguments_, app_));
     HLO_ASSIGN_OR_RETURN(request_.answer, Answer());
     if (request_.answer) return absl::OkStatus();
     request_.print.metadata = !disable_metadata_;
@@ -192,9 +220,9 @@ class FlagParser {
   }
 
   absl::StatusOr<std::optional<std::string>> Answer() const {
-    if (app_.count("--help") > 0) return HelpText(help_topic_, app_, passes_);
+    if (IsGiven("--help")) return HelpText(help_topic_, app_, passes_());
     if (version_) return StrCat(kProgramName, " " HLO_VERSION "\n");
-    if (list_passes_) return PassListText(passes_);
+    if (list_passes_) return PassListText(passes_());
     if (list_rules_) return RuleListText();
     return std::nullopt;
   }
@@ -205,7 +233,7 @@ class FlagParser {
     // Many files keep the threads busy by themselves.
     request_.parse.threads = request_.print.threads =
         request_.inputs.size() > 1 ? 1 : request_.threads;
-    if (app_.count("--output-dir") > 0 && request_.output_folder.empty()) {
+    if (IsGiven("--output-dir") && request_.output_folder.empty()) {
       return Error("the name of the output folder is empty");
     }
     if (request_.is_batch() && request_.output != "-") {
@@ -237,12 +265,13 @@ class FlagParser {
   absl::Status BuildPipeline() {
     std::vector<std::string_view> lists = {pass_list_, optimize_ ? kStandardPipeline : ""};
     const std::vector<CLI::Option*>& order = app_.parse_order();
-    if (std::find(order.begin(), order.end(), optimize_flag_) <
-        std::find(order.begin(), order.end(), pass_list_flag_)) {
+    if (std::find(order.begin(), order.end(), Find("-O")) <
+        std::find(order.begin(), order.end(), Find("--passes"))) {
       std::swap(lists[0], lists[1]);
     }
     for (const std::string_view list : lists) {
-      HLO_ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Parse(list, passes_));
+      if (list.empty()) continue;
+      HLO_ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Parse(list, passes_()));
       request_.pipeline.Append(std::move(pipeline));
     }
     // The user of -O asked for a better module, and not for a fixed point.
@@ -266,13 +295,13 @@ class FlagParser {
   std::vector<std::string> FullPassNames(std::string_view list) const {
     std::vector<std::string> names = SplitAtCommas(list);
     if (std::ranges::count(names, "transforms_pipeline") > 0) {
-      const std::vector<std::string_view> all = internal::PassNames(passes_);
+      const std::vector<std::string_view> all = internal::PassNames(passes_());
       return {all.begin(), all.end()};
     }
     for (std::string& name : names) {
-      if (const PassInfo* pass = internal::FindPass(passes_, name)) {
+      if (const PassInfo* pass = internal::FindPass(passes_(), name)) {
         name = pass->name;
-      } else if (const std::string hint = DidYouMean(name, internal::PassNames(passes_));
+      } else if (const std::string hint = DidYouMean(name, internal::PassNames(passes_()));
                  !hint.empty()) {
         PrintMessages(StrCat(kProgramName, ": warning: there is no pass ", name, hint, '\n'));
       }
@@ -282,7 +311,7 @@ class FlagParser {
 
   // Without passes, these flags make XLA's tool compile for a backend.
   absl::Status CheckBackendFlags() const {
-    const bool has_passes = optimize_ || pass_list_flag_->count() > 0;
+    const bool has_passes = optimize_ || IsGiven("--passes");
     if (has_passes || (platform_ == "transforms" && stage_ == "hlo")) return absl::OkStatus();
     return Error(stage_ != "hlo" ? "--stage=" + stage_ : "--platform=" + platform_,
                  " without --passes asks to compile for a backend, and this tool has none; "
@@ -303,12 +332,12 @@ class FlagParser {
     return absl::OkStatus();
   }
 
-  const std::vector<PassInfo>& passes_;
+  std::vector<std::string> arguments_;
+  PassSource passes_;
+  FlagSet set_;
   Request request_;
   CLI::App app_;
   const char* group_ = "";  // Of the flags that are being added.
-  CLI::Option* pass_list_flag_ = nullptr;
-  CLI::Option* optimize_flag_ = nullptr;
 
   // The flags that do not map straight to a field of the request.
   std::string help_topic_;
@@ -332,8 +361,10 @@ class FlagParser {
 }  // namespace
 
 absl::StatusOr<Request> ParseCommandLine(const std::vector<std::string>& arguments,
-                                         const std::vector<PassInfo>& passes) {
-  return FlagParser(passes).Parse(arguments);
+                                         PassSource passes) {
+  FlagParser parser(arguments, passes, FlagSet::kNamed);
+  if (!parser.MayNeedAllFlags()) return parser.Parse();
+  return FlagParser(arguments, passes, FlagSet::kAll).Parse();
 }
 
 }  // namespace hlo

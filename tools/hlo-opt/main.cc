@@ -1,10 +1,9 @@
 // hlo-opt with the built-in passes.
 
 #include "lib/support/intern_table.h"
-#include "passes/pipeline.h"
 #include "tools/hlo-opt/command_line.h"
 
 int main(int argc, char** argv) {
   hlo::KeepInternedValuesForever();
-  return hlo::RunCommandLine(argc, argv, hlo::BuiltInPasses());
+  return hlo::RunCommandLine(argc, argv);
 }
