@@ -48,9 +48,14 @@ class BodyReader {
  private:
   // The fields that most instructions have. The others are gathered in `other_fields_`.
   struct CommonFields {
+    // As for a Draft, a default constructor would be slow.
+    explicit CommonFields(Location start) : location(start) {}
+
+    Location location;
     std::string_view opcode;
     int64_t id = 0;
     int64_t parameter_number = 0;
+    int64_t channel_id = 0;
     std::optional<std::string_view> shape;
     std::optional<std::string_view> literal;
     std::optional<std::string_view> sharding;
@@ -79,6 +84,7 @@ class BodyReader {
   CommonFields SplitFields(std::string_view bytes);
   Opcode ReadOpcode(std::string_view name);
   const Details& ReadDetails(Opcode opcode);
+  const Details& ReadNewDetails(Opcode opcode);
   void PlaceCallees(Draft& draft) const;
   void CheckParameterNumber(int64_t number) const;
   const Literal* ReadConstant(const CommonFields& fields, const Shape& shape);
@@ -106,7 +112,7 @@ class BodyReader {
   // The computation that is being read. Until its end, an instruction's id() is its position.
   Computation* computation_ = nullptr;
   std::string_view computation_name_;
-  std::vector<std::string_view> instruction_bytes_;
+  int64_t instruction_count_ = 0;
   std::vector<std::string_view> instruction_names_;
   IdIndex ids_;
 
@@ -115,7 +121,7 @@ class BodyReader {
   std::vector<Instruction*> operands_;
   std::vector<Instruction*> predecessors_;
   std::vector<Computation*> callees_;
-  std::string other_fields_;
+  Output other_fields_;
 };
 
 }  // namespace hlo::proto

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/support/byte_scan.h"
 #include "parser/proto/body_reader.h"
 #include "parser/proto/files.pb.h"
 #include "parser/proto/names.h"
@@ -28,11 +29,12 @@ void BodyReader::ReadBody(std::string_view bytes) {
   int64_t root_id = 0;
   std::string_view thread;
   computation_name_ = {};
-  instruction_bytes_.clear();
+  instruction_count_ = 0;
   for (FieldReader field(bytes); field.Next();) {
     switch (field.tag()) {
       case BytesTag(Proto::kInstructionsFieldNumber):
-        instruction_bytes_.push_back(field.bytes());
+        ++instruction_count_;
+        PrefetchOnePageAhead(field.bytes().data());
         break;
       case BytesTag(Proto::kNameFieldNumber):
         computation_name_ = Sanitized(field.bytes(), module_);
@@ -57,9 +59,11 @@ void BodyReader::ReadBody(std::string_view bytes) {
   computation_ = module_.NewComputation(computation_name_);
   computation_->set_location(LocationOf(bytes));
   if (!thread.empty()) computation_->set_execution_thread(thread);
-  ids_.Clear();
+  ids_.Reset(instruction_count_);
   instruction_names_.clear();
-  for (const std::string_view instruction : instruction_bytes_) ReadInstruction(instruction);
+  for (FieldReader field(bytes); field.Next();) {
+    if (field.tag() == BytesTag(Proto::kInstructionsFieldNumber)) ReadInstruction(field.bytes());
+  }
   name_.reset();
 
   RequireAllParameters(*computation_);

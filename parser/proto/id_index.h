@@ -2,50 +2,65 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "lib/support/position_index.h"
+#include "absl/container/flat_hash_map.h"
 #include "parser/proto/wire.h"
 
 namespace hlo::proto {
 
-// The ids of one computation, each with its position in the file.
+// The ids of one computation, each with its position in the file. Those near the first one, which
+// are mostly all, index a table.
 class IdIndex {
  public:
-  static constexpr uint32_t kAbsent = PositionIndex::kAbsent;
+  static constexpr uint32_t kAbsent = UINT32_MAX;
 
   // The high half of an id repeats that of the computation, or in old files is zero.
   static uint32_t LocalPart(int64_t id) { return static_cast<uint32_t>(id); }
 
-  void Clear() {
+  // Starts a computation of `count` instructions.
+  void Reset(size_t count) {
     ids_.clear();
-    index_.Clear();
+    ids_.reserve(count);
+    near_.assign(2 * count, kAbsent);
+    if (!far_.empty()) far_ = {};
   }
 
   // Gives `id` the next position.
   void Add(int64_t id) {
     const uint32_t local = LocalPart(id);
     if (id < 0 || local > INT32_MAX) Refuse("the id ", id, " is out of range");
-    const auto is_it = [&](uint32_t position) { return ids_[position] == local; };
-    if (index_.FindOrAdd(MixWords(local, 0), is_it) != ids_.size()) {
-      Refuse("an earlier instruction has the id ", id, " too");
-    }
+    if (ids_.empty()) least_near_ = local - std::min<uint32_t>(local, near_.size() / 2);
+    const uint32_t slot = local - least_near_;
+    uint32_t& position = slot < near_.size() ? near_[slot] : AddFar(local);
+    if (position != kAbsent) Refuse("an earlier instruction has the id ", id, " too");
+    position = ids_.size();
     ids_.push_back(local);
   }
 
   uint32_t Find(int64_t id) const {
-    const uint32_t local = LocalPart(id);
-    return index_.Find(MixWords(local, 0),
-                       [&](uint32_t position) { return ids_[position] == local; });
+    const uint32_t slot = LocalPart(id) - least_near_;
+    return slot < near_.size() ? near_[slot] : FindFar(LocalPart(id));
   }
 
   // By position.
   const std::vector<uint32_t>& local_ids() const { return ids_; }
 
  private:
+  [[gnu::noinline]] uint32_t& AddFar(uint32_t local) {
+    return far_.try_emplace(local, kAbsent).first->second;
+  }
+  [[gnu::noinline]] uint32_t FindFar(uint32_t local) const {
+    const auto found = far_.find(local);
+    return found != far_.end() ? found->second : kAbsent;
+  }
+
   std::vector<uint32_t> ids_;
-  PositionIndex index_;
+  uint32_t least_near_ = 0;
+  std::vector<uint32_t> near_;
+  absl::flat_hash_map<uint32_t, uint32_t> far_;
 };
 
 }  // namespace hlo::proto

@@ -18,15 +18,27 @@ Literal UnknownValue(const Shape& shape) {
   return Literal::Tuple(std::move(elements));
 }
 
+std::string BytesField(int number, std::string_view bytes) {
+  std::string field;
+  AppendField(number, bytes, field);
+  return field;
+}
+
+std::string_view SomeChannelField() {
+  constexpr uint32_t kTag = IntTag(pb::HloInstructionProto::kChannelIdFieldNumber);
+  static constexpr char kBytes[] = {static_cast<char>(kTag | 0x80), kTag >> 7, 1};
+  return {kBytes, sizeof(kBytes)};
+}
+
 }  // namespace
 
 inline BodyReader::CommonFields BodyReader::SplitFields(std::string_view bytes) {
   using Proto = pb::HloInstructionProto;
-  CommonFields fields;
+  CommonFields fields(LocationOf(bytes));
   for (FieldReader field(bytes); field.Next();) {
     switch (field.tag()) {
       case BytesTag(Proto::kNameFieldNumber):
-        name_ = Sanitized(field.bytes(), module_);
+        name_ = Sanitized(field.bytes(), module_, bytes.data() + bytes.size());
         break;
       case BytesTag(Proto::kOpcodeFieldNumber):
         fields.opcode = field.bytes();
@@ -42,6 +54,9 @@ inline BodyReader::CommonFields BodyReader::SplitFields(std::string_view bytes) 
         break;
       case IntTag(Proto::kParameterNumberFieldNumber):
         fields.parameter_number = field.integer();
+        break;
+      case IntTag(Proto::kChannelIdFieldNumber):
+        fields.channel_id = field.integer();
         break;
       case IntTag(Proto::kIdFieldNumber):
         fields.id = field.integer();
@@ -75,10 +90,11 @@ inline BodyReader::CommonFields BodyReader::SplitFields(std::string_view bytes) 
         fields.frontend_attributes = field.bytes();
         break;
       case BytesTag(Proto::kStatisticsVizFieldNumber):
+      case BytesTag(Proto::kResultAccuracyFieldNumber):
         if (field.bytes().empty()) break;
         [[fallthrough]];
       default:
-        other_fields_ += field.whole();
+        other_fields_.Append(field.whole());
     }
   }
   return fields;
@@ -92,14 +108,19 @@ inline Opcode BodyReader::ReadOpcode(std::string_view name) {
       "greater-than", "less-than-or-equal-to", "less-than"};
   const size_t direction = IndexOfKey(kComparisons, name);
   if (direction == std::size(kComparisons)) Refuse("there is no opcode ", Mention{name});
-  AppendField(pb::HloInstructionProto::kComparisonDirectionFieldNumber,
-              Spellings(Direction())[direction], other_fields_);
+  other_fields_ << BytesField(pb::HloInstructionProto::kComparisonDirectionFieldNumber,
+                              Spellings(Direction())[direction]);
   return Opcode::kCompare;
 }
 
 inline const BodyReader::Details& BodyReader::ReadDetails(Opcode opcode) {
-  const std::string_view key = other_fields_ += static_cast<char>(opcode);
-  if (const Details* known = details_.Find(key)) return *known;
+  other_fields_ << static_cast<char>(opcode);
+  const Details* known = details_.Find(other_fields_.text());
+  return known != nullptr ? *known : ReadNewDetails(opcode);
+}
+
+const BodyReader::Details& BodyReader::ReadNewDetails(Opcode opcode) {
+  const std::string_view key = other_fields_.text();
   pb::HloInstructionProto& proto = details_proto_;
   const std::string_view bytes = key.substr(0, key.size() - 1);
   ParseInto(bytes, proto);
@@ -142,7 +163,7 @@ inline void BodyReader::PlaceCallees(Draft& draft) const {
 
 inline void BodyReader::CheckParameterNumber(int64_t number) const {
   if (number < 0) Refuse("a parameter's number cannot be negative");
-  if (number >= instruction_bytes_.size()) {
+  if (number >= instruction_count_) {
     Refuse("there is a parameter ", number, ", but not all the lower numbers");
   }
   if (number < computation_->parameter_count() && computation_->parameter(number) != nullptr) {
@@ -198,12 +219,12 @@ void BodyReader::ReadInstruction(std::string_view bytes) {
   operands_.clear();
   predecessors_.clear();
   callees_.clear();
-  other_fields_.clear();
+  other_fields_.Clear();
   const CommonFields fields = SplitFields(bytes);
   if (name_->empty()) Refuse("it has no name");
   if (!fields.shape) Refuse("it has no shape");
 
-  Draft draft(LocationOf(bytes));
+  Draft draft(fields.location);
   Operation& operation = draft.operation;
   const Opcode opcode = operation.opcode = ReadOpcode(fields.opcode);
   operation.shape = shapes_.Read(*fields.shape);
@@ -213,10 +234,15 @@ void BodyReader::ReadInstruction(std::string_view bytes) {
   } else if (opcode == Opcode::kConstant) {
     operation.literal = ReadConstant(fields, operation.shape);
   } else if (opcode == Opcode::kCustomCall && fields.literal) {
-    AppendField(pb::HloInstructionProto::kLiteralFieldNumber, *fields.literal, other_fields_);
+    other_fields_ << BytesField(pb::HloInstructionProto::kLiteralFieldNumber, *fields.literal);
   }
+  // Each collective has its own channel, and shares all else with many others.
+  if (fields.channel_id > 0) other_fields_ << SomeChannelField();
   const Details& details = ReadDetails(opcode);
   operation.attributes = details.written.attributes;
+  if (fields.channel_id > 0 && operation.attributes.Has(attr::kChannelId)) {
+    operation.attributes = operation.attributes.With(attr::kChannelId, fields.channel_id);
+  }
   draft.written_fields = details.written.written_fields;
   FitAttributesToOperands(operation);
   if (!callees_.empty()) PlaceCallees(draft);

@@ -20,9 +20,12 @@ constexpr auto kIsNotInName = [](auto c) {
 
 }  // namespace
 
-std::string_view Sanitized(std::string_view name, Module& module) {
+std::string_view Sanitized(std::string_view name, Module& module, const char* limit) {
   if (name.empty()) return name;
-  if (!kStartsName(name[0]) || HasByte(name, kIsNotInName)) {
+  const char* const end = name.data() + name.size();
+  const bool has_slack = limit != nullptr && limit - end >= sizeof(ByteVector);
+  const char* const stop = has_slack ? end + sizeof(ByteVector) : end;
+  if (!kStartsName(name[0]) || FindByte(name.data(), stop, kIsNotInName) < end) {
     std::string replaced(name);
     std::replace_if(replaced.begin(), replaced.end(), kIsNotInName, '_');
     if (!kStartsName(replaced[0])) replaced[0] = '_';

@@ -86,8 +86,13 @@ absl::StatusOr<Input> Identify(SharedSource source, InputFormat format) {
     HLO_ASSIGN_OR_RETURN(source, Source::FromBytes(*std::move(unpacked), source->name()));
   }
   const bool fits = source->text().size() <= kMaxMessageBytes;
-  if (format == InputFormat::kDetect && source->is_binary() &&
+  if (format != InputFormat::kBinaryProto && source->is_binary() &&
       FindModule(source->text().substr(0, kMaxMessageBytes))) {
+    if (format != InputFormat::kDetect) {
+      return ErrorAbout(
+          *source, StrCat("this is not ", format == InputFormat::kHlo ? "HLO text" : "a text proto",
+                          ", but a binary proto; read it without --format"));
+    }
     format = InputFormat::kBinaryProto;
   }
   if (format != InputFormat::kBinaryProto && source->is_binary()) {

@@ -34,7 +34,24 @@ template <typename... Pieces>
 constexpr uint32_t IntTag(int number) { return number << 3; }
 constexpr uint32_t BytesTag(int number) { return number << 3 | 2; }
 
-// Visits the fields of one message without copying them.
+struct Varint {
+  uint64_t value = 0;
+  const char* end = nullptr;  // Null if it has none within ten bytes, or before the limit.
+};
+inline constexpr int kMaxVarintBytes = 10;
+
+Varint ReadLongVarint(const char* start, const char* limit);
+
+// CodedInputStream calls out of line for every tag of two bytes, and loops over every id.
+[[gnu::always_inline]] inline Varint ReadVarint(const char* start, const char* limit) {
+  const auto byte = [start](int i) -> uint64_t { return static_cast<uint8_t>(start[i]); };
+  if (limit - start >= 1 && byte(0) < 0x80) return {byte(0), start + 1};
+  if (limit - start >= 2 && byte(1) < 0x80) return {(byte(0) & 0x7F) | byte(1) << 7, start + 2};
+  return ReadLongVarint(start, limit);
+}
+
+// Visits the fields of one message without copying them. All is inlined, so that it can live in
+// registers.
 class FieldReader {
  public:
   enum class Damage : uint8_t { kNone, kCutOff, kMalformed };
@@ -73,12 +90,14 @@ class FieldReader {
 
   // For a repeated integer field, whether it is packed or not.
   template <typename Visit>
-  void ForEachInteger(Visit visit) const {
+  [[gnu::always_inline]] void ForEachInteger(Visit visit) const {
     if (tag_ == IntTag(number())) return visit(integer());
-    FieldReader list(bytes_);
-    while (!list.at_end()) {
-      if (!list.ReadInteger()) Refuse("a list of numbers is malformed");
-      visit(list.integer());
+    const char* const last = bytes_.data() + bytes_.size();
+    for (const char* next = bytes_.data(); next != last;) {
+      const Varint read = ReadVarint(next, end_);
+      if (read.end == nullptr || read.end > last) Refuse("a list of numbers is malformed");
+      visit(static_cast<int64_t>(read.value));
+      next = read.end;
     }
   }
 
@@ -88,22 +107,21 @@ class FieldReader {
     damage_ = damage;
     return false;
   }
-  bool TakeBytes(uint64_t count) {
-    bytes_ = {next_, std::min<uint64_t>(count, end_ - next_)};
+  [[gnu::always_inline]] bool TakeBytes(uint64_t count) {
+    const bool fits = count <= static_cast<uint64_t>(end_ - next_);
+    bytes_ = {next_, fits ? next_ + count : end_};
     next_ += bytes_.size();
-    return bytes_.size() == count || Stop(Damage::kCutOff);
+    return fits || Stop(Damage::kCutOff);
   }
-  // With CodedInputStream, which calls out of line for every id, this took a fifth of reading.
-  bool ReadInteger() {
-    uint64_t value = 0;
-    for (int shift = 0; shift < 64 && !at_end(); shift += 7) {
-      const uint64_t byte = static_cast<uint8_t>(*next_++);
-      value |= (byte & 0x7F) << shift;
-      if (byte >= 0x80) continue;
-      integer_ = value;
-      return true;
+  [[gnu::always_inline]] bool ReadInteger() {
+    const Varint read = ReadVarint(next_, end_);
+    if (read.end == nullptr) [[unlikely]] {
+      next_ += std::min<ptrdiff_t>(kMaxVarintBytes, end_ - next_);
+      return false;
     }
-    return false;
+    integer_ = read.value;
+    next_ = read.end;
+    return true;
   }
 
   const char* start_;
@@ -143,7 +161,7 @@ template <typename T>
 class BytesCache {
  public:
   // Null if there is none. The pointer lasts until the next Add.
-  const T* Find(std::string_view bytes) const {
+  [[gnu::always_inline]] const T* Find(std::string_view bytes) const {
     const uint32_t position = index_.Find(HashText(bytes), [&](uint32_t candidate) {
       return SameText(entries_[candidate].first, bytes);
     });
