@@ -84,9 +84,7 @@ class Materializer {
     Instruction*& twin = constants_[literal.Hash()];
     if (twin == nullptr || twin->shape() != literal.shape() ||
         !twin->literal().IsIdentical(literal)) {
-      twin = Add({.opcode = Opcode::kConstant,
-                  .shape = literal.shape(),
-                  .literal = computation_.module().Save(literal)});
+      twin = Add({.opcode = Opcode::kConstant, .shape = literal.shape(), .literal = &literal});
     }
     return twin;
   }
@@ -102,7 +100,7 @@ class Materializer {
     if (callee.function == nullptr) return callee.computation;
     const Function& function = *callee.function;
     Module& module = computation_.module();
-    Computation* body = module.NewComputation(module.Save(function.name));
+    Computation* body = module.NewComputation(function.name);
     body->set_execution_thread(computation_.execution_thread());
     Materializer inner(*body, added_);
     for (const Value& parameter : function.parameters) {

@@ -7,7 +7,6 @@
 #include "lib/inspect/excerpt.h"
 #include "lib/inspect/selection.h"
 #include "lib/ir/walk.h"
-#include "lib/rewrite/clone.h"
 #include "lib/support/diagnostic.h"
 #include "lib/support/spelling.h"
 #include "lib/verify/verifier.h"
@@ -119,7 +118,7 @@ class Extractor {
     Operation operation = original.operation();
     operation.operands = operands;
     operation.callees = callees;
-    Instruction* copy = AddCopy(into, operation, original);
+    Instruction* copy = into.AddCopy(operation, original);
     for (const Instruction* predecessor : original.control_predecessors()) {
       if (Instruction* kept = values[predecessor->id()]) copy->AddControlPredecessor(kept);
     }

@@ -2,31 +2,69 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "lib/ir/module.h"
 
 namespace hlo {
 
-Instruction* Computation::Add(const Operation& operation, std::string_view name) {
+inline void Computation::Append(Instruction* instruction, std::string_view saved_name) {
+  instructions_.push_back(instruction);
+  opcode_by_id_.push_back(instruction->opcode());
+  ++instruction_count_;
+  NoteEdit();
+  may_have_dynamic_shape_ |= instruction->shape() && instruction->shape().is_dynamic();
+  opcodes_[static_cast<size_t>(instruction->opcode())] = true;
+  if (instruction->callee_count_ != 0) calling_instructions_.push_back(instruction);
+  instruction->SetSavedName(in_module_ ? module_->UniqueNameFor(instruction->opcode(), saved_name)
+                                       : saved_name);
+}
+
+// A constant still points at the literal of `operation`.
+Instruction* Computation::Create(const Operation& operation, std::string_view saved_name) {
   Arena& arena = module_->graph_arena_;
   auto* instruction =
       new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
   if (internal::counts_references) arena.DestroyAtEnd(instruction);
-  instructions_.push_back(instruction);
-  opcode_by_id_.push_back(operation.opcode);
-  ++instruction_count_;
-  NoteEdit();
-  may_have_dynamic_shape_ |= operation.shape && operation.shape.is_dynamic();
-  opcodes_[static_cast<size_t>(operation.opcode)] = true;
-  if (!operation.callees.empty()) calling_instructions_.push_back(instruction);
-  name = name.empty() ? NameOf(operation.opcode) : module_->Save(name);
-  instruction->SetSavedName(in_module_ ? module_->UniqueSavedName(name) : name);
+  Append(instruction, saved_name);
   if (operation.opcode == Opcode::kParameter) {
     const int64_t number = operation.parameter_number;
     if (number >= parameter_count()) parameters_.resize(number + 1, nullptr);
     parameters_[number] = instruction;
   }
   return instruction;
+}
+
+Instruction* Computation::Add(const Operation& operation, std::string_view name) {
+  Instruction* instruction =
+      Create(operation, name.empty() ? NameOf(operation.opcode) : module_->Save(name));
+  if (operation.opcode == Opcode::kConstant && operation.literal != nullptr &&
+      operation.callees.empty()) {
+    instruction->payload_.literal = module_->Save(*operation.literal);
+  }
+  return instruction;
+}
+
+Instruction* Computation::AddCopy(const Operation& operation, const Instruction& original,
+                                  std::string_view name) {
+  // What the original has saved in this module is shared.
+  const bool shares = &original.module() == module_ && name.empty() &&
+                      (operation.literal == nullptr || (original.Is(Opcode::kConstant) &&
+                                                        operation.literal == &original.literal()));
+  Instruction* copy = shares ? Create(operation, original.name())
+                             : Add(operation, name.empty() ? original.name() : name);
+  copy->set_location(original.location());
+  copy->set_metadata(original.metadata());
+  if (original.is_annotated()) copy->set_annotations(original.annotations());
+  return copy;
+}
+
+void Computation::Adopt(Instruction* instruction, InstructionSpan arguments) {
+  Computation& former = *std::exchange(instruction->parent_, this);
+  former.instructions_[std::exchange(instruction->id_, id_bound())] = nullptr;
+  --former.instruction_count_;
+  instruction->Relink(arguments, module_->graph_arena_);
+  Append(instruction, instruction->name());
 }
 
 bool Computation::Remove(Instruction* instruction) {

@@ -89,6 +89,14 @@ class Computation {
   //
   // A parameter takes the place of any other with its number, which must then be removed.
   Instruction* Add(const Operation& operation, std::string_view name = {});
+  // As Add, with all else that `original` has but its control edges, and by default with its name.
+  Instruction* AddCopy(const Operation& operation, const Instruction& original,
+                       std::string_view name = {});
+  // Takes an instruction out of another computation of the module, with the same result here as if
+  // a copy were added. It reads `arguments` in place of parameters. Its other operands must have
+  // been adopted, its users must follow, and the other computation must then be removed. It is no
+  // parameter itself, and has no control edges.
+  void Adopt(Instruction* instruction, InstructionSpan arguments);
   // Its control edges are dropped, and its callees stay in the module. The parameter list shrinks
   // when its last entries go. False, with nothing changed, unless it is a dead one of this
   // computation.
@@ -116,6 +124,8 @@ class Computation {
     const Instruction* anchor;
   };
 
+  Instruction* Create(const Operation& operation, std::string_view saved_name);
+  [[gnu::always_inline]] void Append(Instruction* instruction, std::string_view saved_name);
   Instruction* FindCaller(Opcode opcode) const;
   void NoteEdit();
   void Renumber();

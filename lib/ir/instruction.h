@@ -148,6 +148,8 @@ class Instruction {
   void SetOperand(int64_t i, Instruction* value);
   // Makes every operand that is `old_value` be `new_value`.
   void ReplaceOperand(Instruction* old_value, Instruction* new_value);
+  // The same for the value of operand `i`, which saves a search.
+  void ReplaceOperandAt(int64_t i, Instruction* new_value);
   // Any number of them. Those that stay keep this instruction's place among their users.
   void SetOperands(InstructionSpan operands);
   // Gives every user but `replacement` itself `replacement` instead. The root stays as it is.
@@ -221,6 +223,8 @@ class Instruction {
   void RemoveUser(uint32_t index);
   void PlaceUser(uint32_t index, Instruction* user, uint32_t first_slot);
   uint32_t FindUser(const Instruction* user) const;
+  [[gnu::always_inline]] void LinkNewSlot(uint32_t slot, Instruction* value, Arena& arena);
+  void Relink(InstructionSpan arguments, Arena& arena);
   void LinkSlot(uint32_t slot, Instruction* value, uint32_t user_index);
   void MoveSlots(Instruction* old_value, uint32_t user_index, Instruction* new_value);
   void LinkCallee(uint32_t slot, Computation* callee);

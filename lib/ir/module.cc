@@ -154,7 +154,8 @@ Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unn
   computation->name_ = computation_names_->Register(name, storage_->arena);
   for (uint32_t id = first_unnamed; id < computation->id_bound(); ++id) {
     Instruction* instruction = computation->instruction(id);
-    if (instruction != nullptr) instruction->SetSavedName(UniqueSavedName(instruction->name()));
+    if (instruction == nullptr) continue;
+    instruction->SetSavedName(UniqueNameFor(instruction->opcode(), instruction->name()));
   }
   computation->NoteEdit();
   computation->in_module_ = true;
@@ -193,6 +194,13 @@ void Module::Compact() {
 
 std::string_view Module::UniqueSavedName(std::string_view wanted) {
   return instruction_names_->Register(wanted, storage_->arena);
+}
+
+std::string_view Module::UniqueNameFor(Opcode opcode, std::string_view saved_name) {
+  const std::string_view stem = NameOf(opcode);
+  const bool is_default = saved_name.data() == stem.data() && saved_name.size() == stem.size();
+  return is_default ? instruction_names_->Register(opcode, storage_->arena)
+                    : UniqueSavedName(saved_name);
 }
 
 std::string_view Module::SaveOutsideSource(std::string_view text) {

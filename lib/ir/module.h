@@ -111,6 +111,7 @@ class Module {
 
   std::string_view SaveOutsideSource(std::string_view text);
   std::string_view UniqueSavedName(std::string_view wanted);
+  std::string_view UniqueNameFor(Opcode opcode, std::string_view saved_name);
   bool Owns(const Metadata& metadata) const;
 
   // A copy in the graph's arena, whose handles are released with the module.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "lib/ir/name_registry.h"
+#include "lib/ir/stack_frames.h"
 #include "lib/print/printer.h"
 #include "parser/parser.h"
 
@@ -115,6 +116,46 @@ TEST(Module, AStoredOperationHasItsOwnOperands) {
   list[0] = nullptr;
   EXPECT_THAT(from_list.operands, ::testing::ElementsAre(b, a));
   EXPECT_THAT(from_braces.operands, ::testing::ElementsAre(a, b));
+}
+
+TEST(PointerList, SurvivesTheListThatItWasMovedFrom) {
+  int items[5] = {};
+  std::vector<int*> expected;
+  for (int& item : items) {
+    expected.push_back(&item);
+    auto first = std::make_unique<PointerList<int>>(expected);
+    PointerList<int> second = std::move(*first);
+    *first = {nullptr, nullptr, nullptr};
+    PointerList<int> third;
+    third = std::move(second);
+    second = *first;
+    EXPECT_THAT(third, ::testing::ElementsAreArray(expected));
+  }
+}
+
+TEST(NameRegistry, AnOpcodeSharesTheNumbersOfItsName) {
+  Arena arena;
+  NameRegistry registry;
+  EXPECT_EQ(registry.Register("add.1", arena), "add.1");
+  EXPECT_EQ(registry.Register(Opcode::kAdd, arena), "add");
+  EXPECT_EQ(registry.Register(Opcode::kAdd, arena), "add.2");
+  EXPECT_EQ(registry.Register("add.2", arena), "add.3");
+  for (int n = 4; n <= 100; ++n) {
+    EXPECT_EQ(registry.Register(Opcode::kAdd, arena), StrCat("add.", n));
+  }
+}
+
+TEST(StackFrames, EachFrameHasOneIdHoweverManySiblingsItHas) {
+  StackFrames::FrameTable frames;
+  for (int round = 0; round < 2; ++round) {
+    int32_t id = 0;
+    for (const int32_t parent : {0, 1, 400}) {
+      for (int32_t location = 1; location <= 200; ++location) {
+        EXPECT_EQ(frames.Add({location, parent}), ++id);
+      }
+    }
+  }
+  EXPECT_EQ(frames.rows().size(), 600);
 }
 
 TEST(Module, RefusesEditsThatWouldBreakIt) {

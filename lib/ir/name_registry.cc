@@ -36,13 +36,16 @@ struct SplitName {
 
 uint64_t BitOf(int64_t number) { return uint64_t{1} << (number & 63); }
 
-std::string_view Join(std::string_view stem, int64_t number, Arena& arena) {
-  char digits[24];
-  const size_t length = std::to_chars(digits, std::end(digits), number).ptr - digits;
-  char* text = arena.AllocateArray<char>(stem.size() + 1 + length);
-  char* dot = std::copy(stem.begin(), stem.end(), text);
+std::string_view Join(std::string_view stem, uint64_t number, Arena& arena) {
+  size_t size = stem.size() + 2;
+  for (uint64_t bound = 10; bound <= number; bound *= 10) ++size;
+  char* const text = arena.AllocateArray<char>(size);
+  char* const dot = std::copy(stem.begin(), stem.end(), text);
   *dot = '.';
-  return {text, std::copy_n(digits, length, dot + 1)};
+  for (char* digit = text + size - 1; digit != dot; number /= 10) {
+    *digit-- = static_cast<char>('0' + number % 10);
+  }
+  return {text, size};
 }
 
 }  // namespace
@@ -87,12 +90,28 @@ int64_t NameRegistry::TakeSmallestFree(std::string_view stem, uint32_t position)
 
 std::string_view NameRegistry::Register(std::string_view wanted, Arena& arena) {
   const SplitName name = Split(wanted);
+  // Copies mostly ask for a number in a full block. Block 0 tells that, and is in the cache.
+  if (name.number >= 64) {
+    const uint32_t first =
+        index_.Find(HashText(name.stem, 0), IsBlock{blocks_.data(), name.stem, 0});
+    if (first != PositionIndex::kAbsent && name.number >> 6 < blocks_[blocks_[first].link].index) {
+      return Join(name.stem, TakeSmallestFree(name.stem, first), arena);
+    }
+  }
   const uint32_t position = FindOrAddBlock(name.stem, name.number >> 6);
   uint64_t& taken = blocks_[position].taken;
   const uint64_t bit = BitOf(name.number);
   if ((taken & bit) != 0) return Join(name.stem, TakeSmallestFree(name.stem, position), arena);
   taken |= bit;
-  return name.is_canonical ? wanted : Join(name.stem, name.number, arena);
+  return name.is_canonical ? wanted : arena.Copy(StrCat(name.stem, '.', name.number));
+}
+
+std::string_view NameRegistry::Register(Opcode opcode, Arena& arena) {
+  const std::string_view stem = NameOf(opcode);
+  uint32_t& block = opcode_blocks_[static_cast<size_t>(opcode)];
+  if (block == 0) block = FindOrAddBlock(stem, 0) + 1;
+  const int64_t number = TakeSmallestFree(stem, block - 1);
+  return number == 0 ? stem : Join(stem, number, arena);
 }
 
 bool NameRegistry::TakeIfFree(std::string_view name) {

@@ -2,11 +2,13 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lib/ir/opcode.h"
 #include "lib/support/arena.h"
 #include "lib/support/position_index.h"
 
@@ -19,6 +21,8 @@ class NameRegistry {
   // Gives `wanted` itself if that is free, and else a name saved in `arena`. The registry keeps a
   // view of `wanted`.
   std::string_view Register(std::string_view wanted, Arena& arena);
+  // The same for the name of `opcode`, which most new instructions ask for, without a search.
+  std::string_view Register(Opcode opcode, Arena& arena);
   // Registers `name` only if Register would give it unchanged.
   bool TakeIfFree(std::string_view name);
   // Undoes TakeIfFree. Register must not have been called since.
@@ -46,6 +50,8 @@ class NameRegistry {
 
   std::vector<Block> blocks_;
   PositionIndex index_;
+  // By opcode: one more than the position of its name's block 0, or 0 until that is needed.
+  std::array<uint32_t, kOpcodeCount> opcode_blocks_ = {};
 };
 
 // Whether XLA keeps `name` for itself: the name of a type, or one that starts with `__` but not

@@ -57,10 +57,31 @@ class StackFrames {
     absl::flat_hash_map<Row, int32_t> ids_;
   };
 
+  // A Table that finds a frame among the children of its parent. Inlining adds frames by the ten
+  // thousand, and one bit of the parent mostly shows that a frame is new, with no search.
+  class FrameTable {
+   public:
+    int32_t Add(Frame frame);
+    const Frame& operator[](int32_t id) const { return rows_[id - 1]; }
+    const std::vector<Frame>& rows() const { return rows_; }
+
+   private:
+    // Of the children whose locations are equal modulo 64, a frame lists the first.
+    struct Relatives {
+      uint64_t listed_locations = 0;  // A bit for each remainder.
+      int32_t last_child = 0;
+      int32_t older_sibling = 0;
+    };
+
+    std::vector<Frame> rows_;
+    std::vector<Relatives> relatives_ = {{}};  // By id.
+    absl::flat_hash_map<Frame, int32_t> unlisted_ids_;
+  };
+
   Table<std::string> file_names;
   Table<std::string> function_names;
   Table<FileLocation> locations;
-  Table<Frame> frames;
+  FrameTable frames;
 };
 
 }  // namespace hlo

@@ -12,6 +12,19 @@
 
 namespace hlo {
 
+inline uint32_t Instruction::AppendUser(Instruction* user, Arena& arena) {
+  if (user_count_ == user_capacity()) GrowUsers(arena);
+  user_array()[user_count_] = user;
+  first_slots()[user_count_] = kNoSlot;
+  return user_count_++;
+}
+
+inline void Instruction::LinkNewSlot(uint32_t slot, Instruction* value, Arena& arena) {
+  // If this is a user already, it became one a moment ago, and so is the last.
+  const bool is_user = value->user_count_ != 0 && value->users().back() == this;
+  LinkSlot(slot, value, is_user ? value->user_count_ - 1 : value->AppendUser(this, arena));
+}
+
 Instruction::Instruction(const Operation& operation, Computation* parent, uint32_t id, Arena& arena)
     : opcode_(operation.opcode),
       id_(id),
@@ -23,10 +36,7 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
   operands_ =
       static_cast<Instruction**>(arena.Allocate(operand_count_ * (sizeof(void*) + sizeof(Link))));
   for (uint32_t slot = operand_count_; slot-- > 0;) {
-    Instruction* value = operation.operands[slot];
-    // If this is a user already, it became one a moment ago, and so is the last.
-    const bool is_user = value->user_count_ != 0 && value->users().back() == this;
-    LinkSlot(slot, value, is_user ? value->user_count_ - 1 : value->AppendUser(this, arena));
+    LinkNewSlot(slot, operation.operands[slot], arena);
   }
 
   if (callee_count_ != 0) {
@@ -34,9 +44,19 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
         arena.Allocate(callee_count_ * (sizeof(void*) + sizeof(uint32_t))));
     for (uint32_t slot = 0; slot < callee_count_; ++slot) LinkCallee(slot, operation.callees[slot]);
   } else if (Is(Opcode::kConstant)) {
-    if (operation.literal != nullptr) payload_.literal = module().Save(*operation.literal);
+    payload_.literal = operation.literal;
   } else {
     payload_.parameter_number = operation.parameter_number;
+  }
+}
+
+// For Computation::Adopt. The users come later, and then link themselves again.
+void Instruction::Relink(InstructionSpan arguments, Arena& arena) {
+  user_count_ = 0;
+  for (uint32_t slot = operand_count_; slot-- > 0;) {
+    Instruction* value = operands_[slot];
+    if (value->Is(Opcode::kParameter)) value = arguments[value->parameter_number()];
+    LinkNewSlot(slot, value, arena);
   }
 }
 
@@ -48,13 +68,6 @@ void Instruction::GrowUsers(Arena& arena) {
   std::copy_n(first_slots(), user_count_, reinterpret_cast<uint32_t*>(grown + capacity));
   users_.many = grown;
   ++log_user_capacity_;
-}
-
-inline uint32_t Instruction::AppendUser(Instruction* user, Arena& arena) {
-  if (user_count_ == user_capacity()) GrowUsers(arena);
-  user_array()[user_count_] = user;
-  first_slots()[user_count_] = kNoSlot;
-  return user_count_++;
 }
 
 void Instruction::PlaceUser(uint32_t index, Instruction* user, uint32_t first_slot) {
@@ -120,6 +133,14 @@ void Instruction::SetOperand(int64_t i, Instruction* value) {
 void Instruction::ReplaceOperand(Instruction* old_value, Instruction* new_value) {
   const uint32_t index = old_value->FindUser(this);
   if (index == kNoSlot || old_value == new_value) return;
+  MoveSlots(old_value, index, new_value);
+  old_value->RemoveUser(index);
+}
+
+void Instruction::ReplaceOperandAt(int64_t i, Instruction* new_value) {
+  Instruction* old_value = operands_[i];
+  if (old_value == new_value) return;
+  const uint32_t index = links()[i].user_index;
   MoveSlots(old_value, index, new_value);
   old_value->RemoveUser(index);
 }

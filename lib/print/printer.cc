@@ -95,12 +95,11 @@ void PrintHeader(const Module& module, const PrintOptions& options, Output& out)
   out << "\n\n";
 }
 
-template <typename Row, typename PrintRow>
-void PrintFrameTable(std::string_view title, const StackFrames::Table<Row>& table, Output& out,
-                     PrintRow print) {
+template <typename Table, typename PrintRow>
+void PrintFrameTable(std::string_view title, const Table& table, Output& out, PrintRow print) {
   out << title << '\n';
   int64_t id = 0;
-  for (const Row& row : table.rows()) {
+  for (const auto& row : table.rows()) {
     out << ++id << ' ';
     print(row);
     out << '\n';

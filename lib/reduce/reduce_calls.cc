@@ -6,7 +6,6 @@
 #include "lib/inspect/excerpt.h"
 #include "lib/ir/walk.h"
 #include "lib/reduce/reductions.h"
-#include "lib/rewrite/clone.h"
 
 namespace hlo {
 namespace {
@@ -46,7 +45,7 @@ void MoveIntoCaller(ModuleEditor& shrinker, const Computation& callee) {
     }
     Operation operation = original->operation();
     operation.operands = operands;
-    value = AddCopy(*caller->parent(), operation, *original);
+    value = caller->parent()->AddCopy(operation, *original);
     value->set_name(original->name());
     caller->parent()->ScheduleBefore(value, caller);
   }

@@ -5,7 +5,6 @@
 #include "lib/inspect/excerpt.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/builder.h"
-#include "lib/rewrite/clone.h"
 
 namespace hlo {
 namespace {
@@ -122,7 +121,7 @@ void ModuleEditor::DropUnusedParameters(Computation& computation) {
     Operation renumbered = parameter->operation();
     renumbered.parameter_number = kept++;
     if (obsolete.empty()) continue;
-    Instruction* copy = AddCopy(computation, renumbered, *parameter);
+    Instruction* copy = computation.AddCopy(renumbered, *parameter);
     copy->set_name(parameter->name());
     Replace(parameter, copy);
     obsolete.push_back(parameter);

@@ -23,8 +23,7 @@ Instruction* Builder::Add(const Operation& operation, std::string_view name) {
     }
     return Add(shaped, name);
   }
-  Instruction* instruction =
-      computation_->Add(operation, name.empty() ? name : module().Save(name));
+  Instruction* instruction = computation_->Add(operation, name);
   Record(instruction);
   return instruction;
 }
@@ -33,19 +32,29 @@ Instruction* Builder::Build(const Value& value) {
   const absl::StatusOr<Instruction*> result =
       Materialize(value, *computation_, [this](Instruction& added) {
         if (added.parent() == computation_) Record(&added);
-        if (source_ == nullptr) return;
-        added.set_location(source_->location());
-        added.set_metadata(source_->metadata());
-        const Interned<FrontendAttributes> attributes = source_->annotations().frontend_attributes;
-        if (attributes && added.parent() == computation_ && added.operand_count() != 0) {
-          added.mutable_annotations().frontend_attributes = attributes;
-        }
+        AnnotateLikeSource(added);
       });
   if (result.ok()) return *result;
   Fail(source_ == nullptr ? result.status()
                           : ErrorAt(*source_, "cannot rewrite '", source_->name(),
                                     "': ", MessageOf(result.status())));
   return Scalar(ElementType::kF32, 0);
+}
+
+Instruction* Builder::BuildOne(const Operation& operation) {
+  Instruction* instruction = Add(operation);
+  AnnotateLikeSource(*instruction);
+  return instruction;
+}
+
+void Builder::AnnotateLikeSource(Instruction& added) const {
+  if (source_ == nullptr) return;
+  added.set_location(source_->location());
+  added.set_metadata(source_->metadata());
+  const Interned<FrontendAttributes>& attributes = source_->annotations().frontend_attributes;
+  if (attributes && added.parent() == computation_ && added.operand_count() != 0) {
+    added.mutable_annotations().frontend_attributes = attributes;
+  }
 }
 
 void Builder::Record(Instruction* instruction) {
@@ -59,9 +68,8 @@ Instruction* Builder::Parameter(int64_t number, Shape shape, std::string_view na
   return Add({.opcode = Opcode::kParameter, .shape = shape, .parameter_number = number}, name);
 }
 
-Instruction* Builder::Constant(Literal literal) {
-  const Literal* saved = module().Save(std::move(literal));
-  return Add({.opcode = Opcode::kConstant, .shape = saved->shape(), .literal = saved});
+Instruction* Builder::Constant(const Literal& literal) {
+  return Add({.opcode = Opcode::kConstant, .shape = literal.shape(), .literal = &literal});
 }
 
 Instruction* Builder::Scalar(ElementType type, double value) {

@@ -51,9 +51,11 @@ class Builder {
   // Adds what `value` needs. All of it gets the metadata of the source, and the operations also get
   // its frontend attributes.
   Instruction* Build(const Value& value);
+  // The same for one operation, which is taken as Add takes it and so costs much less.
+  Instruction* BuildOne(const Operation& operation);
 
   Instruction* Parameter(int64_t number, Shape shape, std::string_view name = {});
-  Instruction* Constant(Literal literal);
+  Instruction* Constant(const Literal& literal);
   Instruction* Scalar(ElementType type, double value);
   // A scalar constant, broadcast to `shape` without its dynamic marks unless that is a scalar.
   Instruction* Splat(Shape shape, double value);
@@ -85,6 +87,8 @@ class Builder {
   void Record(Instruction* instruction);
 
  private:
+  void AnnotateLikeSource(Instruction& added) const;
+
   Computation* computation_;
   const Instruction* source_ = nullptr;
   absl::InlinedVector<Instruction*, 8> built_;

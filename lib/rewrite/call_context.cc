@@ -3,9 +3,9 @@
 #include "lib/rewrite/call_context.h"
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "absl/container/inlined_vector.h"
 #include "lib/ir/stack_frames.h"
 #include "lib/rewrite/inherit.h"
 
@@ -21,11 +21,6 @@ constexpr int64_t kRevisitsPerInstruction = 16;
 bool PassesContextOn(const Instruction& instruction) {
   return instruction.Is(Opcode::kWhile) || instruction.Is(Opcode::kConditional) ||
          instruction.Is(Opcode::kAsyncStart);
-}
-
-bool GiveSameContext(const Metadata* a, const Metadata& b) {
-  return a == &b ||
-         (a != nullptr && a->stack_frame_id == b.stack_frame_id && a->op_name == b.op_name);
 }
 
 // Null if there are only empty tuples.
@@ -56,32 +51,45 @@ Interned<Origin> NestedOrigin(Interned<Origin> call, Interned<Origin> own) {
 
 }  // namespace
 
-void CallContext::Apply(const Instruction& call, const Instruction& original, Instruction& copy) {
+void CallContext::Enter(const Instruction& call) {
+  call_ = &call;
+  const Metadata* metadata = call.metadata();
+  scope_ = {Canonical(call.op_name()), metadata != nullptr ? metadata->stack_frame_id : 0};
+}
+
+void CallContext::NestOrigin(const Instruction& original, Instruction& copy) const {
   if (const Interned<Origin> own = OriginOf(original)) {
-    copy.mutable_annotations().origin = NestedOrigin(call.annotations().origin, own);
+    copy.mutable_annotations().origin = NestedOrigin(call_->annotations().origin, own);
   }
-  const Metadata* context = call.metadata();
-  if (context == nullptr || (context->op_name.empty() && context->stack_frame_id == 0)) return;
-  if (PassesContextOn(copy)) ApplyToCallees(*context, copy);
-  copy.set_metadata(Nested(*context, copy.metadata()));
+}
+
+void CallContext::NestMetadata(Instruction& instruction) {
+  if (scope_ == Scope()) return;
+  if (PassesContextOn(instruction)) NestCallees(instruction);
+  instruction.set_metadata(Nested(instruction.metadata()));
 }
 
 // Depth first, because the order decides the numbers of new stack frames.
-void CallContext::ApplyToCallees(const Metadata& call, const Instruction& copy) {
-  std::vector<Instruction*> pending;
-  const auto enter = [&](const Instruction& caller) {
-    for (auto it = caller.callees().rbegin(); it != caller.callees().rend(); ++it) {
-      if (!MayVisit(**it)) continue;
-      const std::vector<Instruction*> instructions = (*it)->instructions().ToVector();
-      pending.insert(pending.end(), instructions.rbegin(), instructions.rend());
+void CallContext::NestCallees(const Instruction& caller) {
+  using Iterator = LiveRange<Instruction>::Iterator;
+  std::vector<std::pair<Iterator, Iterator>> pending;
+  const auto enter = [&](ComputationSpan callees) {
+    for (auto it = callees.rbegin(); it != callees.rend(); ++it) {
+      const LiveRange<Instruction> all = (*it)->instructions();
+      if (MayVisit(**it)) pending.emplace_back(all.begin(), all.end());
     }
   };
-  enter(copy);
+  enter(caller.callees());
   while (!pending.empty()) {
-    Instruction& instruction = *pending.back();
-    pending.pop_back();
-    instruction.set_metadata(Nested(call, instruction.metadata()));
-    if (PassesContextOn(instruction)) enter(instruction);
+    auto& [next, end] = pending.back();
+    if (next == end) {
+      pending.pop_back();
+      continue;
+    }
+    Instruction& instruction = **next;
+    ++next;
+    instruction.set_metadata(Nested(instruction.metadata()));
+    if (PassesContextOn(instruction)) enter(instruction.callees());
   }
 }
 
@@ -98,16 +106,16 @@ bool CallContext::MayVisit(const Computation& computation) {
   return true;
 }
 
-const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
+const Metadata* CallContext::Nested(const Metadata* own) {
   const size_t slot = reinterpret_cast<uintptr_t>(own) / sizeof(Metadata) % recent_metadata_.size();
   NestedMetadata& recent = recent_metadata_[slot];
-  if (recent.own == own && GiveSameContext(recent.call, call)) return recent.result;
-  recent = {&call, own, own};
+  if (recent.own == own && recent.scope == scope_) return recent.result;
+  recent = {scope_, own, own};
 
   static constinit const Metadata kNone = {};
   const Metadata& old = own != nullptr ? *own : kNone;
-  const std::string_view name = NestedName(call.op_name, old.op_name);
-  const int32_t frame = NestedFrame(call.stack_frame_id, old.stack_frame_id);
+  const std::string_view name = NestedName(old.op_name);
+  const int32_t frame = NestedFrame(old.stack_frame_id);
   if (name.data() == old.op_name.data() && frame == old.stack_frame_id) return own;
   Metadata* nested = module_.Save(old);
   nested->op_name = name;
@@ -115,34 +123,44 @@ const Metadata* CallContext::Nested(const Metadata& call, const Metadata* own) {
   return recent.result = nested;
 }
 
-std::string_view CallContext::NestedName(std::string_view call, std::string_view own) {
+std::string_view CallContext::NestedName(std::string_view own) {
+  const uint64_t hash = MixWords(reinterpret_cast<uintptr_t>(own.data()),
+                                 reinterpret_cast<uintptr_t>(scope_.name.data()));
+  JoinedName& recent = recent_names_[hash % recent_names_.size()];
+  if (recent.call != scope_.name.data() || recent.own.data() != own.data() ||
+      recent.own.size() != own.size()) {
+    recent = {scope_.name.data(), own, JoinNames(own)};
+  }
+  return recent.result;
+}
+
+std::string_view CallContext::JoinNames(std::string_view own) {
+  std::string_view call = scope_.name;
   std::string_view name = own;
   if (call.ends_with('/')) call.remove_suffix(1);
   if (name.starts_with('/')) name.remove_prefix(1);
   if (name.ends_with('/')) name.remove_suffix(1);
   if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
   if (name.empty()) return call;
-
-  const uint64_t hash = MixWords(reinterpret_cast<uintptr_t>(name.data()), 0);
-  JoinedName& recent = recent_names_[hash % recent_names_.size()];
-  if (recent.own.data() == name.data() && recent.own.size() == name.size() && recent.call == call) {
-    return recent.result;
-  }
-  name_buffer_.assign(call).append(1, '/').append(name);
-  const auto save = [&](const auto& emplace) { emplace(module_.Save(name_buffer_)); };
-  recent = {call, name, *names_.lazy_emplace(name_buffer_, save)};
-  return recent.result;
+  return Canonical(name_buffer_.assign(call).append(1, '/').append(name));
 }
 
-int32_t CallContext::NestedFrame(int32_t call, int32_t own) {
-  StackFrames::Table<StackFrames::Frame>& frames = module_.mutable_stack_frames().frames;
+// Always a copy of its own, since a text that the module has may share its address with a prefix.
+std::string_view CallContext::Canonical(std::string_view name) {
+  if (name.empty()) return {};
+  const auto save = [&](const auto& emplace) { emplace(module_.Save(std::string(name))); };
+  return *names_.lazy_emplace(name, save);
+}
+
+int32_t CallContext::NestedFrame(int32_t own) {
+  StackFrames::FrameTable& frames = module_.mutable_stack_frames().frames;
+  const int32_t call = scope_.frame;
   if (own == 0) return call;
   if (call == 0 || own < 0 || own > frames.rows().size()) return own;
   if (own >= recent_frames_.size()) recent_frames_.resize(frames.rows().size() + 1);
 
   // The frames from `own` outwards that have no place below `call` yet. A parent precedes its
   // child. A frame that is below `call` already turns out to be its own result.
-  absl::InlinedVector<int32_t, 16> chain;
   int32_t parent = call;
   for (int32_t id = own; id > 0 && id != call;
        id = frames[id].parent_id < id ? frames[id].parent_id : 0) {
@@ -150,11 +168,12 @@ int32_t CallContext::NestedFrame(int32_t call, int32_t own) {
       parent = recent_frames_[id].result;
       break;
     }
-    chain.push_back(id);
+    frame_chain_.push_back(id);
   }
-  for (auto it = chain.rbegin(); it != chain.rend(); ++it) {
-    parent = frames.Add({frames[*it].location_id, parent});
-    recent_frames_[*it] = {call, parent};
+  for (; !frame_chain_.empty(); frame_chain_.pop_back()) {
+    const int32_t id = frame_chain_.back();
+    parent = frames.Add({frames[id].location_id, parent});
+    recent_frames_[id] = {call, parent};
   }
   return parent;
 }

@@ -19,19 +19,31 @@ class CallContext {
  public:
   explicit CallContext(Module& module) : module_(module) {}
 
-  // `copy` was cloned from `original`, in the callee of `call`. If it is a loop, a conditional or
-  // an async start, the metadata in its computations changes too, in place, even if others share
-  // them.
-  void Apply(const Instruction& call, const Instruction& original, Instruction& copy);
+  // What follows is for the instructions that take the place of `call`.
+  void Enter(const Instruction& call);
+  // `copy` was cloned from `original`.
+  void NestOrigin(const Instruction& original, Instruction& copy) const;
+  // In a loop, a conditional or an async start, the metadata in its computations changes too, in
+  // place, even if others share them.
+  void NestMetadata(Instruction& instruction);
 
  private:
+  // What a call hands on. Equal names have one address.
+  struct Scope {
+    bool operator==(const Scope& other) const {
+      return name.data() == other.name.data() && frame == other.frame;
+    }
+
+    std::string_view name;
+    int32_t frame = 0;
+  };
   struct NestedMetadata {
-    const Metadata* call = nullptr;
+    Scope scope;
     const Metadata* own = nullptr;
     const Metadata* result = nullptr;
   };
   struct JoinedName {
-    std::string_view call;
+    const char* call = nullptr;
     std::string_view own;
     std::string_view result;
   };
@@ -40,13 +52,17 @@ class CallContext {
     int32_t result = 0;
   };
 
-  void ApplyToCallees(const Metadata& call, const Instruction& copy);
+  void NestCallees(const Instruction& caller);
   bool MayVisit(const Computation& computation);
-  const Metadata* Nested(const Metadata& call, const Metadata* own);
-  std::string_view NestedName(std::string_view call, std::string_view own);
-  int32_t NestedFrame(int32_t call, int32_t own);
+  const Metadata* Nested(const Metadata* own);
+  std::string_view NestedName(std::string_view own);
+  std::string_view JoinNames(std::string_view own);
+  std::string_view Canonical(std::string_view name);
+  int32_t NestedFrame(int32_t own);
 
   Module& module_;
+  const Instruction* call_ = nullptr;
+  Scope scope_;
   absl::flat_hash_set<const Computation*> visited_;
   int64_t revisits_left_ = 1'000'000;
   // Results repeat within a call and its neighbours, so these three keep only recent ones.
@@ -55,6 +71,7 @@ class CallContext {
   std::vector<NestedFrameId> recent_frames_;         // By the id of the frame that was nested.
   absl::flat_hash_set<std::string_view, ByText, ByText> names_;  // Saved in the module.
   std::string name_buffer_;
+  std::vector<int32_t> frame_chain_;
 };
 
 }  // namespace hlo

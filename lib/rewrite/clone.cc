@@ -166,15 +166,6 @@ void MoveCalleesToThread(Instruction& copy, std::string_view thread) {
 
 }  // namespace
 
-Instruction* AddCopy(Computation& into, const Operation& operation, const Instruction& original,
-                     std::string_view name) {
-  Instruction* copy = into.Add(operation, name.empty() ? original.name() : name);
-  copy->set_location(original.location());
-  copy->set_metadata(original.metadata());
-  copy->set_annotations(original.annotations());
-  return copy;
-}
-
 ComputationSpan OwnedCallees(const Instruction& instruction) {
   if (!instruction.Is(Opcode::kFusion) && !instruction.Is(Opcode::kCustomCall) &&
       !instruction.Is(Opcode::kAsyncStart)) {
@@ -206,10 +197,10 @@ Computation* CloneComputation(const Computation& original) {
 Instruction* CloneWithCallees(const Instruction& original, InstructionSpan operands,
                               ComputationSpan callees, Computation& into) {
   Operation operation = original.operation();
-  operation.operands = operands;
-  operation.callees = callees;
+  operation.operands = PointerList<Instruction>::Borrow(operands);
+  operation.callees = PointerList<Computation>::Borrow(callees);
   operation.shape = ShapeOfClone(original, operands);
-  return AddCopy(into, operation, original);
+  return into.AddCopy(operation, original);
 }
 
 Instruction* CloneInstruction(const Instruction& original, InstructionSpan operands,

@@ -2,16 +2,9 @@
 
 #pragma once
 
-#include <string_view>
-
 #include "lib/ir/module.h"
 
 namespace hlo {
-
-// Adds `operation` to `into`, with all else that `original` has but its control edges. It asks for
-// `name`, by default that of the original. Every other copy is made through this.
-Instruction* AddCopy(Computation& into, const Operation& operation, const Instruction& original,
-                     std::string_view name = {});
 
 // Adds `NAME.clone` to the module, with the same creation order, control edges and schedule. Its
 // fusions, custom calls and async starts get copies of their callees; other callees are shared.

@@ -173,12 +173,16 @@ void Editor::Remove(Computation& computation) {
 }
 
 Rewriter& Editor::RewriterOf(Computation& computation) {
+  if (last_rewriter_ != nullptr && &last_rewriter_->computation() == &computation) {
+    return *last_rewriter_;
+  }
   std::unique_ptr<Rewriter>& rewriter = rewriters_[&computation];
   if (rewriter == nullptr) {
     rewriter = std::make_unique<Rewriter>(computation, effects_);
     rewriter->ReportTo(status_);
     rewriter->KeepWithin(context_.target);
   }
+  last_rewriter_ = rewriter.get();
   return *rewriter;
 }
 
@@ -208,6 +212,7 @@ PassResult Editor::Finish() {
   const bool changed = std::exchange(changed_, false);
   if (changed || !rewriters_.empty()) module_.Compact();
   rewriters_.clear();
+  last_rewriter_ = nullptr;
   return ok() ? PassResult(changed) : status_;
 }
 

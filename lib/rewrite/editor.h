@@ -128,6 +128,7 @@ class Editor {
   std::optional<bool> after_backend_;
   std::unique_ptr<RunTimeSizes> run_time_sizes_;
   absl::flat_hash_map<const Computation*, std::unique_ptr<Rewriter>> rewriters_;
+  Rewriter* last_rewriter_ = nullptr;
   absl::Status status_;
   bool changed_ = false;
 };

@@ -9,7 +9,6 @@
 #include "lib/ir/walk.h"
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/inherit.h"
-#include "lib/rewrite/splice.h"
 #include "lib/support/check.h"
 
 namespace hlo {
@@ -42,6 +41,16 @@ void DropCompositeAttributes(Instruction& call) {
   }
 }
 
+// The result keeps the origin that it has, and does not get the call's.
+void ReplaceCall(Instruction& call, Instruction* result, Rewriter& rewriter) {
+  if (const Interned<Origin> origin = OriginOf(*result)) {
+    result->mutable_annotations().origin = origin;
+  }
+  if (call.annotations().origin) call.mutable_annotations().origin = {};
+  const bool replaced = rewriter.Replace(&call, result, {.relay = true, .keep_operands = true});
+  HLO_CHECK(replaced);
+}
+
 }  // namespace
 
 void InheritFusionRequests(const Instruction& call, Instruction& instruction) {
@@ -62,29 +71,41 @@ InstructionSpan Inliner::OrderOf(Computation& callee) {
   return entry->second;
 }
 
-void Inliner::Inline(Instruction& call, Rewriter& rewriter, Observer observe) {
+void Inliner::CopyBody(Instruction& call, Splice& splice, SideEffects& effects) {
   if (call.Get(attr::kIsComposite)) DropCompositeAttributes(call);
   const bool has_attributes = static_cast<bool>(call.annotations().frontend_attributes);
-
-  const InstructionSpan order = OrderOf(*call.callee());
-  Splice splice(call, order, rewriter.effects());
+  context_.Enter(call);
   splice.Copy([&](const Instruction& original, InstructionSpan operands) {
     Instruction* copy = CloneInstruction(original, operands, *call.parent());
-    if (has_attributes && IsFusible(original, rewriter.effects())) {
-      InheritFusionRequests(call, *copy);
-    }
-    context_.Apply(call, original, *copy);
+    if (has_attributes && IsFusible(original, effects)) InheritFusionRequests(call, *copy);
+    context_.NestOrigin(original, *copy);
+    context_.NestMetadata(*copy);
     return copy;
   });
-  for (const Instruction* original : order) observe(*original, splice.CounterpartOf(*original));
+}
 
-  // The result keeps the origin that it has, and does not get the call's.
-  Instruction* result = splice.Result();
-  if (const Interned<Origin> origin = OriginOf(*result))
-    result->mutable_annotations().origin = origin;
-  if (call.annotations().origin) call.mutable_annotations().origin = {};
-  const bool replaced = rewriter.Replace(&call, result, {.relay = true, .keep_operands = true});
-  HLO_CHECK(replaced);
+void Inliner::Inline(Instruction& call, Rewriter& rewriter, Observer observe) {
+  const InstructionSpan order = OrderOf(*call.callee());
+  Splice splice(call, order, rewriter.effects());
+  CopyBody(call, splice, rewriter.effects());
+  for (const Instruction* original : order) observe(*original, splice.CounterpartOf(*original));
+  ReplaceCall(call, splice.Result(), rewriter);
+}
+
+void Inliner::InlineAndConsume(Instruction& call, Rewriter& rewriter) {
+  Computation* callee = call.callee();
+  Splice splice(call, OrderOf(*callee), rewriter.effects());
+  const bool moves = !call.annotations().frontend_attributes && splice.MayMove();
+  if (moves) {
+    context_.Enter(call);
+    splice.Move([&](Instruction& moved) { context_.NestMetadata(moved); });
+  } else {
+    CopyBody(call, splice, rewriter.effects());
+  }
+  ReplaceCall(call, splice.Result(), rewriter);
+  if (!moves) return;
+  orders_.erase(callee);
+  call.module().RemoveComputation(callee);
 }
 
 absl::StatusOr<InlinedInstructions> InlineCall(Instruction& call, SideEffects& effects) {

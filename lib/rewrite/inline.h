@@ -10,6 +10,7 @@
 #include "lib/ir/side_effects.h"
 #include "lib/rewrite/call_context.h"
 #include "lib/rewrite/rewriter.h"
+#include "lib/rewrite/splice.h"
 #include "lib/support/status.h"
 
 namespace hlo {
@@ -35,9 +36,13 @@ class Inliner {
   // `call` is a call that is not opaque, and `rewriter` edits its computation. `observe` sees each
   // instruction of the callee before the call is replaced.
   void Inline(Instruction& call, Rewriter& rewriter, Observer observe);
+  // The same without an observer. If nothing else calls the callee, that may be used up and removed
+  // from the module, which is faster than copying it.
+  void InlineAndConsume(Instruction& call, Rewriter& rewriter);
 
  private:
   InstructionSpan OrderOf(Computation& callee);
+  void CopyBody(Instruction& call, Splice& splice, SideEffects& effects);
 
   CallContext context_;
   absl::flat_hash_map<const Computation*, std::vector<Instruction*>> orders_;

@@ -37,5 +37,45 @@ TEST_F(InlineCallTest, RefusesWhatIsNotALiveCall) {
   EXPECT_THAT(InlineCall(call).status().ToString(), testing::HasSubstr("has been removed"));
 }
 
+// Of the two calls, only the second can use up the callee.
+TEST_F(InlineCallTest, ConsumingGivesTheSameGraphAsCopying) {
+  const auto inline_both = [this](bool consume) {
+    Load(R"(
+      callee {
+        p = f32[] parameter(0)
+        q = f32[] parameter(1)
+        late = f32[] negate(q), metadata={op_name="late"}
+        early = f32[] add(p, q)
+        dead = f32[] abs(early)
+        square = f32[] multiply(early, early)
+        ROOT r = f32[] subtract(square, late)
+      }
+      ENTRY e {
+        x = f32[] parameter(0)
+        first = f32[] call(x, x), to_apply=callee, metadata={op_name="first"}
+        second = f32[] call(first, first), to_apply=callee, metadata={op_name="second"}
+        ROOT t = (f32[], f32[]) tuple(second, first)
+      })");
+    Inliner inliner(module());
+    for (const std::string_view name : {"first", "second"}) {
+      EXPECT_NE(module().FindComputation("callee"), nullptr);
+      Rewriter rewriter = RewriterAt(name);
+      if (consume) {
+        inliner.InlineAndConsume(*Find(name), rewriter);
+      } else {
+        inliner.Inline(*Find(name), rewriter, [](const Instruction&, Instruction*) {});
+      }
+    }
+    EXPECT_EQ(module().FindComputation("callee") == nullptr, consume);
+    std::vector<std::string> lines;
+    for (const Instruction* i : module().entry()->instructions()) {
+      lines.push_back(StrCat(ToString(*i), " used by ", StrJoin(NamesOf(i->users()), " ")));
+    }
+    return lines;
+  };
+  const std::vector<std::string> copied = inline_both(/*consume=*/false);
+  EXPECT_EQ(inline_both(/*consume=*/true), copied);
+}
+
 }  // namespace
 }  // namespace hlo

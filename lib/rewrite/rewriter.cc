@@ -75,8 +75,7 @@ Instruction* Rewriter::Clone(const Instruction& original, InstructionSpan operan
 }
 
 Instruction* Rewriter::Variant(const Instruction& original, const Operation& operation) {
-  const std::string_view name = module().Save(VariantName(original.name()));
-  Instruction* variant = AddCopy(computation(), operation, original, name);
+  Instruction* variant = computation().AddCopy(operation, original, VariantName(original.name()));
   Record(variant);
   return variant;
 }

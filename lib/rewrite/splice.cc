@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "lib/analysis/substitution.h"
+#include "lib/rewrite/clone.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
 
@@ -23,6 +24,16 @@ bool FollowsOnlyParameters(const Instruction& instruction) {
   const auto is_parameter = [](const Instruction* input) { return input->Is(Opcode::kParameter); };
   return std::ranges::all_of(instruction.operands(), is_parameter) &&
          std::ranges::all_of(instruction.control_predecessors(), is_parameter);
+}
+
+// The copies of these three opcodes depend on the shapes of their new operands.
+bool IsLikeItsCopy(const Instruction& instruction) {
+  if (instruction.Is(Opcode::kAddDependency) || instruction.Is(Opcode::kBitcast) ||
+      instruction.Is(Opcode::kSend)) {
+    return false;
+  }
+  return !instruction.has_control_edges() && !instruction.annotations().origin &&
+         (instruction.callees().empty() || OwnedCallees(instruction).empty());
 }
 
 }  // namespace
@@ -52,16 +63,36 @@ void Splice::Copy(CopyFunction copy) {
     if (has_control_edges) CopyControlEdges(*original, *counterpart);
   }
   if (caller_.parent()->is_scheduled()) Schedule();
+  result_ = CounterpartOf(*callee_.root());
+}
+
+bool Splice::MayMove() const {
+  const Computation& into = *caller_.parent();
+  if (callee_.call_sites().size() != 1 || callee_.is_entry() || caller_.has_control_edges() ||
+      into.module().config().is_scheduled ||
+      into.execution_thread() != callee_.execution_thread()) {
+    return false;
+  }
+  return std::ranges::all_of(order_, [](const Instruction* i) { return IsLikeItsCopy(*i); });
+}
+
+void Splice::Move(absl::FunctionRef<void(Instruction&)> moved) {
+  for (Instruction* instruction : order_) {
+    if (instruction->Is(Opcode::kParameter)) continue;
+    caller_.parent()->Adopt(instruction, caller_.operands());
+    moved(*instruction);
+  }
+  result_ = callee_.root();
+  if (result_->Is(Opcode::kParameter)) result_ = caller_.operand(result_->parameter_number());
 }
 
 Instruction* Splice::Result() {
   if (!caller_.control_successors().empty()) OrderSideEffectsBeforeSuccessors();
-  Instruction* result = CounterpartOf(*callee_.root());
   // A copy waits for the caller's predecessors already, so they need not be handed on.
   while (!callee_.root()->Is(Opcode::kParameter) && !caller_.control_predecessors().empty()) {
     caller_.RemoveControlPredecessor(caller_.control_predecessors().back());
   }
-  return MayTakeOver(*result) ? result : CopyOf(result, caller_.shape());
+  return MayTakeOver(*result_) ? result_ : CopyOf(result_, caller_.shape());
 }
 
 bool Splice::MayTakeOver(const Instruction& result) const {

@@ -25,12 +25,19 @@ class Splice {
   // schedule. A `bitcast` of an operand in another layout than its parameter's reads a `copy`.
   void Copy(CopyFunction copy);
 
+  // Whether Move gives the same graph as a Copy that clones.
+  bool MayMove() const;
+  // In place of Copy: moves the instructions themselves, and shows each to `moved`. What is left of
+  // the callee must be removed once `caller` is.
+  void Move(absl::FunctionRef<void(Instruction&)> moved);
+
   // The counterpart of the callee's root, or a `copy` of it if that cannot take the
   // caller's place. Also makes the caller's control successors wait for the side effects that it
   // does not depend on. Call it once.
   Instruction* Result();
 
-  // The copy of an instruction of the callee, or the operand that a parameter stands for.
+  // After Copy: the copy of an instruction of the callee, or the operand that a parameter stands
+  // for.
   Instruction* CounterpartOf(const Instruction& original) const {
     return counterparts_[original.id()];
   }
@@ -48,6 +55,7 @@ class Splice {
   InstructionSpan order_;
   SideEffects& effects_;
   std::vector<Instruction*> counterparts_;  // By id.
+  Instruction* result_ = nullptr;
 };
 
 }  // namespace hlo

@@ -93,6 +93,11 @@ class InlinerRun {
  private:
   // The callee still has calls of its own if the plan unfolds it from the outside.
   void Inline(Instruction& call, Rewriter& rewriter) {
+    const auto is_inlined = [&](const Instruction* inner) { return plan_.Inlines(*inner); };
+    if (!options_.update_domain &&
+        std::ranges::none_of(call.callee()->CallingInstructions(), is_inlined)) {
+      return inliner_.InlineAndConsume(call, rewriter);
+    }
     const size_t outer_count = pending_.size();
     inliner_.Inline(call, rewriter, [&](const Instruction& original, Instruction* counterpart) {
       if (options_.update_domain) counterparts_.push_back(counterpart);

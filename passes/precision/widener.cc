@@ -57,71 +57,95 @@ class Widener {
            std::ranges::all_of(computation.call_sites(), is_collective);
   }
 
-  Shape Widened(const Shape& shape) const {
-    if (shape.is_array()) return shape.element_type() == narrow_ ? Retyped(shape, wide_) : shape;
-    return shape.MapArrays([this](const Shape& array) { return Widened(array); });
+  // Few shapes occur, and making one costs more than a search.
+  Shape Widened(const Shape& from) {
+    if (const auto known = widened_.find(from); known != widened_.end()) return known->second;
+    const Shape wide = from.MapArrays([this](const Shape& array) {
+      return array.element_type() == narrow_ ? Retyped(array, wide_) : array;
+    });
+    return widened_[from] = wide;
   }
-  bool IsNarrow(const Instruction* value) const {
-    return Widened(value->shape()) != value->shape();
+  bool IsNarrow(const Instruction* value) {
+    const Shape& shape = value->shape();
+    return shape.is_array() ? shape.element_type() == narrow_ : Widened(shape) != shape;
   }
-  bool HasNarrowSignature(const Computation* callee) const {
+  bool HasNarrowSignature(const Computation* callee) {
     const auto is_narrow = [this](const Instruction* value) { return IsNarrow(value); };
     return IsNarrow(callee->root()) || std::ranges::any_of(callee->parameters(), is_narrow);
   }
 
-  void Normalize(Computation& computation) {
+  bool NeedsWidening(const Instruction* i) {
     const auto is_narrow = [this](const Instruction* value) { return IsNarrow(value); };
     const auto calls_narrow = [this](const Computation* c) { return HasNarrowSignature(c); };
-    for (Instruction* i : PostOrder(computation)) {
-      if (i->is_removed() || stays_(*i)) continue;
-      if (IsNarrow(i) || std::ranges::any_of(i->operands(), is_narrow) ||
-          std::ranges::any_of(i->callees(), calls_narrow)) {
-        Widen(*i);
-      }
-    }
-    if (is_copy_.contains(&computation)) ReturnUnrounded(computation);
+    return !stays_(*i) && (IsNarrow(i) || std::ranges::any_of(i->operands(), is_narrow) ||
+                           std::ranges::any_of(i->callees(), calls_narrow));
   }
 
-  void Widen(Instruction& instruction) {
-    editor_.NoteChange();
-    absl::flat_hash_map<Instruction*, Instruction*> wide_operands;
-    std::vector<Instruction*> operands;
-    for (Instruction* operand : instruction.operands()) {
-      Instruction*& wide = wide_operands[operand];
-      if (wide == nullptr) {
-        wide = IsArgumentOfCopy(*operand)
-                   ? operand->operand(0)
-                   : editor_.At(instruction).Build(Converted(operand, Widened(operand->shape())));
-      }
-      operands.push_back(wide);
+  void Normalize(Computation& computation) {
+    // Putting instructions in order costs more than a look at each, and often there is no need.
+    const auto is_involved = [this](const Instruction* i) {
+      return IsNarrow(i) || (!i->callees().empty() && NeedsWidening(i));
+    };
+    const bool is_copy = is_copy_.contains(&computation);
+    if (!is_copy && std::ranges::none_of(computation.instructions(), is_involved)) return;
+    for (Instruction* i : PostOrder(computation)) {
+      if (NeedsWidening(i)) Widen(*i, is_copy);
     }
-    instruction.SetOperands(operands);
+    if (is_copy) ReturnUnrounded(computation);
+  }
+
+  Instruction* Convert(Instruction* value, const Shape& shape, const Instruction& source) {
+    Rewriter& rewriter = editor_.At(source);
+    return shape.is_array() ? rewriter.BuildOne({Opcode::kConvert, shape, {value}})
+                            : rewriter.Build(Converted(value, shape));
+  }
+
+  void Widen(Instruction& instruction, bool in_copy) {
+    editor_.NoteChange();
+    for (int64_t i = 0; i < instruction.operand_count(); ++i) {
+      Instruction* operand = instruction.operand(i);
+      if (!IsNarrow(operand)) continue;
+      instruction.ReplaceOperandAt(i,
+                                   in_copy && IsArgumentOfCopy(*operand)
+                                       ? operand->operand(0)
+                                       : Convert(operand, Widened(operand->shape()), instruction));
+    }
     for (uint32_t slot = 0; slot < instruction.callees().size(); ++slot) {
       Computation* callee = instruction.callee(slot);
       if (HasNarrowSignature(callee)) editor_.SetCallee({&instruction, slot}, WideCopy(*callee));
     }
-    if (IsNarrow(&instruction)) WidenResult(instruction);
+    if (IsNarrow(&instruction)) WidenResult(instruction, in_copy);
   }
 
-  void WidenResult(Instruction& instruction) {
+  void WidenResult(Instruction& instruction, bool in_copy) {
     const Shape shape = instruction.shape();
-    const std::vector<Instruction*> users(instruction.users().begin(), instruction.users().end());
     instruction.set_shape(Widened(shape));
+    if (shape.is_array()) {
+      if (!instruction.is_dead()) instruction.ReplaceUsesWith(Round(instruction, shape, in_copy));
+      return;
+    }
     std::vector<Instruction*> whole_users;
-    for (Instruction* user : users) {
+    for (Instruction* user : instruction.users()) {
       if (!user->Is(Opcode::kGetTupleElement)) {
         whole_users.push_back(user);
       } else if (IsNarrow(user)) {
-        WidenResult(*user);
+        WidenResult(*user, in_copy);
       }
     }
     if (whole_users.empty() && !instruction.is_root()) return;
-    Instruction* rounded = editor_.At(instruction).Build(Converted(&instruction, shape));
-    if (rounded->Is(Opcode::kConvert)) own_converts_.insert(rounded);
-    rounded->set_sharding(instruction.Is(Opcode::kParameter) ? Interned<Sharding>()
-                                                             : instruction.sharding());
+    Instruction* rounded = Round(instruction, shape, in_copy);
     for (Instruction* user : whole_users) user->ReplaceOperand(&instruction, rounded);
-    if (instruction.is_root()) instruction.parent()->set_root(rounded);
+  }
+
+  // Converts `widened` back to `shape`. The result takes over as the root.
+  Instruction* Round(Instruction& widened, const Shape& shape, bool in_copy) {
+    Instruction* rounded = Convert(&widened, shape, widened);
+    if (in_copy && rounded->Is(Opcode::kConvert)) own_converts_.insert(rounded);
+    if (widened.sharding() && !widened.Is(Opcode::kParameter)) {
+      rounded->set_sharding(widened.sharding());
+    }
+    if (widened.is_root()) widened.parent()->set_root(rounded);
+    return rounded;
   }
 
   // A reducer or the like that takes and gives the wide type.
@@ -133,7 +157,7 @@ class Widener {
     is_copy_.insert(copy);
     copies_to_do_.push_back(copy);
     for (Instruction* parameter : copy->parameters()) {
-      if (IsNarrow(parameter)) WidenResult(*parameter);
+      if (IsNarrow(parameter)) WidenResult(*parameter, /*in_copy=*/true);
     }
     return *copy;
   }
@@ -142,7 +166,7 @@ class Widener {
     return own_converts_.contains(&value) && value.operand(0)->Is(Opcode::kParameter);
   }
 
-  Value Unrounded(Instruction* value) const {
+  Value Unrounded(Instruction* value) {
     if (IsFloat(narrow_) && own_converts_.contains(value)) return value->operand(0);
     if (!value->Is(Opcode::kTuple)) return Converted(value, Widened(value->shape()));
     Values elements;
@@ -165,10 +189,11 @@ class Widener {
   ElementType narrow_;
   ElementType wide_;
   bool (*stays_)(const Instruction&);
+  absl::flat_hash_map<Shape, Shape> widened_;
   absl::flat_hash_map<const Computation*, Computation*> copies_;
   absl::flat_hash_set<const Computation*> is_copy_;
   absl::flat_hash_set<const Computation*> given_up_;
-  absl::flat_hash_set<const Instruction*> own_converts_;  // Those that round a widened result.
+  absl::flat_hash_set<const Instruction*> own_converts_;  // Those that round a result in a copy.
   std::vector<Computation*> copies_to_do_;
 };
 
