@@ -18,13 +18,13 @@ bool MatchAsyncShorthand(std::string_view word, Draft& draft);
 
 // Turns the draft of an `OP-start` into that of an async-start, and gives its new wrapped
 // computation, which has yet to join the module.
-Computation* WrapShorthandStart(Draft& draft, Module& module);
+[[gnu::noinline]] Computation* WrapShorthandStart(Draft& draft, Module& module);
 
 class AsyncChains {
  public:
   // Checks a new member against its chain, and passes its thread and annotations on to the wrapped
   // computation. `written` has its attributes before any was dropped.
-  void Add(Instruction& member, const Draft& draft, Attributes written);
+  [[gnu::noinline]] void Add(Instruction& member, const Draft& draft, Attributes written);
   // At the end of the module: sees to the members whose start was not in sight, as in a loop's
   // body.
   void Finish();

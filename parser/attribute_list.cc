@@ -25,29 +25,87 @@ bool RepeatsWrappedAttribute(std::string_view key, const Draft& draft) {
                               !TakesAttribute(draft.operation.opcode, field->id));
 }
 
+size_t IndexOfField(const Field* field, Opcode opcode) {
+  return field - Info(opcode).fields.data();
+}
+
+// The `key=value` that is next, if it has no blank and nothing after it can be a part of it.
+[[gnu::always_inline]] inline std::string_view PeekAttributeSpelling(const Scanner& in) {
+  constexpr ptrdiff_t kLongest = 128;
+  const char* const start = in.position();
+  const char* const end = FindByte(start, start + std::min(in.end() - start, kLongest),
+                                   [](auto c) { return c <= ' '; });
+  if (end == start) return {};
+  if (end[-1] == ',') return {start, end - 1};
+  const bool is_complete = end[-1] == '}' || Scanner::Is(end[-1], Scanner::kWordPart);
+  return *end == '\n' && is_complete ? std::string_view(start, end) : std::string_view();
+}
+
 }  // namespace
 
-void AttributeListReader::ReadAttribute(Draft& draft) {
+void AttributeListReader::ReadList(Draft& draft) {
+  constexpr std::string_view kMetadataKey = "metadata=";
+  const Opcode opcode = draft.operation.opcode;
+  const size_t first = open_entries_.size();
+  bool has_known_first = false;
+  while (in_.Eat(',')) {
+    in_.Peek();
+    // The commonest of all, and too long to be looked at twice.
+    if (std::string_view(in_.position(), in_.end()).starts_with(kMetadataKey) &&
+        !draft.Wrote(CommonKey::kMetadata)) {
+      in_.Skip(kMetadataKey);
+      draft.written_common |= 1 << static_cast<int>(CommonKey::kMetadata);
+      draft.metadata = ReadSharedMetadata();
+      continue;
+    }
+    const std::string_view spelling = draft.wrapped_opcode ? "" : PeekAttributeSpelling(in_);
+    KnownAttribute* known = attributes_.Take(in_, spelling, static_cast<uint64_t>(opcode));
+    if (known == nullptr) {
+      ReadAttribute(spelling, draft);
+      continue;
+    }
+    in_.NoteKey(spelling.substr(0, Info(opcode).fields[known->field_index].name.size()),
+                known->field_index, draft.written_fields);
+    if (open_entries_.size() == first) {
+      has_known_first = true;
+      if (!known->alone) known->alone = Attributes().With(known->entry);
+      draft.operation.attributes = *known->alone;
+    }
+    open_entries_.push_back(known->entry);
+  }
+  const auto entries = absl::MakeConstSpan(open_entries_).subspan(first);
+  if (entries.size() != (has_known_first ? 1 : 0)) {
+    draft.operation.attributes = Attributes::FromEntries(entries);
+  }
+  open_entries_.resize(first);
+}
+
+void AttributeListReader::ReadAttribute(std::string_view spelling, Draft& draft) {
+  const Opcode opcode = draft.operation.opcode;
   const std::string_view key = in_.ReadKey();
   if (const size_t common = IndexOfKey(kCommonKeys, key); common < std::size(kCommonKeys)) {
     in_.NoteKey(key, common, draft.written_common);
     ReadCommon(static_cast<CommonKey>(common), draft);
   } else if (draft.wrapped_opcode && RepeatsWrappedAttribute(key, draft)) {
     in_.SkipValue(key);
-  } else if (!ReadOwn(key, key, draft) && !ReadAsyncStartOwn(key, key, draft) &&
-             !ReadRetired(key, draft)) {
+  } else if (const Field* field = ReadOwn(key, key, draft)) {
+    if (field->kind != Field::Kind::kAttribute) return;
+    attributes_.Remember(in_, spelling, static_cast<uint64_t>(opcode),
+                         {open_entries_.back(), IndexOfField(field, opcode), std::nullopt});
+  } else if (!ReadAsyncStartOwn(key, key, draft) && !ReadRetired(key, draft)) {
     ReadUnknown(key, draft);
   }
 }
 
-bool AttributeListReader::ReadOwn(std::string_view name, std::string_view key, Draft& draft) {
-  Operation& operation = draft.operation;
-  const Field* field = FindField(operation.opcode, name);
-  if (field == nullptr) return false;
-  in_.NoteKey(key, field - Info(operation.opcode).fields.data(), draft.written_fields);
+const Field* AttributeListReader::ReadOwn(std::string_view name, std::string_view key,
+                                          Draft& draft) {
+  const Opcode opcode = draft.operation.opcode;
+  const Field* field = FindField(opcode, name);
+  if (field == nullptr) return nullptr;
+  in_.NoteKey(key, IndexOfField(field, opcode), draft.written_fields);
   switch (field->kind) {
     case Field::Kind::kAttribute:
-      operation.attributes = ReadValueInto(operation.attributes, field->id);
+      open_entries_.push_back(ReadValue(field->id));
       break;
     case Field::Kind::kCallee:
       references_.ReadCallee(static_cast<CalleeRole>(field->slot), draft);
@@ -56,7 +114,7 @@ bool AttributeListReader::ReadOwn(std::string_view name, std::string_view key, D
       in_.ReadList('{', '}', [&] { references_.ReadCallee(CalleeRole::kListed, draft); });
       break;
   }
-  return true;
+  return field;
 }
 
 // An `OP-start` has the attributes of an async-start beside those of its OP.
@@ -65,21 +123,16 @@ bool AttributeListReader::ReadAsyncStartOwn(std::string_view name, std::string_v
   const Field* field = draft.is_shorthand_start() ? FindField(Opcode::kAsyncStart, name) : nullptr;
   if (field == nullptr || field->kind != Field::Kind::kAttribute) return false;
   Draft::Extras& extras = draft.EnsureExtras();
-  in_.NoteKey(key, field - Info(Opcode::kAsyncStart).fields.data(), extras.written_async_fields);
-  extras.async_attributes = ReadValueInto(extras.async_attributes, field->id);
+  in_.NoteKey(key, IndexOfField(field, Opcode::kAsyncStart), extras.written_async_fields);
+  extras.async_attributes = extras.async_attributes.With(ReadValue(field->id));
   return true;
 }
 
-// One cache maps a set of attributes and the next one's text to the larger set. The other serves
-// sets that are new each time, as those with a channel_id are.
-Attributes AttributeListReader::ReadValueInto(Attributes attributes, AttributeId id) {
-  const uint64_t context = attributes.identity() << 8 | static_cast<uint8_t>(id);
-  const std::string_view spelling = PeekValueSpelling(in_);
-  return attributes_.Get(in_, spelling, context, [&] {
-    const auto read = [&] { return ReadAttributeValue(in_, id); };
-    if (attributes.entries().empty()) return attributes.With(read());
-    return attributes.With(values_.Get(in_, spelling, static_cast<uint8_t>(id), read));
-  });
+// This cache serves the lists in braces that have blanks, such as a window.
+Attributes::Entry AttributeListReader::ReadValue(AttributeId id) {
+  const std::string_view spelling = in_.Peek() == '{' ? PeekValueSpelling(in_) : "";
+  return values_.Get(in_, spelling, static_cast<uint8_t>(id),
+                     [&] { return ReadAttributeValue(in_, id); });
 }
 
 void AttributeListReader::ReadCommon(CommonKey key, Draft& draft) {
@@ -146,12 +199,14 @@ bool AttributeListReader::ReadRetired(std::string_view key, Draft& draft) {
       return true;
     case Upgrade::kZeroIfTrue:
       if (in_.ReadBool()) {
-        draft.operation.attributes = draft.operation.attributes.With(
-            AttributeKey<int64_t>{FindField(opcode, retired->today)->id}, 0);
+        const Field* field = FindField(opcode, retired->today);
+        in_.NoteKey(key, IndexOfField(field, opcode), draft.written_fields);
+        open_entries_.push_back({field->id, {}});
       }
       return true;
     case Upgrade::kRename:
-      return ReadOwn(retired->today, key, draft) || ReadAsyncStartOwn(retired->today, key, draft);
+      return ReadOwn(retired->today, key, draft) != nullptr ||
+             ReadAsyncStartOwn(retired->today, key, draft);
   }
   return false;
 }

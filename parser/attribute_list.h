@@ -2,14 +2,15 @@
 
 #pragma once
 
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "lib/ir/module.h"
 #include "parser/draft.h"
 #include "parser/frame_tables.h"
 #include "parser/scanner.h"
 #include "parser/spelling_cache.h"
-#include "parser/steps.h"
 
 namespace hlo {
 
@@ -33,15 +34,23 @@ class AttributeListReader {
       : in_(in), module_(module), frames_(frames), references_(references) {}
 
   void ReadInto(Draft& draft) {
-    while (in_.Eat(',')) ReadAttribute(draft);
+    if (in_.Peek() == ',') ReadList(draft);
   }
 
  private:
-  void ReadAttribute(Draft& draft);
+  // What `key=value` was read as, for one opcode.
+  struct KnownAttribute {
+    Attributes::Entry entry;
+    size_t field_index;
+    std::optional<Attributes> alone;  // Made when it is first needed.
+  };
+
+  void ReadList(Draft& draft);
+  void ReadAttribute(std::string_view spelling, Draft& draft);
   // `key` is how the text spells the attribute `name`.
-  bool ReadOwn(std::string_view name, std::string_view key, Draft& draft);
+  const Field* ReadOwn(std::string_view name, std::string_view key, Draft& draft);
   bool ReadAsyncStartOwn(std::string_view name, std::string_view key, Draft& draft);
-  Attributes ReadValueInto(Attributes attributes, AttributeId id);
+  Attributes::Entry ReadValue(AttributeId id);
   void ReadCommon(CommonKey key, Draft& draft);
   const Metadata* ReadSharedMetadata();
   bool ReadRetired(std::string_view key, Draft& draft);
@@ -51,7 +60,9 @@ class AttributeListReader {
   Module& module_;
   WrittenFrameTables& frames_;
   References& references_;
-  SpellingCache<Attributes> attributes_;
+  // Of all the instructions that have begun, outermost first.
+  std::vector<Attributes::Entry> open_entries_;
+  SpellingCache<KnownAttribute> attributes_;
   SpellingCache<Attributes::Entry> values_;
   SpellingCache<const Metadata*> metadata_;
   SpellingCache<Interned<Sharding>> shardings_;

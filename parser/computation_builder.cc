@@ -1,6 +1,7 @@
 // BodyBuilder's computations.
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/support/spelling.h"
 #include "parser/body_builder.h"
@@ -8,38 +9,13 @@
 
 namespace hlo {
 
-void BodyBuilder::TakeComputationStep(const Step& step) {
-  switch (step.kind) {
-    case Step::Kind::kCallee:
-      return open_callees_.push_back({step.role, ResolveCallee(step)});
-    case Step::Kind::kOpen:
-      if (const Computation* earlier = FindComputation(step.name)) {
-        FailWithNote(earlier->location(), "the first definition is here", step.location,
-                     "the computation ", Mention{step.name}, " is defined twice");
-      }
-      return Open(step.name, step.location);
-    case Step::Kind::kClose:
-      return CloseNamed(step);
-    case Step::Kind::kThread:
-      return last_named_->set_execution_thread(step.name);
-    case Step::Kind::kEntry:
-      return module_.set_entry(last_named_);
-    case Step::Kind::kOpenLone:
-      held_back_.emplace();
-      [[fallthrough]];
-    case Step::Kind::kOpenInPlace:
-      return Open("_", step.location);
-    case Step::Kind::kCloseInPlace:
-      open_callees_.push_back({step.role, Close()});
-      return Join(open_callees_.back().computation);
-    default:
-      return CloseLone();
-  }
-}
-
-void BodyBuilder::Open(std::string_view name, Location location) {
+Computation* BodyBuilder::NewComputation(std::string_view name, Location location) {
   Computation* computation = module_.NewComputation(name);
   computation->set_location(location);
+  return computation;
+}
+
+void BodyBuilder::Open(Computation* computation) {
   if (depth_ == scopes_.size()) scopes_.emplace_back();
   scope_ = &scopes_[depth_++];
   scope_->Reset(computation);
@@ -58,28 +34,80 @@ Computation* BodyBuilder::Close() {
   return computation;
 }
 
-void BodyBuilder::CloseNamed(const Step& step) {
+void BodyBuilder::OpenNamed(const Heading& heading) {
+  Computation* computation = NewComputation(heading.name, heading.location);
+  if (loose_ends_ == nullptr) return OpenNamed(heading, computation);
+  Open(computation);
+  loose_ends_->opened.push_back({heading, computation});
+  Postpone(Step::Kind::kOpen, {});
+}
+
+void BodyBuilder::OpenNamed(const Heading& heading, Computation* computation) {
+  if (heading.entry_word.known() && module_.entry() != nullptr) {
+    FailWithNote(module_.entry()->location(), "the first one is here", heading.entry_word,
+                 "a module has only one ENTRY");
+  }
+  if (const Computation* earlier = FindComputation(heading.name)) {
+    FailWithNote(earlier->location(), "the first definition is here", heading.location,
+                 "the computation ", Mention{heading.name}, " is defined twice");
+  }
+  heading_ = heading;
+  Open(computation);
+}
+
+void BodyBuilder::CloseNamed(std::string_view thread) {
+  if (loose_ends_ != nullptr) {
+    Postpone(Step::Kind::kClose, {thread});
+    if (!loose_ends_->first_body) loose_ends_->first_body = std::exchange(*scope_, {});
+    scope_ = nullptr;
+    depth_ = 0;
+    return;
+  }
   Computation* computation = last_named_ = Close();
   const Instruction& root = *computation->root();
-  if (step.shape && !Compatible(step.shape, root.shape())) {
+  if (heading_.result && !Compatible(heading_.result, root.shape())) {
     FailWithNote(root.location(), "the root is here", computation->location(),
-                 "the signature gives the result ", WithoutLayout{step.shape}, ", but the root is ",
-                 WithoutLayout{root.shape()});
+                 "the signature gives the result ", WithoutLayout{heading_.result},
+                 ", but the root is ", WithoutLayout{root.shape()});
   }
   Join(computation);
-  computations_.emplace(step.name, computation);
+  computations_.emplace(heading_.name, computation);
+  computation->set_execution_thread(thread);
+  if (heading_.entry_word.known()) module_.set_entry(computation);
+  appended_scopes_.clear();
+}
+
+void BodyBuilder::OpenInPlace(Location location) {
+  RequireWholeText();
+  Open(NewComputation("_", location));
+}
+
+void BodyBuilder::CloseInPlace(CalleeRole role) {
+  open_callees_.push_back({role, Close()});
+  Join(open_callees_.back().computation);
+}
+
+void BodyBuilder::OpenLone(Location location) {
+  held_back_.emplace();
+  OpenInPlace(location);
 }
 
 void BodyBuilder::CloseLone() {
-  module_.set_entry(names_.AddComputation(Close()));
-  for (Computation* computation : *held_back_) names_.AddComputation(computation);
+  module_.set_entry(assembler_.AddComputation(Close()));
+  for (Computation* computation : *held_back_) assembler_.AddComputation(computation);
+}
+
+void BodyBuilder::Finish() {
+  if (module_.entry() == nullptr) module_.set_entry(last_named_);
+  async_chains_.Finish();
+  NameElements();
 }
 
 void BodyBuilder::Join(Computation* computation) {
   if (held_back_) {
     held_back_->push_back(computation);
   } else {
-    names_.AddComputation(computation);
+    assembler_.AddComputation(computation);
   }
 }
 
@@ -88,12 +116,16 @@ Computation* BodyBuilder::FindComputation(std::string_view name) const {
   return found != computations_.end() ? found->second : nullptr;
 }
 
-Computation* BodyBuilder::ResolveCallee(const Step& step) const {
-  Computation* callee = FindComputation(step.name);
-  if (callee != nullptr || step.role == CalleeRole::kInUnknownAttribute) return callee;
+void BodyBuilder::AddCallee(CalleeRole role, std::string_view name) {
+  if (role == CalleeRole::kInUnknownAttribute) RequireWholeText();
+  if (loose_ends_ != nullptr) return Postpone(Step::Kind::kCallee, {name}, role);
+  Computation* callee = FindComputation(name);
+  if (callee != nullptr || role == CalleeRole::kInUnknownAttribute) {
+    return open_callees_.push_back({role, callee});
+  }
   std::vector<std::string_view> defined;
   for (const auto& entry : computations_) defined.push_back(entry.first);
-  FailOnUndefined(step.name, "computation", defined);
+  FailOnUndefined(name, "computation", defined);
 }
 
 void BodyBuilder::FailOnUndefined(std::string_view name, std::string_view kind,

@@ -7,17 +7,23 @@
 
 namespace hlo {
 
-void BodyParser::ReadComputation() {
-  const Location location = in_.location();
-  const std::string_view name = ReadNewName("a computation");
-  steps_.Add({.kind = Step::Kind::kOpen, .name = name, .location = location});
-  const Shape result = in_.Peek() == '(' ? ReadSignature() : Shape();
-  ReadBody(name);
-  steps_.Add({.kind = Step::Kind::kClose, .name = name, .shape = result});
-  if (in_.Eat(',')) {
-    in_.ExpectKey("execution_thread");
-    steps_.Add({.kind = Step::Kind::kThread, .name = storage_.Save(in_.ReadString())});
-  }
+bool BodyParser::ReadComputations(const char* stop) {
+  do {
+    if (!builder_.is_open()) ReadHeading();
+    if (!ReadInstructions(stop)) return false;
+    builder_.CloseNamed(ReadThread());
+  } while (!AtEndOfModule(in_));
+  return true;
+}
+
+void BodyParser::ReadHeading() {
+  Heading heading;
+  if (const Location start = in_.location(); in_.EatWord("ENTRY")) heading.entry_word = start;
+  heading.location = in_.location();
+  heading.name = ReadNewName("a computation");
+  if (in_.Peek() == '(') heading.result = ReadSignature();
+  builder_.OpenNamed(heading);
+  ReadOpeningBrace(heading.name);
 }
 
 // The parameters say nothing that the body does not, and XLA does not check them either.
@@ -30,18 +36,20 @@ Shape BodyParser::ReadSignature() {
   return shapes_.Read(in_);
 }
 
-void BodyParser::ReadBody(std::string_view name) {
-  const Scanner::Nested nested(in_);
+void BodyParser::ReadOpeningBrace(std::string_view name) {
   if (!in_.Eat('{')) in_.Expected(StrCat("'{' to open the body of ", Mention{name}));
   if (in_.Peek() == '}') FailAt(in_.location(), "a computation needs at least one instruction");
-  const bool was_in_lone_instruction = std::exchange(in_lone_instruction_, false);
-  while (!in_.Eat('}')) ReadInstruction(in_.EatWord("ROOT"));
-  in_lone_instruction_ = was_in_lone_instruction;
+}
+
+std::string_view BodyParser::ReadThread() {
+  if (!in_.Eat(',')) return kMainThread;
+  in_.ExpectKey("execution_thread");
+  return module_.Save(in_.ReadString());
 }
 
 void BodyParser::ReadLoneInstruction() {
   in_lone_instruction_ = true;
-  steps_.Add({.kind = Step::Kind::kOpenLone, .location = in_.location()});
+  builder_.OpenLone(in_.location());
   const char* const start = in_.position();
   in_.EatWord("ROOT");
   in_.Eat('%');
@@ -53,33 +61,32 @@ void BodyParser::ReadLoneInstruction() {
   } else {
     Draft draft(in_.location());
     draft.name = "_";
+    draft.name_hash = HashName(draft.name);
     draft.operation.shape = shapes_.ReadIfPresent(in_);
     ReadDefinition(draft);
   }
-  steps_.Add({.kind = Step::Kind::kCloseLone});
+  builder_.CloseLone();
 }
 
 void BodyParser::ReadCallee(CalleeRole role, Draft& draft) {
   ++draft.callee_count;
-  if (in_.Peek() == '{') {
-    steps_.Add({.kind = Step::Kind::kOpenInPlace, .location = in_.location()});
-    ReadBody("_");
-    steps_.Add({.kind = Step::Kind::kCloseInPlace, .role = role});
-  } else {
-    const std::string_view name = in_.ReadName("the name of a computation");
-    steps_.Add({.kind = Step::Kind::kCallee, .role = role, .name = name});
-  }
+  if (in_.Peek() != '{') return builder_.AddCallee(role, in_.ReadName("the name of a computation"));
+  builder_.OpenInPlace(in_.location());
+  ReadOpeningBrace("_");
+  const bool was_in_lone_instruction = std::exchange(in_lone_instruction_, false);
+  ReadInstructions(in_.end());
+  in_lone_instruction_ = was_in_lone_instruction;
+  builder_.CloseInPlace(role);
 }
 
 void BodyParser::ReadPredecessor(Draft& draft) {
   ++draft.predecessor_count;
-  const std::string_view name = in_.ReadName("the name of an instruction");
-  steps_.Add({.kind = Step::Kind::kPredecessor, .hash = HashName(name), .name = name});
+  builder_.AddPredecessor(in_.ReadName("the name of an instruction"));
 }
 
 void BodyParser::NoteUnknownWord(std::string_view word, Draft& draft) {
   ++draft.callee_count;
-  steps_.Add({.kind = Step::Kind::kCallee, .role = CalleeRole::kInUnknownAttribute, .name = word});
+  builder_.AddCallee(CalleeRole::kInUnknownAttribute, word);
 }
 
 std::string_view BodyParser::ReadNewName(std::string_view what) {

@@ -362,7 +362,7 @@ bool Draft::WroteField(std::string_view field_name) const {
   return ((written_fields >> (field - fields.begin())) & 1) != 0;
 }
 
-void CompleteOperation(Draft& draft) { DraftRules(draft).Apply(); }
+[[gnu::noinline]] void CompleteOperation(Draft& draft) { DraftRules(draft).Apply(); }
 
 void RequireAllParameters(const Computation& computation) {
   const InstructionSpan parameters = computation.parameters();

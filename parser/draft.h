@@ -26,6 +26,9 @@ inline constexpr std::string_view kCommonKeys[] = {
     "metadata", "sharding",  "backend_config", "frontend_attributes", "control-predecessors",
     "origin",   "statistics"};
 
+// What an attribute names a computation as. The first two are values of Field::slot.
+enum class CalleeRole : uint8_t { kFirst, kSecond, kListed, kInUnknownAttribute };
+
 struct Draft {
   // What only a few instructions have.
   struct Extras {
@@ -53,6 +56,7 @@ struct Draft {
   bool WroteField(std::string_view field_name) const;
 
   std::string_view name;  // Empty for an instruction that stands as an operand.
+  uint32_t name_hash = 0;
   Location location;
   Location opcode_location;
   Operation operation;
@@ -61,7 +65,7 @@ struct Draft {
   bool is_root = false;
   bool is_deleted = false;  // A retired opcode that computed nothing.
 
-  // The reader only counts these. The builder finds them, and puts them in their places.
+  // The builder has these on its stacks.
   uint32_t operand_count = 0;
   uint32_t predecessor_count = 0;
   uint32_t callee_count = 0;

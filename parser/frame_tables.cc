@@ -54,14 +54,6 @@ void WrittenFrameTables::Read(Scanner& in) {
   });
 }
 
-void WrittenFrameTables::Track(Metadata& metadata) {
-  if (HasRow(frames_, metadata.stack_frame_id)) {
-    tracked_.push_back(&metadata);
-  } else {
-    metadata.stack_frame_id = 0;
-  }
-}
-
 bool WrittenFrameTables::IsComplete(StackFrames::Frame frame) const {
   if (!HasRow(locations_, frame.location_id)) return false;
   const StackFrames::FileLocation& location = locations_[frame.location_id - 1];
@@ -92,6 +84,9 @@ void WrittenFrameTables::AddChain(int32_t id, StackFrames& tables) {
 
 void WrittenFrameTables::Rebuild(Module& module) {
   if (tracked_.empty()) return;
+  for (Metadata* metadata : tracked_) {
+    if (!HasRow(frames_, metadata->stack_frame_id)) metadata->stack_frame_id = 0;
+  }
   new_ids_.assign(frames_.size() + 1, kUnvisited);
   new_ids_[0] = 0;
   for (const Computation* computation : module.computations()) {

@@ -26,8 +26,13 @@ class WrittenFrameTables {
   // Reads the four tables, if they are next.
   void Read(Scanner& in);
 
-  // Takes note of metadata whose `stack_frame_id` refers to the written tables.
-  void Track(Metadata& metadata);
+  // Takes note of metadata whose `stack_frame_id` refers to the written tables, read or not.
+  void Track(Metadata& metadata) {
+    if (metadata.stack_frame_id != 0) tracked_.push_back(&metadata);
+  }
+  void TrackAllOf(const WrittenFrameTables& other) {
+    tracked_.insert(tracked_.end(), other.tracked_.begin(), other.tracked_.end());
+  }
 
   // Gives the module the frames that its instructions use, numbered by first use as in XLA, and
   // updates the tracked metadata. A frame whose chain of parents is broken is dropped.

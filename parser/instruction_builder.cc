@@ -17,7 +17,7 @@ Interned<Sharding> SpreadOverLeaves(Interned<Sharding> sharding, Shape shape) {
 }
 
 // As in XLA, an element of a `tuple` instruction comes from where that operand of it came from.
-void InheritElementOrigin(Instruction& element) {
+[[gnu::noinline]] void InheritElementOrigin(Instruction& element) {
   const Instruction& tuple = *element.operand(0);
   if (!tuple.Is(Opcode::kTuple) || element.annotations().origin) return;
   const int64_t index = element.Get(attr::kIndex);
@@ -27,7 +27,7 @@ void InheritElementOrigin(Instruction& element) {
   }
 }
 
-void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
+[[gnu::noinline]] void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
   Annotations& annotations = extras.annotations;
   annotations.sharding = SpreadOverLeaves(annotations.sharding, instruction.shape());
   if (!extras.unknown.opcode.empty() || !extras.unknown.attributes.empty()) {
@@ -36,8 +36,8 @@ void ApplyExtras(Draft::Extras& extras, Instruction& instruction) {
   instruction.set_annotations(annotations);
 }
 
-void CheckWrittenShape(const Step& operand, const Instruction& found) {
-  if (Compatible(operand.shape, found.shape())) return;
+void CheckWrittenShape(const Written& operand, const Instruction& found) {
+  if (!operand.shape || Compatible(operand.shape, found.shape())) return;
   FailWithNote(found.location(), "it is defined here", operand.location, "the operand ",
                Mention{operand.name}, " is written as ", WithoutLayout{operand.shape},
                ", but it is ", WithoutLayout{found.shape()});
@@ -45,68 +45,80 @@ void CheckWrittenShape(const Step& operand, const Instruction& found) {
 
 }  // namespace
 
-void BodyBuilder::Build(StepBatch& batch) {
-  Draft* draft = batch.drafts.data();
-  constexpr size_t kLookAhead = 8;
-  for (size_t i = 0; i < batch.step_count; ++i) {
-    if (scope_ != nullptr && i + kLookAhead < batch.step_count) {
-      scope_->Prefetch(batch.steps[i + kLookAhead].hash);
-    }
-    const Step& step = batch.steps[i];
-    switch (step.kind) {
-      case Step::Kind::kOperand:
-      case Step::Kind::kNewOperand:
-      case Step::Kind::kPredecessor:
-        open_inputs_.push_back(ResolveInstruction(step));
-        break;
-      case Step::Kind::kElement:
-        open_inputs_.back() = TakeElement(*open_inputs_.back(), step);
-        break;
-      case Step::Kind::kInstruction:
-        BuildInstruction(step, *draft++);
-        break;
-      default:
-        TakeComputationStep(step);
-    }
+Instruction* BodyBuilder::FindInstruction(std::string_view name) const {
+  const uint32_t hash = HashName(name);
+  if (Instruction* found = scope_->Find(name, hash)) return found;
+  for (const Scope* scope : appended_scopes_) {
+    // One that has yet to be moved here is further down in the text.
+    Instruction* found = scope->Find(name, hash);
+    if (found != nullptr && found->parent() == scope_->computation()) return found;
   }
+  return nullptr;
 }
 
-inline Instruction* BodyBuilder::ResolveInstruction(const Step& step) {
-  Instruction* found = scope_->Find(step.name, step.hash);
-  if (found == nullptr) return ResolveUndefined(step);
-  if (step.shape) CheckWrittenShape(step, *found);
-  return found;
+// For a name that the scope lacks. In a piece, null stands for one from before it.
+Instruction* BodyBuilder::ResolveDistant(const Written& operand) {
+  if (loose_ends_ != nullptr && !loose_ends_->first_body) {
+    Postpone(Step::Kind::kOperand, operand);
+    return nullptr;
+  }
+  std::vector<std::string_view> defined;
+  for (const Instruction* other : scope_->computation()->instructions()) {
+    defined.push_back(other->name());
+  }
+  FailOnUndefined(operand.name, "instruction", defined);
+}
+
+void BodyBuilder::AddOperand(const Written& operand) {
+  Instruction* found = FindInstruction(operand.name);
+  if (found != nullptr) CheckWrittenShape(operand, *found);
+  open_inputs_.push_back(found != nullptr ? found : ResolveDistant(operand));
+}
+
+void BodyBuilder::AddOperandOrParameter(const Written& operand) {
+  if (FindInstruction(operand.name) != nullptr) return AddOperand(operand);
+  Computation& computation = *scope_->computation();
+  const int64_t number = computation.parameter_count();
+  std::string_view name = operand.name.empty() ? module_.Save(StrCat('_', number)) : operand.name;
+  if (IsReservedName(name)) name = module_.Save(UnreservedName(name));
+  Instruction* parameter = computation.Add(
+      {.opcode = Opcode::kParameter, .shape = operand.shape, .parameter_number = number}, name);
+  parameter->set_location(operand.location);
+  Define(*parameter, HashName(name));
+  open_inputs_.push_back(parameter);
 }
 
 // The path is the name of the new instruction until Finish, and no written name has a `#`.
-Instruction* BodyBuilder::TakeElement(Instruction& tuple, const Step& step) {
-  Instruction* element = scope_->Find(step.name, step.hash);
-  if (element == nullptr) {
-    const size_t mark = step.name.rfind('#');
+void BodyBuilder::TakeElement(const Written& element) {
+  if (open_inputs_.back() == nullptr) return Postpone(Step::Kind::kElement, element);
+  Instruction& tuple = *open_inputs_.back();
+  const std::string_view path = element.name;
+  Instruction* found = FindInstruction(path);
+  if (found == nullptr) {
+    const size_t mark = path.rfind('#');
     int64_t index = 0;
-    std::from_chars(step.name.data() + mark + 1, step.name.data() + step.name.size(), index);
+    std::from_chars(path.data() + mark + 1, path.data() + path.size(), index);
     const Shape shape = tuple.shape();
     if (!shape.is_tuple() || index < 0 || index >= shape.tuple_size()) {
-      FailWithNote(tuple.location(), "it is defined here", step.location,
-                   Mention{step.name.substr(0, mark)}, " has no element ", index, ", since it is ",
+      FailWithNote(tuple.location(), "it is defined here", element.location,
+                   Mention{path.substr(0, mark)}, " has no element ", index, ", since it is ",
                    shape.is_tuple() ? StrCat("a tuple of ", shape.tuple_size())
                                     : ToString(WithoutLayout{shape}));
     }
     auto [known, is_new] = index_attributes_.try_emplace(index);
     if (is_new) known->second = Attributes().With(attr::kIndex, index);
-    element = scope_->computation()->Add(
-        {Opcode::kGetTupleElement, shape.element(index), {&tuple}, known->second}, step.name);
-    element->set_location(step.location);
-    Define(*element, step.hash);
-    elements_.emplace_back(element, step.name);
+    found = scope_->computation()->Add(
+        {Opcode::kGetTupleElement, shape.element(index), {&tuple}, known->second}, path);
+    found->set_location(element.location);
+    Define(*found, HashName(path));
+    elements_.emplace_back(found, path);
   }
-  if (step.shape) CheckWrittenShape(step, *element);
-  return element;
+  CheckWrittenShape(element, *found);
+  open_inputs_.back() = found;
 }
 
-void BodyBuilder::Finish() {
-  async_chains_.Finish();
-  // Only now is it known which names the text itself uses.
+// Only at the end is it known which names the text itself uses.
+void BodyBuilder::NameElements() {
   std::string name;
   for (const auto& [element, path] : elements_) {
     name = path;
@@ -116,47 +128,51 @@ void BodyBuilder::Finish() {
   }
 }
 
-Instruction* BodyBuilder::ResolveUndefined(const Step& step) {
-  Computation& computation = *scope_->computation();
-  if (step.kind != Step::Kind::kNewOperand) {
-    std::vector<std::string_view> defined;
-    for (const Instruction* other : computation.instructions()) defined.push_back(other->name());
-    FailOnUndefined(step.name, "instruction", defined);
+void BodyBuilder::AddPredecessor(std::string_view name) {
+  // All of them wait, so that the lists at both ends of the edges keep their order.
+  if (loose_ends_ != nullptr && !loose_ends_->first_body) {
+    Postpone(Step::Kind::kPredecessor, {name});
+    return open_inputs_.push_back(nullptr);
   }
-  const int64_t number = computation.parameter_count();
-  std::string_view name = step.name.empty() ? module_.Save(StrCat('_', number)) : step.name;
-  if (IsReservedName(name)) name = module_.Save(UnreservedName(name));
-  Instruction* parameter = computation.Add(
-      {.opcode = Opcode::kParameter, .shape = step.shape, .parameter_number = number}, name);
-  parameter->set_location(step.location);
-  Define(*parameter, HashName(name));
-  return parameter;
+  AddOperand(Written{name});
 }
 
-inline void BodyBuilder::BuildInstruction(const Step& step, Draft& draft) {
+void BodyBuilder::AddInstruction(Draft& draft, Location inside) {
   Operation& operation = draft.operation;
   if (operation.opcode == Opcode::kParameter) {
-    CheckParameterNumber(operation.parameter_number, step.location);
+    CheckParameterNumber(operation.parameter_number, inside);
   }
-  if (draft.callee_count != 0) TakeCallees(draft);
+  const size_t first_input = open_inputs_.size() - draft.operand_count - draft.predecessor_count;
   if (draft.is_deleted) [[unlikely]] {
-    return open_inputs_.resize(open_inputs_.size() - draft.operand_count - draft.predecessor_count);
+    RequireWholeText();
+    TakeCallees(draft);
+    return open_inputs_.resize(first_input);
   }
-  const InstructionSpan inputs =
-      absl::MakeConstSpan(open_inputs_).last(draft.operand_count + draft.predecessor_count);
-  operation.operands = PointerList<Instruction>::Borrow(inputs.first(draft.operand_count));
-  Instruction* instruction = Create(draft, inputs.last(draft.predecessor_count));
-  open_inputs_.resize(open_inputs_.size() - inputs.size());
+  operation.operands =
+      PointerList<Instruction>::Borrow({open_inputs_.data() + first_input, draft.operand_count});
+  Instruction* instruction = nullptr;
+  if (loose_ends_ != nullptr && MustWait(draft)) {
+    instruction = CreateUnfinished(draft);
+  } else {
+    const Attributes written = operation.attributes;
+    Complete(draft);
+    instruction = Create(draft);
+    Connect(*instruction, draft, written);
+  }
+  open_inputs_.resize(first_input);
 
   if (draft.name.empty()) open_inputs_.push_back(instruction);
-  Define(*instruction, draft.name.empty() ? HashName(instruction->name()) : step.hash);
-  if (!draft.is_root) return;
+  Define(*instruction, draft.name.empty() ? HashName(instruction->name()) : draft.name_hash);
+  if (draft.is_root) SetRoot(*instruction);
+}
+
+void BodyBuilder::SetRoot(Instruction& root) {
   Computation& computation = *scope_->computation();
   if (computation.root() != nullptr) {
-    FailWithNote(computation.root()->location(), "the first one is here", instruction->location(),
+    FailWithNote(computation.root()->location(), "the first one is here", root.location(),
                  "a computation has only one ROOT");
   }
-  computation.set_root(instruction);
+  computation.set_root(&root);
 }
 
 void BodyBuilder::TakeCallees(Draft& draft) {
@@ -187,35 +203,46 @@ void BodyBuilder::CheckParameterNumber(int64_t number, Location location) const 
   }
 }
 
-inline Instruction* BodyBuilder::Create(Draft& draft, InstructionSpan predecessors) {
-  const Attributes written = draft.operation.attributes;
-  if (draft.is_shorthand_start()) {
-    Join(WrapShorthandStart(draft, module_));
-  } else {
-    CompleteOperation(draft);
-  }
-  const Opcode opcode = draft.operation.opcode;
+void BodyBuilder::Complete(Draft& draft) {
+  if (draft.callee_count != 0) TakeCallees(draft);
+  if (!draft.is_shorthand_start()) return CompleteOperation(draft);
+  assembler_.StopTakingNames();
+  Join(WrapShorthandStart(draft, module_));
+}
+
+Instruction* BodyBuilder::Create(Draft& draft) {
   if (nested_names_ && !draft.name.empty()) nested_names_->Register(draft.name, nested_name_arena_);
   Instruction* instruction = scope_->computation()->Add(
-      draft.operation, draft.name.empty() ? NameNested(opcode) : draft.name);
+      draft.operation, draft.name.empty() ? NameNested(draft.operation.opcode) : draft.name);
   instruction->set_location(draft.location);
-  instruction->set_metadata(draft.metadata);
+  if (draft.metadata != nullptr) instruction->set_metadata(draft.metadata);
   if (draft.extras != nullptr) ApplyExtras(*draft.extras, *instruction);
-  for (Instruction* predecessor : predecessors) instruction->AddControlPredecessor(predecessor);
-  if (opcode == Opcode::kGetTupleElement) InheritElementOrigin(*instruction);
-  if (IsAsync(opcode)) async_chains_.Add(*instruction, draft, written);
   return instruction;
 }
 
-inline void BodyBuilder::Define(const Instruction& instruction, uint32_t hash) {
+void BodyBuilder::AddControlEdges(Instruction& instruction, const Draft& draft) {
+  for (Instruction* predecessor : absl::MakeConstSpan(open_inputs_).last(draft.predecessor_count)) {
+    if (predecessor != nullptr) instruction.AddControlPredecessor(predecessor);
+  }
+}
+
+// `written` has its attributes before any was dropped.
+void BodyBuilder::Connect(Instruction& instruction, const Draft& draft, const Attributes& written) {
+  AddControlEdges(instruction, draft);
+  if (instruction.Is(Opcode::kGetTupleElement)) InheritElementOrigin(instruction);
+  if (IsAsync(instruction.opcode())) async_chains_.Add(instruction, draft, written);
+}
+
+void BodyBuilder::Define(const Instruction& instruction, uint32_t hash) {
   if (const Instruction* first = scope_->Add(instruction, hash); first != &instruction) {
     FailWithNote(first->location(), "the first definition is here", instruction.location(),
                  Mention{instruction.name()}, " is defined twice in this computation");
   }
-  names_.Take(instruction);
+  assembler_.TakeName(instruction);
 }
 
 std::string_view BodyBuilder::NameNested(Opcode opcode) {
+  RequireWholeText();
   if (!nested_names_) {
     nested_names_.emplace();
     const auto register_all = [&](const Computation& computation) {

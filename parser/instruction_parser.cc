@@ -21,20 +21,59 @@ namespace {
                DidYouMean(word, names));
 }
 
+// `SHAPE OPCODE(`, if that seems to be next and the shape is an array's.
+[[gnu::always_inline]] inline std::string_view PeekHeadSpelling(Scanner& in) {
+  constexpr ptrdiff_t kLongest = 256;
+  if (in.Peek() == '(') return {};
+  const char* const start = in.position();
+  const char* const limit = start + std::min(in.end() - start, kLongest);
+  const char* const blank = FindByte(start, limit, [](auto c) { return c <= ' '; });
+  const char* const open = FindByte(blank, limit, [](auto c) { return c == '('; });
+  return open != limit ? std::string_view(start, open + 1) : std::string_view();
+}
+
 }  // namespace
+
+// With the closing brace, if it comes before `stop`.
+bool BodyParser::ReadInstructions(const char* stop) {
+  const Scanner::Nested nested(in_);
+  while (true) {
+    in_.EatExactly("\n  ");
+    if (in_.Eat('}')) return true;
+    if (in_.position() >= stop && !in_.AtEnd()) return false;
+    ReadInstruction(in_.EatWord("ROOT"));
+  }
+}
 
 void BodyParser::ReadInstruction(bool is_root) {
   Draft draft(in_.location());
   draft.is_root = is_root;
   ReadInstructionNameInto(draft);
+  const std::string_view spelling = PeekHeadSpelling(in_);
+  if (const Head* head = heads_.Take(in_, spelling, 0)) {
+    draft.operation.shape = head->shape;
+    draft.operation.opcode = head->opcode;
+    draft.opcode_location = {in_.LocationOf(in_.position()).offset - head->opcode_size - 1};
+  } else {
+    ReadHead(spelling, draft);
+  }
+  ReadArguments(draft);
+}
+
+void BodyParser::ReadHead(std::string_view spelling, Draft& draft) {
   draft.operation.shape = shapes_.ReadIfPresent(in_);
-  ReadDefinition(draft);
+  if (ReadOpcode(draft)) {
+    const uint32_t size = in_.LocationOf(in_.position()).offset - draft.opcode_location.offset - 1;
+    heads_.Remember(in_, spelling, 0, {draft.operation.shape, draft.operation.opcode, size});
+  }
 }
 
 inline void BodyParser::ReadInstructionNameInto(Draft& draft) {
   const bool is_bare = in_.Peek() != '%';
   constexpr std::string_view kWhat = "an instruction or '}'";
   draft.name = is_bare ? ReadNewName(kWhat) : in_.ReadName(kWhat);
+  draft.name_hash = HashName(draft.name);
+  builder_.ExpectDefinition(draft.name_hash);
   if (is_bare && draft.name.data()[draft.name.size()] == '=') {
     FailAt(draft.location, Mention{{draft.name.data(), draft.name.size() + 1}},
            " reads as an attribute; put a ',' ",
@@ -44,33 +83,45 @@ inline void BodyParser::ReadInstructionNameInto(Draft& draft) {
     FailAt(draft.location, "the name ", Mention{draft.name}, " is reserved; ",
            Mention{UnreservedName(draft.name)}, " would do");
   }
-  if (!in_.Eat('=')) in_.Expected("'=' after the instruction's name");
+  if (!in_.EatExactly(" = ") && !in_.Eat('=')) in_.Expected("'=' after the instruction's name");
 }
 
 // From the opcode on.
 void BodyParser::ReadDefinition(Draft& draft) {
   ReadOpcode(draft);
-  in_.Expect('(');
+  ReadArguments(draft);
+}
+
+inline void BodyParser::ReadArguments(Draft& draft) {
+  if (draft.operation.opcode == Opcode::kConstant) return ReadConstant(draft);
   const Location inside = in_.location();
   if (draft.operation.opcode == Opcode::kParameter) {
     draft.operation.parameter_number = in_.ReadInt();
-  } else if (draft.operation.opcode == Opcode::kConstant) {
-    ReadConstant(draft);
   } else {
     ReadOperands(draft);
   }
-  if (!in_.Eat(')')) in_.Expected(draft.operand_count != 0 ? "',' or ')'" : "')'");
-  if (!draft.name.empty()) attributes_.ReadInto(draft);
-  steps_.AddInstruction(std::move(draft), inside);
+  ReadAttributesAndBuild(draft, inside);
 }
 
-inline void BodyParser::ReadOpcode(Draft& draft) {
+inline void BodyParser::ReadAttributesAndBuild(Draft& draft, Location inside) {
+  if (!in_.Eat(')')) in_.Expected(draft.operand_count != 0 ? "',' or ')'" : "')'");
+  if (!draft.name.empty()) attributes_.ReadInto(draft);
+  builder_.AddInstruction(draft, inside);
+}
+
+// With the opening parenthesis. False unless the word is just an opcode's name.
+bool BodyParser::ReadOpcode(Draft& draft) {
   draft.opcode_location = in_.location();
   const std::string_view word = in_.PeekWord();
   in_.Skip(word);
   const std::optional<Opcode> opcode = FindOpcode(word);
-  if (!opcode) return ReadOtherOpcode(word, draft);
-  draft.operation.opcode = *opcode;
+  if (opcode) {
+    draft.operation.opcode = *opcode;
+  } else {
+    ReadOtherOpcode(word, draft);
+  }
+  in_.Expect('(');
+  return opcode.has_value();
 }
 
 void BodyParser::ReadOtherOpcode(std::string_view word, Draft& draft) {
@@ -100,9 +151,12 @@ void BodyParser::ReadConstant(Draft& draft) {
     FailAt(draft.opcode_location, "constant needs its result shape, written before the opcode");
   }
   const char* const start = in_.position();
-  operation.literal = storage_.Save(ReadLiteral(in_, operation.shape));
-  storage_.source()->Evict({start, in_.position()});
-  operation.shape = operation.literal->shape();
+  const Literal literal = ReadLiteral(in_, operation.shape);
+  module_.source()->Evict({start, in_.position()});
+  operation.literal = &literal;
+  operation.shape = literal.shape();
+  ReadAttributesAndBuild(draft, in_.LocationOf(start));
+  operation.literal = nullptr;
 }
 
 inline void BodyParser::ReadOperands(Draft& draft) {
@@ -112,36 +166,38 @@ inline void BodyParser::ReadOperands(Draft& draft) {
     ++draft.operand_count;
     if (first == '%') {
       const std::string_view name = in_.ReadName("an operand");
-      steps_.AddOperand(name);
+      builder_.AddOperand(name);
       if (in_.Peek() == '#') [[unlikely]]
         ReadElementPath(name, {}, in_.LocationOf(name.data() - 1));
     } else {
       ReadOperandInFull();
     }
-  } while (in_.Eat(','));
+  } while (in_.EatExactly(", ") || in_.Eat(','));
 }
 
 void BodyParser::ReadOperandInFull() {
-  Step step = {.location = in_.location()};
-  step.shape = shapes_.ReadIfPresent(in_);
-  const bool may_be_new = in_lone_instruction_ && step.shape;
-  step.kind = may_be_new ? Step::Kind::kNewOperand : Step::Kind::kOperand;
-  if (may_be_new && (in_.Peek() == ',' || in_.Peek() == ')')) return steps_.Add(step);
+  Written operand = {.location = in_.location()};
+  operand.shape = shapes_.ReadIfPresent(in_);
+  const bool may_be_new = in_lone_instruction_ && operand.shape;
+  if (may_be_new && (in_.Peek() == ',' || in_.Peek() == ')')) {
+    return builder_.AddOperandOrParameter(operand);
+  }
 
   const bool is_bare = in_.Peek() != '%';
   const char* const start = in_.position();
-  step.name = in_.ReadName("an operand");
+  operand.name = in_.ReadName("an operand");
   if (is_bare && in_.Peek() == '(') {
     const Scanner::Nested nested(in_);
     in_.set_position(start);
-    Draft draft(step.location);
-    draft.operation.shape = step.shape;
+    Draft draft(operand.location);
+    draft.operation.shape = operand.shape;
     return ReadDefinition(draft);
   }
-  step.hash = HashName(step.name);
-  if (in_.Peek() != '#') return steps_.Add(step);
-  steps_.AddOperand(step.name);
-  ReadElementPath(step.name, step.shape, step.location);
+  if (in_.Peek() != '#') {
+    return may_be_new ? builder_.AddOperandOrParameter(operand) : builder_.AddOperand(operand);
+  }
+  builder_.AddOperand(operand.name);
+  ReadElementPath(operand.name, operand.shape, operand.location);
 }
 
 // Each `#index` after the name `tuple`. The `written` shape is that of the last one.
@@ -157,12 +213,8 @@ void BodyParser::ReadElementPath(std::string_view tuple, Shape written, Location
     const bool is_plain = digits == path.data() + path.size() + 1 && tuple.data() == path.data() &&
                           (*digits > '0' || in_.position() == digits + 1);
     path = is_plain ? std::string_view(path.data(), in_.position())
-                    : storage_.Save(StrCat(path, '#', index));
-    steps_.Add({.kind = Step::Kind::kElement,
-                .hash = HashName(path),
-                .name = path,
-                .shape = in_.Peek() == '#' ? Shape() : written,
-                .location = location});
+                    : module_.Save(StrCat(path, '#', index));
+    builder_.TakeElement({path, in_.Peek() == '#' ? Shape() : written, location});
   }
 }
 

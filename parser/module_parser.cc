@@ -3,14 +3,10 @@
 #include "parser/body_builder.h"
 #include "parser/body_parser.h"
 #include "parser/frame_tables.h"
+#include "parser/pieces.h"
 
 namespace hlo {
 namespace {
-
-// Below this, starting a thread takes longer than it saves.
-constexpr ptrdiff_t kFewestBytesForThread = 1 << 20;
-
-bool AtEndOfModule(Scanner& in) { return in.AtEnd() || in.PeekWord() == "HloModule"; }
 
 // Without a header, the first tokens decide between computations and a lone instruction.
 bool AtComputation(Scanner& in) {
@@ -28,21 +24,6 @@ bool AtComputation(Scanner& in) {
   }
   in.set_position(position);
   return next == '{';
-}
-
-void ReadComputations(Scanner& in, BodyParser& bodies, StepQueue& steps) {
-  Location entry;
-  do {
-    const Location location = in.location();
-    const bool is_entry = in.EatWord("ENTRY");
-    if (is_entry && entry.known()) {
-      FailWithNote(entry, "the first one is here", location, "a module has only one ENTRY");
-    }
-    if (is_entry) entry = in.location();
-    bodies.ReadComputation();
-    if (is_entry) steps.Add({.kind = Step::Kind::kEntry});
-  } while (!AtEndOfModule(in));
-  if (!entry.known()) steps.Add({.kind = Step::Kind::kEntry});
 }
 
 void ReadOnlyInstruction(Scanner& in, BodyParser& bodies) {
@@ -63,44 +44,87 @@ void ScheduleAsWritten(Module& module) {
   }
 }
 
+class ModuleParser {
+ public:
+  ModuleParser(Scanner& in, std::shared_ptr<const Source> source, ReprintModule reprint)
+      : in_(in),
+        reprint_(reprint),
+        module_(std::make_unique<Module>("_", std::move(source))),
+        builder_(*module_, in.LocationOf(in.end())),
+        bodies_(in, shapes_, frames_, builder_) {}
+
+  std::unique_ptr<Module> Read() {
+    ReadHeader();
+    if (is_lone_instruction_) {
+      ReadOnlyInstruction(in_, bodies_);
+    } else {
+      bodies_.ReadComputations(in_.end());
+    }
+    return Finish();
+  }
+
+  // Null if that does not work out, for a fault in the text or for what only Read can do.
+  std::unique_ptr<Module> TryToRead(Pieces& pieces) {
+    try {
+      const auto read_header = [this] {
+        ReadHeader();
+        if (is_lone_instruction_) throw SyntaxError();
+      };
+      pieces.ReadInto(builder_, frames_, read_header, bodies_);
+      return Finish();
+    } catch (const SyntaxError&) {
+      return nullptr;
+    }
+  }
+
+ private:
+  void ReadHeader() {
+    module_->set_location(in_.location());
+    has_header_ = in_.EatWord("HloModule");
+    is_lone_instruction_ = !has_header_ && !AtComputation(in_);
+    if (has_header_) {
+      if (in_.PeekWord() == "ENTRY") in_.Expected("the module's name");
+      module_->set_name(std::string(in_.ReadName("the module's name")));
+      module_->mutable_config() = ReadHeaderAttributes(in_, shapes_, reprint_);
+      frames_.Read(in_);
+    }
+    module_->mutable_config().is_scheduled |= is_lone_instruction_;
+  }
+
+  std::unique_ptr<Module> Finish() {
+    builder_.Finish();
+    if (!has_header_ && !is_lone_instruction_) {
+      module_->set_name(StrCat("module_", module_->entry()->name()));
+    }
+    CompleteHeader(*module_, /*reset_layouts=*/is_lone_instruction_);
+    frames_.Rebuild(*module_);
+    ScheduleAsWritten(*module_);
+    return std::move(module_);
+  }
+
+  Scanner& in_;
+  ReprintModule reprint_;
+  std::unique_ptr<Module> module_;
+  ShapeReader shapes_;
+  WrittenFrameTables frames_;
+  BodyBuilder builder_;
+  BodyParser bodies_;
+  bool has_header_ = false;
+  bool is_lone_instruction_ = false;
+};
+
 }  // namespace
 
-std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> source,
+std::unique_ptr<Module> ReadModule(Scanner& in, const std::shared_ptr<const Source>& source,
                                    ReprintModule reprint, int threads) {
   const InterningScope scope;
   in.set_threads(threads);
-  // The reader saves what it must in a module of its own, so that it never touches the builder's.
-  Module storage("", std::move(source));
-  std::unique_ptr<Module> module = storage.NewSibling("_");
-  module->set_location(in.location());
-  ShapeReader shapes;
-  WrittenFrameTables frames;
-  const bool has_header = in.EatWord("HloModule");
-  const bool is_lone_instruction = !has_header && !AtComputation(in);
-  if (has_header) {
-    if (in.PeekWord() == "ENTRY") in.Expected("the module's name");
-    module->set_name(std::string(in.ReadName("the module's name")));
-    module->mutable_config() = ReadHeaderAttributes(in, shapes, reprint);
-    frames.Read(in);
+  const char* const start = in.position();
+  if (Pieces pieces(in, source); pieces.are_worthwhile()) {
+    if (auto module = ModuleParser(in, source, reprint).TryToRead(pieces)) return module;
+    in.set_position(start);
   }
-  module->mutable_config().is_scheduled |= is_lone_instruction;
-
-  BodyBuilder builder(*module, in.LocationOf(in.end()));
-  const auto build = [&](StepBatch& batch) { builder.Build(batch); };
-  StepQueue steps(build, in.end() - in.position() < kFewestBytesForThread ? 1 : threads);
-  BodyParser bodies(in, storage, shapes, frames, steps);
-  steps.Run([&] {
-    is_lone_instruction ? ReadOnlyInstruction(in, bodies) : ReadComputations(in, bodies, steps);
-  });
-  builder.Finish();
-
-  if (!has_header && !is_lone_instruction) {
-    module->set_name(StrCat("module_", module->entry()->name()));
-  }
-  CompleteHeader(*module, /*reset_layouts=*/is_lone_instruction);
-  frames.Rebuild(*module);
-  ScheduleAsWritten(*module);
-  return module;
+  return ModuleParser(in, source, reprint).Read();
 }
 
 }  // namespace hlo

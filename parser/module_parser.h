@@ -11,7 +11,7 @@
 namespace hlo {
 
 // Reads up to the end of the text, or to the next `HloModule`.
-std::unique_ptr<Module> ReadModule(Scanner& in, std::shared_ptr<const Source> source,
+std::unique_ptr<Module> ReadModule(Scanner& in, const std::shared_ptr<const Source>& source,
                                    ReprintModule reprint, int threads = 1);
 
 }  // namespace hlo

@@ -28,12 +28,6 @@ Scanner::Scanner(const Source& source, size_t begin, size_t end, bool allow_unkn
       allow_unknown_(allow_unknown) {}
 
 char Scanner::SkipSpaceAndComments() {
-  constexpr std::string_view kNextLine = "\n  %";
-  if (std::string_view(next_, end_).starts_with(kNextLine)) return *(next_ += kNextLine.size() - 1);
-  return SkipAnySpaceAndComments();
-}
-
-char Scanner::SkipAnySpaceAndComments() {
   for (const char* next = next_;;) {
     while (Is(*next, kSkipped) && *next != '/') ++next;
     next_ = next;
@@ -48,14 +42,6 @@ char Scanner::SkipAnySpaceAndComments() {
       FailAt(LocationOf(next), "this comment is never closed");
     }
   }
-}
-
-const char* Scanner::EndOfWord(const char* from) const {
-  return FindByte(from, end_, [](auto c) {
-    const auto letter = IsInRange<'a', 'z'>(c | 0x20);
-    const auto digit_dot_or_dash = IsInRange<'-', '9'>(c) & (c != '/');
-    return (letter | digit_dot_or_dash | (c == '_')) == 0;
-  });
 }
 
 bool Scanner::Eat(std::string_view punctuation) {

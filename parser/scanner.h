@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "lib/support/byte_scan.h"
 #include "lib/support/diagnostic.h"
 #include "lib/support/output.h"
 #include "lib/support/source.h"
@@ -88,7 +89,9 @@ class Scanner {
   // Takes `word`, which PeekWord has just given.
   void Skip(std::string_view word) { next_ += word.size(); }
   // A word that is not a key.
-  bool EatWord(std::string_view word) { return Peek() == word[0] && EatWordFromItsStart(word); }
+  [[gnu::always_inline]] bool EatWord(std::string_view word) {
+    return Peek() == word[0] && EatWordFromItsStart(word);
+  }
   std::string_view ReadWord(std::string_view what) {
     const std::string_view word = PeekWord();
     if (word.empty()) Expected(what);
@@ -100,7 +103,7 @@ class Scanner {
     const bool has_sigil = Peek() == '%';
     const char* const start = next_ + (has_sigil ? 1 : 0);
     if (!Is(*start, kWordStart)) Expected(what);
-    const char* const end = EndOfWord(start + 1);
+    const char* const end = EndOfWord(start + 1, end_);
     next_ = end + (*end == ':' ? 1 : 0);
     return {start, end};
   }
@@ -171,6 +174,13 @@ class Scanner {
     });
   }
 
+  // Takes just these bytes, if they are next. For a text that is known when compiling.
+  [[gnu::always_inline]] bool EatExactly(std::string_view text) {
+    if (!std::string_view(next_, end_).starts_with(text)) return false;
+    next_ += text.size();
+    return true;
+  }
+
   // For fast paths and lookahead: the unread text, and moving within it. Nothing is skipped.
   const char* position() const { return next_; }
   const char* end() const { return end_; }
@@ -204,12 +214,20 @@ class Scanner {
     return (kByteClasses[static_cast<unsigned char>(c)] & byte_class) != 0;
   }
 
+  // The first byte in [from, end) that is no kWordPart.
+  [[gnu::always_inline]] static const char* EndOfWord(const char* from, const char* end) {
+    return FindByte(from, end, [](auto c) {
+      const auto letter = IsInRange<'a', 'z'>(c | 0x20);
+      const auto digit_dot_or_dash = IsInRange<'-', '9'>(c) & (c != '/');
+      return (letter | digit_dot_or_dash | (c == '_')) == 0;
+    });
+  }
+
  private:
   static const std::array<uint8_t, 256> kByteClasses;
 
-  const char* EndOfWord(const char* from) const;
-  char SkipSpaceAndComments();
-  [[gnu::noinline]] char SkipAnySpaceAndComments();
+  [[gnu::noinline]] const char* EndOfWord(const char* from) const { return EndOfWord(from, end_); }
+  [[gnu::noinline]] char SkipSpaceAndComments();
   bool EatWordFromItsStart(std::string_view word);
   std::string DescribeNextToken();
   [[noreturn]] void ExpectedByte(char c, std::string_view other = {});

@@ -11,6 +11,10 @@
 
 namespace hlo {
 
+[[gnu::always_inline]] inline uint32_t HashName(std::string_view name) {
+  return static_cast<uint32_t>(HashText(name));
+}
+
 class Scope {
  public:
   // Starts on a computation that has no instructions yet.
@@ -30,7 +34,8 @@ class Scope {
 
   // Takes in the computation's newest instruction. Gives that, or an earlier one of the same name.
   [[gnu::always_inline]] Instruction* Add(const Instruction& newest, uint32_t hash) {
-    return computation_->instruction(index_.FindOrAdd(hash, HasName{*computation_, newest.name()}));
+    const HasName same_name = {*computation_, newest.name()};
+    return computation_->instruction(index_.FindOrAddAt(newest.id(), hash, same_name));
   }
 
  private:

@@ -22,17 +22,27 @@ class SpellingCache {
   // Reads `spelling`, which is next, or gives what it was read as before in this `context`. An
   // empty one, or one that `read` does not take exactly, is not remembered.
   template <typename Read>
-  T Get(Scanner& in, std::string_view spelling, uint64_t context, Read read) {
-    if (spelling.empty()) return read();
-    if (slots_.empty()) slots_.resize(SlotsFor(in.end() - in.position()));
-    Slot& slot = slots_[HashText(spelling, context) & (slots_.size() - 1)];
-    if (slot.context == context && SameText(slot.spelling, spelling)) {
-      in.Skip(spelling);
-      return slot.value;
-    }
+  [[gnu::always_inline]] T Get(Scanner& in, std::string_view spelling, uint64_t context,
+                               Read read) {
+    if (const T* known = Take(in, spelling, context)) return *known;
     T value = read();
-    if (in.position() == spelling.data() + spelling.size()) slot = {spelling, context, value};
+    Remember(in, spelling, context, value);
     return value;
+  }
+
+  // The two halves of Get.
+  [[gnu::always_inline]] T* Take(Scanner& in, std::string_view spelling, uint64_t context) {
+    if (spelling.empty() || slots_.empty()) return nullptr;
+    Slot& slot = SlotOf(spelling, context);
+    if (slot.context != context || !SameText(slot.spelling, spelling)) return nullptr;
+    in.Skip(spelling);
+    return &slot.value;
+  }
+  [[gnu::noinline]] void Remember(const Scanner& in, std::string_view spelling, uint64_t context,
+                                  const T& value) {
+    if (spelling.empty() || in.position() != spelling.data() + spelling.size()) return;
+    if (slots_.empty()) slots_.resize(SlotsFor(in.end() - in.position()));
+    SlotOf(spelling, context) = {spelling, context, value};
   }
 
  private:
@@ -42,8 +52,12 @@ class SpellingCache {
     T value = {};
   };
 
+  [[gnu::always_inline]] Slot& SlotOf(std::string_view spelling, uint64_t context) {
+    return slots_[HashText(spelling, context) & (slots_.size() - 1)];
+  }
+
   static size_t SlotsFor(size_t input_bytes) {
-    return std::bit_ceil(std::clamp<size_t>(input_bytes / 1024, 32, 2048));
+    return std::bit_ceil(std::clamp<size_t>(input_bytes / 2048, 32, 1024));
   }
 
   std::vector<Slot> slots_;

@@ -1,4 +1,6 @@
-// Parsing and printing give the same on two threads as on one.
+// Parsing and printing give the same on several threads as on one.
+
+#include "lib/support/threads.h"
 
 #include <sched.h>
 
@@ -9,7 +11,6 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/print/printer.h"
-#include "lib/support/channel.h"
 #include "parser/parser.h"
 
 namespace hlo {
@@ -19,7 +20,7 @@ using ::testing::HasSubstr;
 
 constexpr int kCalls = 8000;
 
-// Long enough for both to start a thread: many short computations whose names clash, and a long
+// Long enough for both to start threads: many short computations whose names clash, and a long
 // one, which has `line` after its call number `place`.
 std::string LongModule(int place = 0, std::string_view line = "") {
   Output text;
@@ -55,10 +56,10 @@ TEST(Threads, GiveTheSameText) {
   EXPECT_TRUE(expected.ends_with("to_apply=%f.8000\n}\n\n1 elided"));
   // Not EXPECT_EQ, whose diff of texts this long would not end.
   EXPECT_TRUE(Reprinted(text, 2) == expected);
+  EXPECT_TRUE(Reprinted(text, 5) == expected);
 }
 
 #ifdef __linux__
-// Two threads on one core stall, so the first takes all the work back halfway.
 TEST(Threads, GiveTheSameTextOnOneCore) {
   const std::string text = LongModule();
   std::thread([&] {
@@ -71,16 +72,34 @@ TEST(Threads, GiveTheSameTextOnOneCore) {
 }
 #endif
 
-TEST(Threads, ReportAFaultOfTheReader) {
-  EXPECT_THAT(Reprinted(LongModule(kCalls / 2, "bad = f32[] nagate(v.0)"), 2),
-              HasSubstr(":36004:13: error: there is no opcode 'nagate'"));
+TEST(Threads, ReadWhatOnlyOneCan) {
+  const std::string text = LongModule(kCalls, "w = negate(tanh(v.1))");
+  const std::string expected = Reprinted(text, 1);
+  EXPECT_TRUE(expected.ends_with("ROOT %w = f32[16]{0} negate(%tanh.anon)\n}\n\n1 elided"));
+  EXPECT_TRUE(Reprinted(text, 2) == expected);
 }
 
-TEST(Threads, ReportAFaultOfTheBuilder) {
+TEST(Threads, StayWithinTheirModule) {
+  ModuleReader reader(*Source::FromText(LongModule() + LongModule(1, "w = f32[] constant(1)")),
+                      {.threads = 3});
+  EXPECT_EQ((*reader.Next())->instruction_count(), 3 * kCalls + 1);
+  EXPECT_EQ((*reader.Next())->instruction_count(), 3 * kCalls + 2);
+  EXPECT_TRUE(reader.done());
+}
+
+TEST(Threads, TakeNoCommentForInstructions) {
+  std::string comment = "/*\n";
+  for (int i = 0; i < 40'000; ++i) comment += StrCat("  c.", i, " = f32[16] negate(v.0)\n");
+  EXPECT_TRUE(Reprinted(LongModule(1, comment + "*/"), 4) == Reprinted(LongModule(), 1));
+}
+
+TEST(Threads, ReportAFaultWhereItIs) {
   for (const int place : {1, kCalls}) {
     EXPECT_THAT(Reprinted(LongModule(place, "bad = f32[] negate(nothing)"), 2),
                 HasSubstr(StrCat(':', 32004 + place, ":20: error: no instruction named")));
   }
+  EXPECT_THAT(Reprinted(LongModule(kCalls / 2, "bad = f32[] nagate(v.0)"), 2),
+              HasSubstr(":36004:13: error: there is no opcode 'nagate'"));
 }
 
 TEST(Threads, ReportTheEarlierOfTwoFaults) {

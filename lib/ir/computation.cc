@@ -16,22 +16,23 @@ inline void Computation::Append(Instruction* instruction, std::string_view saved
   may_have_dynamic_shape_ |= instruction->shape() && instruction->shape().is_dynamic();
   opcodes_[static_cast<size_t>(instruction->opcode())] = true;
   if (instruction->callee_count_ != 0) calling_instructions_.push_back(instruction);
+  if (instruction->Is(Opcode::kParameter)) {
+    const int64_t number = instruction->parameter_number();
+    if (number >= parameter_count()) parameters_.resize(number + 1, nullptr);
+    parameters_[number] = instruction;
+  }
   instruction->SetSavedName(in_module_ ? module_->UniqueNameFor(instruction->opcode(), saved_name)
                                        : saved_name);
 }
 
 // A constant still points at the literal of `operation`.
-Instruction* Computation::Create(const Operation& operation, std::string_view saved_name) {
+[[gnu::flatten]] Instruction* Computation::Create(const Operation& operation,
+                                                  std::string_view saved_name) {
   Arena& arena = module_->graph_arena_;
   auto* instruction =
       new (arena.Allocate(sizeof(Instruction))) Instruction(operation, this, id_bound(), arena);
   if (internal::counts_references) arena.DestroyAtEnd(instruction);
   Append(instruction, saved_name);
-  if (operation.opcode == Opcode::kParameter) {
-    const int64_t number = operation.parameter_number;
-    if (number >= parameter_count()) parameters_.resize(number + 1, nullptr);
-    parameters_[number] = instruction;
-  }
   return instruction;
 }
 
@@ -64,6 +65,12 @@ void Computation::Adopt(Instruction* instruction, InstructionSpan arguments) {
   former.instructions_[std::exchange(instruction->id_, id_bound())] = nullptr;
   --former.instruction_count_;
   instruction->Relink(arguments, module_->graph_arena_);
+  Append(instruction, instruction->name());
+}
+
+void Computation::AppendFromPiece(Instruction* instruction) {
+  instruction->parent_ = this;
+  instruction->id_ = id_bound();
   Append(instruction, instruction->name());
 }
 

@@ -117,6 +117,7 @@ class Computation {
  private:
   friend class Instruction;
   friend class Module;
+  friend class internal::Assembler;
   friend void UpdateSchedule(Computation& computation);
 
   struct Placement {
@@ -126,6 +127,7 @@ class Computation {
 
   Instruction* Create(const Operation& operation, std::string_view saved_name);
   [[gnu::always_inline]] void Append(Instruction* instruction, std::string_view saved_name);
+  void AppendFromPiece(Instruction* instruction);
   Instruction* FindCaller(Opcode opcode) const;
   void NoteEdit();
   void Renumber();

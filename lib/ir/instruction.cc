@@ -111,6 +111,13 @@ void Instruction::set_sharding(Interned<Sharding> sharding) {
   if (rare_ != nullptr || sharding) mutable_annotations().sharding = sharding;
 }
 
+[[gnu::noinline]] void Instruction::LinkCallees(ComputationSpan callees, Arena& arena) {
+  callee_count_ = callees.size();
+  payload_.callees = static_cast<Computation**>(
+      arena.Allocate(callee_count_ * (sizeof(void*) + sizeof(uint32_t))));
+  for (uint32_t slot = 0; slot < callee_count_; ++slot) LinkCallee(slot, callees[slot]);
+}
+
 void Instruction::LinkCallee(uint32_t slot, Computation* callee) {
   payload_.callees[slot] = callee;
   caller_indices()[slot] = callee->call_sites_.size();

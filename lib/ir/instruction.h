@@ -21,6 +21,9 @@ class Arena;
 class Computation;
 class Instruction;
 class Module;
+namespace internal {
+class Assembler;
+}
 
 using InstructionSpan = absl::Span<Instruction* const>;
 using ComputationSpan = absl::Span<Computation* const>;
@@ -167,6 +170,7 @@ class Instruction {
  private:
   friend class Computation;
   friend class Module;
+  friend class internal::Assembler;
 
   static const Annotations kNoAnnotations;
   static constexpr uint32_t kNoSlot = UINT32_MAX;
@@ -224,9 +228,11 @@ class Instruction {
   void PlaceUser(uint32_t index, Instruction* user, uint32_t first_slot);
   uint32_t FindUser(const Instruction* user) const;
   [[gnu::always_inline]] void LinkNewSlot(uint32_t slot, Instruction* value, Arena& arena);
+  void LinkMissingOperands(InstructionSpan missing);
   void Relink(InstructionSpan arguments, Arena& arena);
   void LinkSlot(uint32_t slot, Instruction* value, uint32_t user_index);
   void MoveSlots(Instruction* old_value, uint32_t user_index, Instruction* new_value);
+  void LinkCallees(ComputationSpan callees, Arena& arena);
   void LinkCallee(uint32_t slot, Computation* callee);
   void UnlinkCallee(uint32_t slot);
 
@@ -254,7 +260,7 @@ class Instruction {
     const Literal* literal;
     int64_t parameter_number;
   } payload_ = {};
-  uint32_t callee_count_;
+  uint32_t callee_count_ = 0;
   Location location_;
 };
 

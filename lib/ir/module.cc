@@ -145,18 +145,17 @@ Computation* Module::NewComputation(std::string_view name) {
 
 Computation* Module::AddComputation(Computation* computation) {
   if (&computation->module() != this) return nullptr;
-  return computation->in_module_ ? computation : AddPartlyNamed(computation, 0);
+  if (computation->in_module_) return computation;
+  for (Instruction* instruction : computation->instructions()) {
+    instruction->SetSavedName(UniqueNameFor(instruction->opcode(), instruction->name()));
+  }
+  return AddWithNamedInstructions(computation);
 }
 
-Computation* Module::AddPartlyNamed(Computation* computation, uint32_t first_unnamed) {
+Computation* Module::AddWithNamedInstructions(Computation* computation) {
   std::string_view name = computation->name();
   if (IsReservedName(name)) name = Save(UnreservedName(name));
   computation->name_ = computation_names_->Register(name, storage_->arena);
-  for (uint32_t id = first_unnamed; id < computation->id_bound(); ++id) {
-    Instruction* instruction = computation->instruction(id);
-    if (instruction == nullptr) continue;
-    instruction->SetSavedName(UniqueNameFor(instruction->opcode(), instruction->name()));
-  }
   computation->NoteEdit();
   computation->in_module_ = true;
   computation->id_ = id_bound();
@@ -196,7 +195,8 @@ std::string_view Module::UniqueSavedName(std::string_view wanted) {
   return instruction_names_->Register(wanted, storage_->arena);
 }
 
-std::string_view Module::UniqueNameFor(Opcode opcode, std::string_view saved_name) {
+[[gnu::noinline]] std::string_view Module::UniqueNameFor(Opcode opcode,
+                                                         std::string_view saved_name) {
   const std::string_view stem = NameOf(opcode);
   const bool is_default = saved_name.data() == stem.data() && saved_name.size() == stem.size();
   return is_default ? instruction_names_->Register(opcode, storage_->arena)

@@ -20,9 +20,6 @@
 namespace hlo {
 
 class NameRegistry;
-namespace internal {
-class EarlyNames;
-}
 class StackFrames;
 
 // Owns its computations and instructions, their names and texts, and shares its source. When it is
@@ -101,7 +98,7 @@ class Module {
  private:
   friend class Computation;
   friend class Instruction;
-  friend class internal::EarlyNames;
+  friend class internal::Assembler;
 
   struct Storage;
 
@@ -127,7 +124,7 @@ class Module {
     if (internal::counts_references) Hold(value);
   }
 
-  Computation* AddPartlyNamed(Computation* computation, uint32_t first_unnamed);
+  Computation* AddWithNamedInstructions(Computation* computation);
 
   // Fills the copy of `original`; `computations` has the copies by the ids of the originals.
   static void CopyBody(const Computation& original, const std::vector<Computation*>& computations);
@@ -143,6 +140,7 @@ class Module {
   std::shared_ptr<Storage> storage_;
   std::vector<std::shared_ptr<const Storage>> borrowed_storage_;
   std::deque<Computation> owned_computations_;
+  std::vector<std::unique_ptr<Module>> pieces_;  // They own what other threads have parsed.
   SlotVector<Computation> computations_;
   Computation* entry_ = nullptr;
   uint64_t edit_count_ = 0;

@@ -1,8 +1,8 @@
 #include "lib/ir/name_registry.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
-#include <limits>
 #include <utility>
 
 #include "lib/support/text_hash.h"
@@ -17,21 +17,36 @@ struct SplitName {
   bool is_canonical = true;  // False for `x.01` and `x.-0`.
 };
 
-[[gnu::always_inline]] inline SplitName Split(std::string_view name) {
+[[gnu::noinline]] SplitName SplitWithCare(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  if (dot == name.npos || dot == 0) return {name};
+  const char* const start = name.data() + dot + 1;
   const char* const end = name.data() + name.size();
-  const char* digits = end;
-  uint64_t magnitude = 0;
-  for (uint64_t scale = 1; digits > name.data() && digits[-1] >= '0' && digits[-1] <= '9';
-       scale *= 10) {
-    magnitude += scale * (*--digits - '0');
-  }
-  const char* start = digits > name.data() && digits[-1] == '-' ? digits - 1 : digits;
-  if (digits == end || start - name.data() < 2 || start[-1] != '.') return {name};
-  auto number = static_cast<int64_t>(magnitude);
-  // Only a sign or many digits need a careful reading.
-  const bool is_plain = start == digits && end - digits <= std::numeric_limits<int64_t>::digits10;
-  if (!is_plain && std::from_chars(start, end, number).ec != std::errc()) return {name};
-  return {{name.data(), start - 1}, number, *digits != '0' || start + 1 == end};
+  int64_t number = 0;
+  const std::from_chars_result read = std::from_chars(start, end, number);
+  if (read.ec != std::errc() || read.ptr != end) return {name};
+  return {name.substr(0, dot), number, start[*start == '-' ? 1 : 0] != '0' || start + 1 == end};
+}
+
+// Nearly every name ends in a dot and a few digits, which this reads all at once.
+[[gnu::always_inline]] inline SplitName Split(std::string_view name) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  const size_t size = name.size();
+  if (size < 4) return SplitWithCare(name);
+  const size_t head = size - std::min<size_t>(size, 8);
+  const uint64_t last_bytes = LoadWord<uint32_t>(name, size - 4) << 32 |
+                              LoadWord<uint32_t>(name, head) << 8 * (8 - (size - head));
+  const uint64_t digits = last_bytes ^ kOnes * '0';
+  const size_t count = std::countl_zero((digits | (digits + kOnes * 118)) & kOnes * 128) / 8;
+  if (count == 0) return {name};
+  if (count + 2 > size || count == 8) return SplitWithCare(name);
+  const size_t dot = size - count - 1;
+  if (name[dot] != '.' || (name[dot + 1] == '0' && count > 1)) return SplitWithCare(name);
+  uint64_t number = digits >> (64 - 8 * count) << (64 - 8 * count);
+  number = (number * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+  number = (number * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+  return {{name.data(), dot}, static_cast<int64_t>(number * (uint64_t{10000} << 32 | 1) >> 32)};
 }
 
 uint64_t BitOf(int64_t number) { return uint64_t{1} << (number & 63); }
@@ -122,10 +137,12 @@ bool NameRegistry::TakeIfFree(std::string_view name) {
   return (std::exchange(taken, taken | BitOf(number)) & BitOf(number)) == 0;
 }
 
-void NameRegistry::GiveBack(std::string_view name) {
-  const SplitName split = Split(name);
-  const uint32_t position = FindOrAddBlock(split.stem, split.number >> 6);
-  blocks_[position].taken &= ~BitOf(split.number);
+bool NameRegistry::TakeAllIfFree(const NameRegistry& other) {
+  return std::ranges::all_of(other.blocks_, [&](const Block& block) {
+    const uint32_t position = FindOrAddBlock({block.stem, block.stem_size}, block.index);
+    uint64_t& taken = blocks_[position].taken;
+    return (std::exchange(taken, taken | block.taken) & block.taken) == 0;
+  });
 }
 
 bool IsReservedName(std::string_view name) {

@@ -25,8 +25,8 @@ class NameRegistry {
   std::string_view Register(Opcode opcode, Arena& arena);
   // Registers `name` only if Register would give it unchanged.
   bool TakeIfFree(std::string_view name);
-  // Undoes TakeIfFree. Register must not have been called since.
-  void GiveBack(std::string_view name);
+  // The same for all names of `other`. After a failure, some of them are registered.
+  bool TakeAllIfFree(const NameRegistry& other);
 
  private:
   // Which of 64 neighbouring numbers of one stem are taken. Only blocks that are in use exist, so

@@ -31,22 +31,28 @@ Instruction::Instruction(const Operation& operation, Computation* parent, uint32
       shape_(operation.shape),
       operand_count_(operation.operands.size()),
       attributes_(operation.attributes),
-      parent_(parent),
-      callee_count_(operation.callees.size()) {
+      parent_(parent) {
   operands_ =
       static_cast<Instruction**>(arena.Allocate(operand_count_ * (sizeof(void*) + sizeof(Link))));
   for (uint32_t slot = operand_count_; slot-- > 0;) {
-    LinkNewSlot(slot, operation.operands[slot], arena);
+    operands_[slot] = operation.operands[slot];
+    if (operands_[slot] != nullptr) LinkNewSlot(slot, operands_[slot], arena);
   }
 
-  if (callee_count_ != 0) {
-    payload_.callees = static_cast<Computation**>(
-        arena.Allocate(callee_count_ * (sizeof(void*) + sizeof(uint32_t))));
-    for (uint32_t slot = 0; slot < callee_count_; ++slot) LinkCallee(slot, operation.callees[slot]);
+  if (!operation.callees.empty()) {
+    LinkCallees(operation.callees, arena);
   } else if (Is(Opcode::kConstant)) {
     payload_.literal = operation.literal;
   } else {
     payload_.parameter_number = operation.parameter_number;
+  }
+}
+
+void Instruction::LinkMissingOperands(InstructionSpan missing) {
+  for (uint32_t slot = operand_count_; !missing.empty();) {
+    if (operands_[--slot] != nullptr) continue;
+    LinkNewSlot(slot, missing.back(), arena());
+    missing.remove_suffix(1);
   }
 }
 

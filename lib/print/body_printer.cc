@@ -1,21 +1,21 @@
 #include "lib/print/body_printer.h"
 
 #include <algorithm>
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <vector>
 
 #include "lib/ir/walk.h"
 #include "lib/print/instruction_printer.h"
-#include "lib/support/channel.h"
+#include "lib/support/parallel_output.h"
+#include "lib/support/threads.h"
 #include "lib/types/literal_text.h"
 
 namespace hlo {
 namespace {
 
 constexpr size_t kInstructionsPerPart = 192;
-constexpr size_t kFewestPartsForThread = 80;
+constexpr size_t kFewestPartsForThread = 8;
 
 // The text of the computations, cut into parts that can be printed in any order and at the same
 // time. A part is a run of short computations, or a slice of a long one.
@@ -41,10 +41,8 @@ class Parts {
   }
 
   size_t size() const { return parts_.size(); }
-  // The first part that no thread has taken yet, or size() if there is none.
-  size_t TakeNext() { return std::min(next_++, size()); }
 
-  // Does ahead of time what both threads would otherwise have to wait for.
+  // Does ahead of time what all threads would otherwise have to wait for.
   void OrderLongest() {
     const auto is_shorter = [](const SharedOrder& a, const SharedOrder& b) {
       return a.computation().instruction_count() < b.computation().instruction_count();
@@ -117,7 +115,6 @@ class Parts {
   std::vector<Computation*> computations_;
   std::vector<Part> parts_;
   std::deque<SharedOrder> orders_;
-  alignas(kCacheLineBytes) std::atomic<size_t> next_ = 0;
 };
 
 int64_t ElementsInLargeArrays(const Literal& literal) {
@@ -139,71 +136,30 @@ bool HoldsWeights(const Module& module) {
   return count >= kFewestWeights;
 }
 
-struct PrintedPart {
-  Output text;
-  PrintSummary summary;
-};
-
 void Accumulate(PrintSummary& total, const PrintSummary& later) {
   if (total.elided_constants == 0) total.first_elided = later.first_elided;
   total.elided_constants += later.elided_constants;
 }
 
-void PrintInto(PrintedPart& printed, Parts& parts, size_t index) {
-  printed.text.Clear();
-  printed.summary = parts.Print(index, printed.text);
-}
-
-void PrintForOtherThread(Parts& parts, Channel<PrintedPart>& channel) {
-  parts.OrderLongest();
-  while (PrintedPart* printed = channel.BeginWrite()) {
-    if (channel.is_stalling()) return;
-    const size_t index = parts.TakeNext();
-    if (index == parts.size()) return;
-    PrintInto(*printed, parts, index);
-    channel.EndWrite();
-  }
-}
-
-// Writes all parts in order. Those that this thread does not take come through `channel`.
-PrintSummary PrintAndWrite(Parts& parts, Channel<PrintedPart>& channel, Output& out) {
-  PrintSummary summary;
-  const auto write = [&](const PrintedPart& printed) {
-    out << printed.text.text();
-    Accumulate(summary, printed.summary);
-  };
-  PrintedPart early;
-  for (size_t written = 0; written < parts.size(); ++written) {
-    const size_t own = parts.TakeNext();
-    if (own == written) {
-      Accumulate(summary, parts.Print(own, out));
-      continue;
-    }
-    if (own < parts.size()) PrintInto(early, parts, own);
-    for (; written < own; ++written, channel.EndRead()) {
-      const PrintedPart* printed = channel.BeginRead();
-      if (printed == nullptr) return summary;  // The other thread has failed.
-      write(*printed);
-    }
-    if (own < parts.size()) write(early);
-  }
-  return summary;
-}
-
 }  // namespace
 
 PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Output& out,
-                         absl::FunctionRef<void()> print_header) {
+                         absl::FunctionRef<void(Output&)> print_header) {
   Parts parts(module, options);
-  Channel<PrintedPart> channel;
-  SecondThread helper(channel);
-  if (parts.size() >= kFewestPartsForThread && ThreadLimit(options.threads) > 1 &&
-      !(options.large_constants && HoldsWeights(module))) {
-    helper.Start([&] { PrintForOtherThread(parts, channel); });
-  }
-  print_header();
-  const PrintSummary summary = PrintAndWrite(parts, channel, out);
-  helper.Join();
+  int threads = static_cast<int>(std::max<size_t>(parts.size() / kFewestPartsForThread, 1));
+  if (threads > 1) threads = std::min(threads, ThreadLimit(options.threads));
+  if (threads > 1 && options.large_constants && HoldsWeights(module)) threads = 1;
+
+  std::vector<PrintSummary> summaries(parts.size());
+  PrintInParallel(
+      1 + parts.size(), threads, out,
+      [&](size_t index, Output& text) {
+        if (index == 0) return print_header(text);
+        summaries[index - 1] = parts.Print(index - 1, text);
+      },
+      [&] { parts.OrderLongest(); });
+  PrintSummary summary;
+  for (const PrintSummary& later : summaries) Accumulate(summary, later);
   return summary;
 }
 

@@ -9,6 +9,6 @@ namespace hlo {
 
 // `print_header` writes what comes before them to `out`, while the second thread makes a start.
 PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Output& out,
-                         absl::FunctionRef<void()> print_header);
+                         absl::FunctionRef<void(Output&)> print_header);
 
 }  // namespace hlo

@@ -128,9 +128,9 @@ void PrintStackFrames(const StackFrames& tables, Output& out) {
 
 PrintSummary PrintModule(const Module& module, const PrintOptions& options, Output& out) {
   const InterningScope scope;
-  return PrintBodies(module, options, out, [&] {
-    PrintHeader(module, options, out);
-    if (options.metadata) PrintStackFrames(module.stack_frames(), out);
+  return PrintBodies(module, options, out, [&](Output& header) {
+    PrintHeader(module, options, header);
+    if (options.metadata) PrintStackFrames(module.stack_frames(), header);
   });
 }
 

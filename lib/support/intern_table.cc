@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "lib/support/channel.h"
 #include "lib/support/position_index.h"
+#include "lib/support/threads.h"
 
 namespace hlo {
 namespace internal {

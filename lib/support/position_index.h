@@ -30,10 +30,18 @@ class PositionIndex {
   // As Find, but an absent entry gets the next position, where the owner must then append it.
   template <typename Matches>
   [[gnu::always_inline]] uint32_t FindOrAdd(uint32_t hash, Matches matches) {
+    return FindOrAddAt(static_cast<uint32_t>(size_), hash, matches);
+  }
+  // For a list of which only some entries are indexed.
+  template <typename Matches>
+  [[gnu::always_inline]] uint32_t FindOrAddAt(uint32_t position, uint32_t hash, Matches matches) {
     if (3 * size_ >= 2 * slots_.size()) [[unlikely]]
       Grow();
     Slot& slot = slots_[Probe(hash, matches)];
-    if (slot.position == kAbsent) slot = {hash, static_cast<uint32_t>(size_++)};
+    if (slot.position == kAbsent) {
+      slot = {hash, position};
+      ++size_;
+    }
     return slot.position;
   }
 

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <system_error>
-#include <utility>
+#include <thread>
 #include <vector>
+
+#include "absl/cleanup/cleanup.h"
 
 namespace hlo {
 namespace {
@@ -38,36 +39,35 @@ int ThreadLimit(int threads) {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-std::thread StartThread(std::function<void()> work) {
+void OnThreads(int count, absl::FunctionRef<void(int)> work) {
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;
+  const auto run = [&](int index) {
+    try {
+      work(index);
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
+    }
+  };
+  std::vector<std::thread> helpers;
+  helpers.reserve(count - 1);
   try {
-    std::thread thread(std::move(work));
-    MoveToAnotherCore(thread);
-    return thread;
-  } catch (const std::system_error&) {
-    return {};
+    for (int index = 1; index < count; ++index) MoveToAnotherCore(helpers.emplace_back(run, index));
+  } catch (const std::exception&) {
+    // Those that have started do the work.
   }
+  run(0);
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
 }
 
 void ForEachInParallel(size_t count, int threads, absl::FunctionRef<void(size_t)> work) {
   std::atomic<size_t> next = 0;
-  std::atomic<bool> has_failed = false;
-  std::exception_ptr failure;
-  const auto take_turns = [&] {
-    try {
-      for (size_t index = next++; index < count; index = next++) work(index);
-    } catch (...) {
-      next = count;
-      if (!has_failed.exchange(true)) failure = std::current_exception();
-    }
-  };
-  std::vector<std::thread> helpers(count > 1 ? std::min<size_t>(ThreadLimit(threads), count) - 1
-                                             : 0);
-  for (std::thread& helper : helpers) helper = StartThread(take_turns);
-  take_turns();
-  for (std::thread& helper : helpers) {
-    if (helper.joinable()) helper.join();
-  }
-  if (failure) std::rethrow_exception(failure);
+  OnThreads(count > 1 ? static_cast<int>(std::min<size_t>(ThreadLimit(threads), count)) : 1,
+            [&](int) {
+              const absl::Cleanup leave_out_the_rest = [&] { next = count; };
+              for (size_t index = next++; index < count; index = next++) work(index);
+            });
 }
 
 }  // namespace hlo

@@ -3,19 +3,22 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <thread>
 
 #include "absl/functional/function_ref.h"
 
 namespace hlo {
 
+// What two threads write to is kept this far apart.
+inline constexpr size_t kCacheLineBytes = 64;
+
 // For an option that gives the most threads to use, or 0 for one on each core that the process may
 // run on.
 int ThreadLimit(int threads);
 
-// Runs `work` on a new thread, which is not joinable if the system grants none.
-std::thread StartThread(std::function<void()> work);
+// Calls `work(0)` on this thread, and at the same time `work(1)` and so on, up to `count` calls in
+// all, on as many others as the system grants. If a call throws, so does this, after all have
+// ended.
+void OnThreads(int count, absl::FunctionRef<void(int)> work);
 
 // Calls `work` once for each index below `count`, on this thread and on others, of which there are
 // at most ThreadLimit(threads) in all. If a call throws, so does this, and later ones are left out.

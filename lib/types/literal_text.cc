@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/support/channel.h"
+#include "lib/support/parallel_output.h"
 #include "lib/support/threads.h"
 #include "lib/types/element_text.h"
 #include "lib/types/float_format.h"
@@ -82,9 +82,7 @@ class NestedListPrinter {
   }
 
  private:
-  static constexpr int64_t kElementsPerPiece = 2 << 10;
-  // For the text that waits to be written.
-  static constexpr int64_t kElementsPerThread = 32 << 10;
+  static constexpr int64_t kElementsPerPiece = 4 << 10;
 
   bool IsRow(const List& list) const { return list.depth + 1 == sizes_.size(); }
   int64_t ElementsPerMember(const List& list) const {
@@ -106,22 +104,11 @@ class NestedListPrinter {
   }
 
   void PrintMembersInParallel(const List& list, int threads, Output& out) const {
-    struct alignas(kCacheLineBytes) Piece {
-      Output text;
-    };
     const int64_t size = sizes_[list.depth];
     const int64_t step = std::max<int64_t>(kElementsPerPiece / ElementsPerMember(list), 1);
-    const int64_t piece_count = threads * (kElementsPerThread / (step * ElementsPerMember(list)));
-    std::vector<Piece> pieces(std::min(piece_count, size));
-    for (int64_t begin = 0; begin < size; begin += step * piece_count) {
-      const int64_t count = std::min(piece_count, (size - begin + step - 1) / step);
-      ForEachInParallel(count, threads, [&](int64_t i) {
-        const int64_t from = begin + i * step;
-        pieces[i].text.Clear();
-        PrintMembers(list, from, std::min(from + step, size), /*threads=*/1, pieces[i].text);
-      });
-      for (int64_t i = 0; i < count; ++i) out << pieces[i].text.text();
-    }
+    PrintInParallel((size + step - 1) / step, threads, out, [&](int64_t piece, Output& text) {
+      PrintMembers(list, piece * step, std::min((piece + 1) * step, size), /*threads=*/1, text);
+    });
   }
 
   const Literal& array_;

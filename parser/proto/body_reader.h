@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "lib/ir/early_names.h"
+#include "lib/ir/assembler.h"
 #include "lib/ir/module.h"
 #include "parser/async_chains.h"
 #include "parser/draft.h"
@@ -95,7 +95,7 @@ class BodyReader {
   WrittenFrameTables& frames_;
   const Payloads& payloads_;
   const Sequences& sequences_;
-  internal::EarlyNames names_;
+  internal::Assembler names_;
   AsyncChains async_chains_;
   absl::flat_hash_map<int64_t, Computation*> computations_;
   bool names_may_clash_ = false;

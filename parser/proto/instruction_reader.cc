@@ -260,7 +260,7 @@ void BodyReader::ReadInstruction(std::string_view bytes) {
   Annotate(instruction, fields, details);
   for (Instruction* predecessor : predecessors_) instruction.AddControlPredecessor(predecessor);
   if (IsAsync(opcode)) async_chains_.Add(instruction, draft, details.written.attributes);
-  names_.Take(instruction);
+  names_.TakeName(instruction);
 }
 
 }  // namespace hlo::proto
