@@ -16,44 +16,67 @@ class Materializer {
   Materializer(Computation& computation, absl::FunctionRef<void(Instruction&)> added)
       : computation_(computation), added_(added) {}
 
+  // Depth first. The instructions for the inputs that a step has had so far are the last `done`.
   absl::StatusOr<Instruction*> Build(const Value& result) {
-    absl::InlinedVector<const Value*, 8> stack = {&result};
-    while (!stack.empty()) {
-      const Value& value = *stack.back();
-      const size_t depth = stack.size();
-      if (Find(value) == nullptr) {
-        const absl::Span<const Value> inputs = InputsOf(value);
-        for (auto it = inputs.rbegin(); it != inputs.rend(); ++it) {
-          if (Find(*it) == nullptr) stack.push_back(&*it);
-        }
-        if (stack.size() > depth) continue;
-        if (depth == 1) return Create(value);
-        HLO_ASSIGN_OR_RETURN(Instruction * built, Create(value));
-        built_[value.identity()] = built;
+    absl::InlinedVector<Step, 16> steps;
+    absl::InlinedVector<Instruction*, 32> done;
+    const auto enter = [&](const Value& value) {
+      const Known known = Find(value);
+      if (known.built != nullptr) return done.push_back(known.built);
+      steps.push_back({&value, known.meaning});
+    };
+    for (enter(result); !steps.empty();) {
+      Step& step = steps.back();
+      const absl::Span<const Value> inputs = step.inputs();
+      if (step.entered < inputs.size()) {
+        enter(inputs[step.entered++]);
+        continue;
       }
-      stack.pop_back();
+      if (step.meaning == nullptr) {
+        const InstructionSpan operands = InstructionSpan(done).last(inputs.size());
+        HLO_ASSIGN_OR_RETURN(Instruction * built, Create(*step.value, operands));
+        done.resize(done.size() - inputs.size());
+        done.push_back(built);
+      }
+      if (steps.size() > 1 && MayRecur(*step.value)) {
+        known_[step.value->identity()].built = done.back();
+      }
+      steps.pop_back();
     }
-    return Find(result);
+    return done.back();
   }
 
  private:
-  Instruction* Find(const Value& value) const {
-    Instruction* existing = value.instruction();
-    if (existing != nullptr && existing->parent() == &computation_) return existing;
-    const auto found = built_.find(value.identity());
-    return found != built_.end() ? found->second : nullptr;
-  }
+  struct Known {
+    Instruction* built = nullptr;
+    const Value* meaning = nullptr;  // What it stands for within this function.
+  };
 
-  absl::Span<const Value> InputsOf(const Value& value) const {
-    if (const auto bound = bindings_.find(value.identity()); bound != bindings_.end()) {
-      return {bound->second, 1};
+  struct Step {
+    absl::Span<const Value> inputs() const {
+      if (meaning != nullptr) return {meaning, 1};
+      if (value->node() == nullptr) return {};
+      return value->node()->operands;
     }
-    if (value.node() == nullptr) return {};
-    return value.node()->operands;
+
+    const Value* value;
+    const Value* meaning;
+    size_t entered = 0;
+  };
+
+  // Most nodes have one handle, and so are met once and need not be remembered.
+  static bool MayRecur(const Value& value) {
+    return value.node() == nullptr || value.node()->references > 1;
   }
 
-  absl::StatusOr<Instruction*> Create(const Value& value) {
-    if (bindings_.contains(value.identity())) return Find(InputsOf(value)[0]);
+  Known Find(const Value& value) const {
+    Instruction* existing = value.instruction();
+    if (existing != nullptr && existing->parent() == &computation_) return {existing};
+    const auto found = MayRecur(value) ? known_.find(value.identity()) : known_.end();
+    return found != known_.end() ? found->second : Known();
+  }
+
+  absl::StatusOr<Instruction*> Create(const Value& value, InstructionSpan operands) {
     if (const Instruction* foreign = value.instruction()) {
       if (foreign->Is(Opcode::kConstant)) return AddConstant(foreign->literal());
       return Error("'", foreign->name(), "' is used outside of its computation");
@@ -66,13 +89,13 @@ class Materializer {
     }
     if (node.opcode == Opcode::kConstant) return AddConstant(node.literal);
 
-    absl::InlinedVector<Instruction*, 4> operands;
-    for (const Value& operand : node.operands) operands.push_back(Find(operand));
     absl::InlinedVector<Computation*, 2> callees;
     for (const Callee& callee : node.callees) {
       HLO_ASSIGN_OR_RETURN(callees.emplace_back(), BuildCallee(callee));
     }
-    const Operation operation = {node.opcode, node.shape, operands, node.attributes, callees};
+    const Operation operation = {node.opcode, node.shape,
+                                 PointerList<Instruction>::Borrow(operands), node.attributes,
+                                 callees};
     if (!IsFreeToRepeat(value)) return Add(operation);
     Instruction*& twin =
         repeatable_[{node.shape, node.attributes, operands.empty() ? nullptr : operands[0]}];
@@ -103,13 +126,15 @@ class Materializer {
     Computation* body = module.NewComputation(function.name);
     body->set_execution_thread(computation_.execution_thread());
     Materializer inner(*body, added_);
+    inner.known_.reserve(2 * (function.parameters.size() + function.bindings.size()));
     for (const Value& parameter : function.parameters) {
-      inner.built_[parameter.identity()] = inner.Add({.opcode = Opcode::kParameter,
-                                                      .shape = parameter.shape(),
-                                                      .parameter_number = body->parameter_count()});
+      inner.known_[parameter.identity()].built =
+          inner.Add({.opcode = Opcode::kParameter,
+                     .shape = parameter.shape(),
+                     .parameter_number = body->parameter_count()});
     }
     for (const auto& [name, meaning] : function.bindings) {
-      inner.bindings_[name.identity()] = &meaning;
+      inner.known_[name.identity()].meaning = &meaning;
     }
     HLO_ASSIGN_OR_RETURN(Instruction * root, inner.Build(function.root));
     body->set_root(root);
@@ -122,8 +147,7 @@ class Materializer {
 
   Computation& computation_;
   absl::FunctionRef<void(Instruction&)> added_;
-  absl::flat_hash_map<const void*, const Value*> bindings_;
-  absl::flat_hash_map<const void*, Instruction*> built_;
+  absl::flat_hash_map<const void*, Known> known_;        // By identity.
   absl::flat_hash_map<size_t, Instruction*> constants_;  // By the hash of the literal.
   absl::flat_hash_map<std::tuple<Shape, Attributes, Instruction*>, Instruction*> repeatable_;
 };

@@ -98,6 +98,10 @@ bool IsUpToDate(const Computation& computation) {
 }  // namespace
 
 void UpdateSchedule(Computation& computation) {
+  if (!computation.is_scheduled() && computation.schedule_.empty()) {
+    computation.placements_.clear();
+    return;
+  }
   const std::vector<Computation::Placement> placements = std::exchange(computation.placements_, {});
   if (computation.is_scheduled() && IsUpToDate(computation)) return;
   const std::vector<Instruction*> old_sequence = std::exchange(computation.schedule_, {});

@@ -70,8 +70,14 @@ void Instruction::GrowUsers(Arena& arena) {
   const uint32_t capacity = 2 * user_count_;
   auto* grown =
       static_cast<Instruction**>(arena.Allocate(capacity * (sizeof(void*) + sizeof(uint32_t))));
-  std::copy_n(user_array(), user_count_, grown);
-  std::copy_n(first_slots(), user_count_, reinterpret_cast<uint32_t*>(grown + capacity));
+  auto* grown_slots = reinterpret_cast<uint32_t*>(grown + capacity);
+  if (log_user_capacity_ == 0) {
+    *grown = users_.only;
+    *grown_slots = only_first_slot_;
+  } else {
+    std::copy_n(user_array(), user_count_, grown);
+    std::copy_n(first_slots(), user_count_, grown_slots);
+  }
   users_.many = grown;
   ++log_user_capacity_;
 }

@@ -142,14 +142,23 @@ std::string_view CallContext::JoinNames(std::string_view own) {
   if (name.ends_with('/')) name.remove_suffix(1);
   if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
   if (name.empty()) return call;
-  return Canonical(name_buffer_.assign(call).append(1, '/').append(name));
+
+  // `call` is known by its address, so only `name` is read, which is mostly the shorter.
+  const uint32_t position = joined_index_.FindOrAdd(
+      HashText(name, reinterpret_cast<uintptr_t>(call.data())),
+      [&](uint32_t i) { return joined_[i].call == call.data() && SameText(joined_[i].own, name); });
+  if (position == joined_.size()) {
+    name_buffer_.assign(call).append(1, '/').append(name);
+    joined_.push_back({call.data(), name, module_.Save(name_buffer_)});
+  }
+  return joined_[position].result;
 }
 
 // Always a copy of its own, since a text that the module has may share its address with a prefix.
 std::string_view CallContext::Canonical(std::string_view name) {
   if (name.empty()) return {};
   const auto save = [&](const auto& emplace) { emplace(module_.Save(std::string(name))); };
-  return *names_.lazy_emplace(name, save);
+  return *call_names_.lazy_emplace(name, save);
 }
 
 int32_t CallContext::NestedFrame(int32_t own) {

@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/ir/module.h"
+#include "lib/support/position_index.h"
 #include "lib/support/text_hash.h"
 
 namespace hlo {
@@ -69,7 +70,9 @@ class CallContext {
   std::array<NestedMetadata, 256> recent_metadata_;  // By the address of `own`.
   std::array<JoinedName, 512> recent_names_;         // Likewise.
   std::vector<NestedFrameId> recent_frames_;         // By the id of the frame that was nested.
-  absl::flat_hash_set<std::string_view, ByText, ByText> names_;  // Saved in the module.
+  absl::flat_hash_set<std::string_view, ByText, ByText> call_names_;  // Saved in the module.
+  std::vector<JoinedName> joined_;
+  PositionIndex joined_index_;
   std::string name_buffer_;
   std::vector<int32_t> frame_chain_;
 };

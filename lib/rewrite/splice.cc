@@ -36,6 +36,20 @@ bool IsLikeItsCopy(const Instruction& instruction) {
          (instruction.callees().empty() || OwnedCallees(instruction).empty());
 }
 
+// The parts of an instruction lie far apart, and a large callee outgrows the cache.
+void PrefetchAhead(InstructionSpan order, size_t i) {
+  constexpr size_t kDistance = 8;
+  if (i + 2 * kDistance >= order.size()) return;
+  __builtin_prefetch(order[i + 2 * kDistance]);
+  __builtin_prefetch(order[i + 2 * kDistance] + 1);
+  const Instruction& soon = *order[i + kDistance];
+  __builtin_prefetch(soon.name().data());
+  if (const Metadata* metadata = soon.metadata()) {
+    __builtin_prefetch(metadata);
+    __builtin_prefetch(&metadata->home);
+  }
+}
+
 }  // namespace
 
 void Splice::Copy(CopyFunction copy) {
@@ -77,7 +91,9 @@ bool Splice::MayMove() const {
 }
 
 void Splice::Move(absl::FunctionRef<void(Instruction&)> moved) {
-  for (Instruction* instruction : order_) {
+  for (size_t i = 0; i < order_.size(); ++i) {
+    PrefetchAhead(order_, i);
+    Instruction* instruction = order_[i];
     if (instruction->Is(Opcode::kParameter)) continue;
     caller_.parent()->Adopt(instruction, caller_.operands());
     moved(*instruction);

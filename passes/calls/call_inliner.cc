@@ -78,8 +78,8 @@ class InlinerRun {
     Rewriter& rewriter = editor_.In(computation);
     editor_.NoteChange();
     counterparts_.clear();
-    pending_ = ExecutionOrder(computation);
-    std::erase_if(pending_, [&](const Instruction* i) { return !plan_.Inlines(*i); });
+    pending_ = CallsAmong(computation.CallingInstructions());
+    if (pending_.size() > 1) pending_ = CallsAmong(ExecutionOrder(computation));
     std::ranges::reverse(pending_);
     while (!pending_.empty()) {
       Instruction& call = *pending_.back();
@@ -91,11 +91,14 @@ class InlinerRun {
   }
 
  private:
+  std::vector<Instruction*> CallsAmong(std::vector<Instruction*> instructions) const {
+    std::erase_if(instructions, [&](const Instruction* i) { return !plan_.Inlines(*i); });
+    return instructions;
+  }
+
   // The callee still has calls of its own if the plan unfolds it from the outside.
   void Inline(Instruction& call, Rewriter& rewriter) {
-    const auto is_inlined = [&](const Instruction* inner) { return plan_.Inlines(*inner); };
-    if (!options_.update_domain &&
-        std::ranges::none_of(call.callee()->CallingInstructions(), is_inlined)) {
+    if (!options_.update_domain && CallsAmong(call.callee()->CallingInstructions()).empty()) {
       return inliner_.InlineAndConsume(call, rewriter);
     }
     const size_t outer_count = pending_.size();

@@ -57,8 +57,10 @@ void InlinePlan::Measure(const Computation& computation) {
   const auto clone_cost = [&](const Computation* callee) {
     return SaturatingAdd(nodes_[callee->id()].copy_cost, callee->parameter_count());
   };
-  for (const Instruction* instruction : computation.instructions()) {
-    if (instruction->Is(Opcode::kParameter)) continue;
+  const std::vector<Instruction*> calling = computation.CallingInstructions();
+  node.copy_cost = node.unfold_cost =
+      computation.instruction_count() - computation.parameter_count() - std::ssize(calling);
+  for (const Instruction* instruction : calling) {
     int64_t cost = 1;
     for (const Computation* callee : instruction->callees()) {
       Accumulate(node.rehoming_cost, nodes_[callee->id()].rehoming_cost);

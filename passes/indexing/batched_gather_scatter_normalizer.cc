@@ -7,8 +7,11 @@
 namespace hlo {
 namespace {
 
+bool HasBatchingDimensions(const Instruction& instruction) {
+  return instruction.Has(attr::kOperandBatchingDims) || instruction.Has(attr::kInputBatchingDims);
+}
+
 Value WithoutBatchingDimensions(const Instruction& batched) {
-  if (IndexDimensions::Of(batched).operand_batching.empty()) return {};
   const IndexedWindows windows(batched);
   if (batched.Is(Opcode::kGather)) {
     return Gather(batched.operand(0), windows.indices(), windows.dimensions(),
@@ -19,7 +22,10 @@ Value WithoutBatchingDimensions(const Instruction& batched) {
 }
 
 PassResult RunBatchedGatherScatterNormalizer(Module& module, const PassContext& context) {
-  return Lower(module, context, {Opcode::kGather, Opcode::kScatter}, WithoutBatchingDimensions);
+  const Expander expander{.matches = HasBatchingDimensions,
+                          .opcodes = {Opcode::kGather, Opcode::kScatter},
+                          .lower = WithoutBatchingDimensions};
+  return expander.Run(module, context);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "lib/build/indexing.h"
 #include "passes/expand/expander.h"
+#include "passes/indexing/once_per_form.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -37,8 +38,8 @@ Value ExpandGather(const Instruction& gather, GatherMode mode) {
 
 PassResult RunGatherExpander(Module& module, const PassContext& context,
                              const GatherExpanderOptions& options) {
-  return Lower(module, context, {Opcode::kGather},
-               [&](Instruction& gather) { return ExpandGather(gather, options.mode); });
+  const auto expand = [&](Instruction& gather) { return ExpandGather(gather, options.mode); };
+  return Lower(module, context, {Opcode::kGather}, OncePerForm(expand));
 }
 
 }  // namespace

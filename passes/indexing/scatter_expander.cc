@@ -3,6 +3,7 @@
 #include "lib/analysis/reducers.h"
 #include "lib/build/indexing.h"
 #include "passes/expand/expander.h"
+#include "passes/indexing/once_per_form.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -70,8 +71,8 @@ Value ExpandScatter(const Instruction& scatter, ScatterMode mode) {
 
 PassResult RunScatterExpander(Module& module, const PassContext& context,
                               const ScatterExpanderOptions& options) {
-  return Lower(module, context, {Opcode::kScatter},
-               [&](Instruction& scatter) { return ExpandScatter(scatter, options.mode); });
+  const auto expand = [&](Instruction& scatter) { return ExpandScatter(scatter, options.mode); };
+  return Lower(module, context, {Opcode::kScatter}, OncePerForm(expand));
 }
 
 }  // namespace
