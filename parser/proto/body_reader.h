@@ -113,7 +113,6 @@ class BodyReader {
   Computation* computation_ = nullptr;
   std::string_view computation_name_;
   int64_t instruction_count_ = 0;
-  std::vector<std::string_view> instruction_names_;
   IdIndex ids_;
 
   // The instruction that is being read.

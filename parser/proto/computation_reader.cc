@@ -60,7 +60,6 @@ void BodyReader::ReadBody(std::string_view bytes) {
   computation_->set_location(LocationOf(bytes));
   if (!thread.empty()) computation_->set_execution_thread(thread);
   ids_.Reset(instruction_count_);
-  instruction_names_.clear();
   for (FieldReader field(bytes); field.Next();) {
     if (field.tag() == BytesTag(Proto::kInstructionsFieldNumber)) ReadInstruction(field.bytes());
   }
@@ -79,6 +78,12 @@ void BodyReader::ReadBody(std::string_view bytes) {
 
 // The module renames what it cannot tell apart, such as `x` and `x.0`, but a proto's names stay.
 void BodyReader::Join() {
+  std::vector<std::string_view> written;
+  if (!names_.has_unique_names()) {
+    for (const Instruction* instruction : computation_->instructions()) {
+      written.push_back(instruction->name());
+    }
+  }
   names_.AddComputation(computation_);
   const auto restore = [this](auto& named, std::string_view name) {
     if (SameText(named.name(), name)) return;
@@ -86,9 +91,8 @@ void BodyReader::Join() {
     names_may_clash_ = true;
   };
   restore(*computation_, computation_name_);
-  for (Instruction* instruction : computation_->instructions()) {
-    restore(*instruction, instruction_names_[instruction->id()]);
-  }
+  for (uint32_t id = 0; id < written.size(); ++id)
+    restore(*computation_->instruction(id), written[id]);
 }
 
 void BodyReader::ReadSequence(absl::Span<const int64_t> ids) {

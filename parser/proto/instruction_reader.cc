@@ -255,7 +255,7 @@ void BodyReader::ReadInstruction(std::string_view bytes) {
   if (opcode == Opcode::kCustomCall) operation.callees = callees_;
 
   ids_.Add(fields.id);
-  Instruction& instruction = *computation_->Add(operation, instruction_names_.emplace_back(*name_));
+  Instruction& instruction = *computation_->Add(operation, *name_);
   instruction.set_location(draft.location);
   Annotate(instruction, fields, details);
   for (Instruction* predecessor : predecessors_) instruction.AddControlPredecessor(predecessor);
