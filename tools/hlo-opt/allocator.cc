@@ -27,29 +27,33 @@ int64_t LikelyInputBytes(const std::vector<std::string>& arguments) {
   struct stat file = {};
   int64_t bytes = fstat(STDIN_FILENO, &file) == 0 ? file.st_size : 0;
   for (const std::string& word : arguments) {
-    if (!IsFlag(word) && stat(word.c_str(), &file) == 0)
+    if (!IsFlag(word) && stat(word.c_str(), &file) == 0) {
       bytes = std::max<int64_t>(bytes, file.st_size);
+    }
   }
   return bytes;
 }
 
-// A module takes two to three times the size of its text, and a huge page that stays half empty
-// wastes memory. Past the first few, the module's arena asks for its own.
+// A huge page that stays half empty wastes memory, so they cover only what a module is likely to
+// take. Past the first few, its arena asks for its own.
 int HugePagesFor(int64_t input_bytes) {
-  return std::min<int64_t>((input_bytes / 4 * 9 + kHugePage / 2) / kHugePage, 4);
+  constexpr int kHeapBytesPerInputByte = 3;
+  constexpr int kMostPages = 8;
+  const int64_t input_per_page = kHugePage / kHeapBytesPerInputByte;
+  return std::min<int64_t>((input_bytes + input_per_page / 2) / input_per_page, kMostPages);
 }
 
 intptr_t BytesToNextHugePage(const void* address) {
   return kHugePage - reinterpret_cast<uintptr_t>(address) % kHugePage;
 }
 
-// Faults on small pages take a sixth of the time of a run.
+// Faults on small pages cost eight times as much for each byte.
 void GrowHeapByHugePages(int count) {
   const int bytes = count * kHugePage;
   // Skips to a huge page, but for one small page that takes the block's header. What is skipped is
   // never touched, and so costs no memory.
   sbrk(std::max<intptr_t>(BytesToNextHugePage(sbrk(0)) - kPage, 0));
-  mallopt(M_MMAP_THRESHOLD, 2 * bytes);
+  mallopt(M_MMAP_THRESHOLD, bytes + kHugePage);
   if (char* block = static_cast<char*>(std::malloc(kPage + bytes))) {
     madvise(block + BytesToNextHugePage(block), bytes, MADV_HUGEPAGE);
     std::free(block);
