@@ -89,7 +89,8 @@ bool IsInsertedCopy(const Instruction& copy) {
 }
 
 bool HoldsFusionOrBitcast(const Computation* computation) {
-  return computation->is_fused() || !computation->InstructionsWith(Opcode::kBitcast).empty();
+  return computation->is_fused() || (computation->MayHave(Opcode::kBitcast) &&
+                                     !computation->InstructionsWith(Opcode::kBitcast).empty());
 }
 
 // Some of a frontend's copies look inserted by chance, but a backend leaves few that do not.
@@ -97,6 +98,7 @@ bool HasInsertedCopies(const Module& module) {
   int64_t inserted = 0;
   int64_t others = 0;
   for (const Computation* computation : module.computations()) {
+    if (!computation->MayHave(Opcode::kCopy)) continue;
     for (const Instruction* i : computation->InstructionsWith(Opcode::kCopy)) {
       if (!i->is_dead()) ++(IsInsertedCopy(*i) ? inserted : others);
     }

@@ -2,13 +2,24 @@
 
 #include "lib/analysis/numbering.h"
 
+#include <algorithm>
+
 namespace hlo {
 
 uint32_t Numbering::Of(const Words& words) {
-  const std::string_view bytes(reinterpret_cast<const char*>(words.span().data()),
-                               words.span().size() * sizeof(uint64_t));
-  const auto save = [&](const auto& construct) { construct(arena_.Copy(bytes), Unique()); };
-  return sequences_.lazy_emplace(bytes, save)->second;
+  const absl::Span<const uint64_t> span = words.span();
+  const std::string_view bytes(reinterpret_cast<const char*>(span.data()),
+                               span.size() * sizeof(uint64_t));
+  const uint32_t position =
+      index_.FindOrAdd(static_cast<uint32_t>(HashText(bytes)), [&](uint32_t known) {
+        return span == absl::Span<const uint64_t>(sequences_[known].words, sequences_[known].size);
+      });
+  if (position == sequences_.size()) {
+    auto* copy = arena_.AllocateArray<uint64_t>(span.size());
+    std::ranges::copy(span, copy);
+    sequences_.push_back({copy, static_cast<uint32_t>(span.size()), Unique()});
+  }
+  return sequences_[position].number;
 }
 
 uint32_t Numbering::Of(std::string_view text) {

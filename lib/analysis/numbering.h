@@ -10,22 +10,29 @@
 #include "absl/types/span.h"
 #include "lib/ir/instruction.h"
 #include "lib/support/arena.h"
+#include "lib/support/position_index.h"
+#include "lib/support/text_hash.h"
 
 namespace hlo {
 
 // A description of something as a sequence of words. Interned handles are words as they are.
 class Words {
  public:
-  void Clear() { words_.clear(); }
-  void Add(uint64_t word) { words_.push_back(word); }
+  void Clear() { size_ = 0; }
+  [[gnu::always_inline]] void Add(uint64_t word) {
+    if (size_ == words_.size()) [[unlikely]]
+      words_.resize(2 * size_ + 16);
+    words_[size_++] = word;
+  }
   template <typename Handle>
   void AddHandle(const Handle& handle) {
     Add(handle.identity());
   }
-  absl::Span<const uint64_t> span() const { return words_; }
+  absl::Span<const uint64_t> span() const { return {words_.data(), size_}; }
 
  private:
   std::vector<uint64_t> words_;
+  uint32_t size_ = 0;
 };
 
 // Gives equal things the same number, and different things different ones. Numbers start at 1 and
@@ -43,6 +50,11 @@ class Numbering {
   void Describe(const Instruction& instruction, Words& words);
 
  private:
+  struct Sequence {
+    const uint64_t* words;  // In arena_.
+    uint32_t size;
+    uint32_t number;
+  };
   struct LiteralHash {
     size_t operator()(const Literal* literal) const { return literal->Hash(); }
   };
@@ -51,8 +63,9 @@ class Numbering {
   };
 
   Arena arena_;
-  absl::flat_hash_map<std::string_view, uint32_t> sequences_;  // The words, as bytes in arena_.
-  absl::flat_hash_map<std::string_view, uint32_t> texts_;
+  PositionIndex index_;  // Of sequences_.
+  std::vector<Sequence> sequences_;
+  absl::flat_hash_map<std::string_view, uint32_t, ByText, ByText> texts_;
   absl::flat_hash_map<const Literal*, uint32_t, LiteralHash, LiteralEqual> literals_;
   uint32_t last_ = 0;
 };

@@ -8,7 +8,8 @@
 namespace hlo {
 namespace {
 
-// Depth-first search over instructions. `Input(instruction, i)` gives the i-th one to enter.
+// Depth-first search over instructions. `Input(instruction, i)` gives the i-th one to enter from an
+// instruction with control edges.
 template <Instruction* (*Input)(const Instruction&, size_t)>
 class InstructionSearch {
  public:
@@ -20,22 +21,25 @@ class InstructionSearch {
   void Visit(Instruction* start) {
     uint32_t* const progress = progress_.data();
     if (progress[start->id()] != 0) return;
+    progress[start->id()] = 1;
     Instruction** const bottom = order_.data() + order_.size();
     Instruction** stack = bottom;
+    Instruction** done = order_.data() + count_;
     Instruction* current = start;
-    for (size_t next = 0;;) {
-      progress[current->id()] = ++next;
-      if (Instruction* input = Input(*current, next - 1)) {
-        if (progress[input->id()] != 0) continue;
+    for (uint32_t next = 0;;) {
+      if (Instruction* input = NextInput(*current, progress, next)) {
+        progress[current->id()] = next + 1;
+        progress[input->id()] = 1;
         *--stack = std::exchange(current, input);
         next = 0;
       } else {
-        order_[count_++] = current;
-        if (stack == bottom) return;
+        *done++ = current;
+        if (stack == bottom) break;
         current = *stack++;
         next = progress[current->id()];
       }
     }
+    count_ = done - order_.data();
   }
 
   std::vector<Instruction*> Take() {
@@ -44,6 +48,21 @@ class InstructionSearch {
   }
 
  private:
+  // Advances `i` to the first input that has not been entered. Null if there is none.
+  [[gnu::always_inline]] static Instruction* NextInput(const Instruction& instruction,
+                                                       const uint32_t* progress, uint32_t& i) {
+    if (instruction.has_control_edges()) [[unlikely]] {
+      for (; Instruction* input = Input(instruction, i); ++i) {
+        if (progress[input->id()] == 0) return input;
+      }
+      return nullptr;
+    }
+    for (const InstructionSpan operands = instruction.operands(); i < operands.size(); ++i) {
+      if (progress[operands[i]->id()] == 0) return operands[i];
+    }
+    return nullptr;
+  }
+
   // By id: how many of its inputs have been looked at, which is never 0 once it is entered.
   absl::InlinedVector<uint32_t, 32> progress_;
   std::vector<Instruction*> order_;
@@ -51,11 +70,9 @@ class InstructionSearch {
 };
 
 Instruction* ControlThenOperands(const Instruction& instruction, size_t i) {
-  if (instruction.has_control_edges()) {
-    const InstructionSpan control = instruction.control_predecessors();
-    if (i < control.size()) return control[control.size() - 1 - i];
-    i -= control.size();
-  }
+  const InstructionSpan control = instruction.control_predecessors();
+  if (i < control.size()) return control[control.size() - 1 - i];
+  i -= control.size();
   return i < instruction.operands().size() ? instruction.operand(i) : nullptr;
 }
 

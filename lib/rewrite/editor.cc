@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/analysis/by_opcode.h"
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/run_time_sizes.h"
 #include "lib/build/materialize.h"
@@ -10,20 +11,6 @@
 
 namespace hlo {
 namespace {
-
-// In creation order. No opcode stands for all.
-std::vector<Instruction*> InstructionsWithAny(const std::vector<Opcode>& opcodes,
-                                              const Computation& computation) {
-  if (opcodes.empty()) return computation.instructions().ToVector();
-  std::vector<Instruction*> found;
-  for (const Opcode opcode : opcodes) {
-    const std::vector<Instruction*> more = computation.InstructionsWith(opcode);
-    const auto middle = found.insert(found.end(), more.begin(), more.end());
-    std::ranges::inplace_merge(found, middle, {}, &Instruction::id);
-  }
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
 
 // `found` is in creation order.
 void PutInOrder(Walk::Order order, std::vector<Instruction*>& found) {
@@ -113,7 +100,9 @@ void Editor::ForEach(const Walk& walk, absl::FunctionRef<void(Instruction&)> vis
 void Editor::ForEach(const Walk& walk, absl::FunctionRef<bool(const Instruction&)> wanted,
                      absl::FunctionRef<void(Instruction&)> visit) {
   ForEachComputation(walk, [&](Computation& computation) {
-    std::vector<Instruction*> found = InstructionsWithAny(walk.opcodes, computation);
+    std::vector<Instruction*> found = walk.opcodes.empty()
+                                          ? computation.instructions().ToVector()
+                                          : InstructionsWithAny(walk.opcodes, computation);
     std::erase_if(found, [&](const Instruction* i) { return i->is_opaque() || !wanted(*i); });
     PutInOrder(walk.order, found);
     for (Instruction* instruction : found) {

@@ -36,8 +36,8 @@ int64_t PositionOf(IntSpan values, int64_t value) {
 bool Ascends(IntSpan values) { return std::is_sorted(values.begin(), values.end()); }
 
 Dimensions Pick(IntSpan values, IntSpan positions) {
-  Dimensions picked;
-  for (const int64_t position : positions) picked.push_back(values[position]);
+  Dimensions picked(positions.size());
+  std::ranges::transform(positions, picked.begin(), [&](int64_t i) { return values[i]; });
   return picked;
 }
 
@@ -72,7 +72,13 @@ Dimensions NonUnitDimensions(IntSpan sizes) {
   return dimensions;
 }
 
-Dimensions NonUnitSizes(IntSpan sizes) { return Pick(sizes, NonUnitDimensions(sizes)); }
+Dimensions NonUnitSizes(IntSpan sizes) {
+  Dimensions kept;
+  for (const int64_t size : sizes) {
+    if (size != 1) kept.push_back(size);
+  }
+  return kept;
+}
 
 Dimensions TrackThroughReshape(IntSpan from, IntSpan to) {
   Dimensions targets(from.size(), kNoDimension);

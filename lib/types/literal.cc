@@ -231,7 +231,8 @@ bool Literal::IsSplat() const {
   if (raw.empty()) return false;
   // All elements are equal if the array equals itself shifted by one.
   const size_t width = ByteWidth(shape_.element_type());
-  return std::memcmp(raw.data(), raw.data() + width, raw.size() - width) == 0;
+  return raw.size() == width ||
+         std::memcmp(raw.data(), raw.data() + width, raw.size() - width) == 0;
 }
 
 bool Literal::IsAll(double value) const {

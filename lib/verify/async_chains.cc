@@ -192,8 +192,13 @@ class ChainChecker {
 
 }  // namespace
 
-void CheckAsyncChains(const Module& module, const InstructionSet& faulty, Faults& faults) {
-  for (const ChainKind& kind : kChainKinds) ChainChecker(kind, faulty, faults).Check(module);
+void CheckAsyncChains(const Module& module, const OpcodeFlags& present,
+                      const InstructionSet& faulty, Faults& faults) {
+  const auto has = [&](Opcode opcode) { return present[static_cast<size_t>(opcode)]; };
+  for (const ChainKind& kind : kChainKinds) {
+    if (has(kind.start) || has(kind.update) || has(kind.done))
+      ChainChecker(kind, faulty, faults).Check(module);
+  }
 }
 
 }  // namespace hlo

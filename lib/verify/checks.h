@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -36,8 +37,10 @@ void CheckContextAliases(const Instruction& update, Faults& faults);
 // async_chains.cc
 
 using InstructionSet = absl::flat_hash_set<const Instruction*>;
-// `faulty` has the instructions whose shape rules have failed.
-void CheckAsyncChains(const Module& module, const InstructionSet& faulty, Faults& faults);
+using OpcodeFlags = std::array<bool, kOpcodeCount>;
+// `present` has the module's opcodes, and `faulty` the instructions whose shape rules have failed.
+void CheckAsyncChains(const Module& module, const OpcodeFlags& present,
+                      const InstructionSet& faulty, Faults& faults);
 
 // transfers.cc
 

@@ -1,7 +1,6 @@
 // Checks what a module's header says about its entry computation.
 
 #include <optional>
-#include <set>
 #include <string_view>
 #include <utility>
 
@@ -106,7 +105,7 @@ class HeaderChecker {
   const Computation* entry_;
   const ProgramShape& layout_ = module_.config().entry_computation_layout;
   Faults& faults_;
-  std::set<std::pair<int64_t, ShapeIndex>> aliased_;
+  absl::flat_hash_set<std::pair<int64_t, ShapeIndex>> aliased_;
 };
 
 // Whether the text has several computations, and marks none of them.

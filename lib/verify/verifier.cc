@@ -17,7 +17,7 @@ namespace {
 
 // A shortcut for the commonest opcodes whose rules need no new shape. False means "ask the rule".
 bool PlainlyHasItsShape(const Instruction& instruction) {
-  const Shape shape = instruction.shape();
+  const Shape& shape = instruction.shape();
   const InstructionSpan operands = instruction.operands();
   switch (instruction.opcode()) {
     case Opcode::kConstant:
@@ -25,7 +25,7 @@ bool PlainlyHasItsShape(const Instruction& instruction) {
       return operands.empty();
     case Opcode::kGetTupleElement: {
       if (operands.size() != 1) return false;
-      const Shape tuple = operands[0]->shape();
+      const Shape& tuple = operands[0]->shape();
       const int64_t index = instruction.Get(attr::kIndex);
       return tuple.is_tuple() && InRange(index, tuple.tuple_size()) &&
              tuple.element(index) == shape;
@@ -33,7 +33,7 @@ bool PlainlyHasItsShape(const Instruction& instruction) {
     case Opcode::kTuple:
       return shape.is_tuple() &&
              std::equal(shape.elements().begin(), shape.elements().end(), operands.begin(),
-                        operands.end(), [](Shape element, const Instruction* operand) {
+                        operands.end(), [](const Shape& element, const Instruction* operand) {
                           return Compatible(element, operand->shape());
                         });
     default:
@@ -51,12 +51,14 @@ class InstructionChecker {
     has_buffers_ = false;
     for (const Instruction* instruction : computation.instructions()) {
       if (faults_.overflowed()) return;
+      opcodes_[static_cast<size_t>(instruction->opcode())] = true;
       if (!CheckShape(*instruction)) {
         faulty_.insert(instruction);
         continue;
       }
       has_buffers_ |= instruction->shape().holds_buffer();
       CheckByOpcode(*instruction);
+      if (!instruction->is_annotated()) continue;
       const Annotations& annotations = instruction->annotations();
       if (annotations.sharding && options_.check_shardings) {
         CheckSharding(*instruction, fitting_shardings_, faults_);
@@ -67,6 +69,7 @@ class InstructionChecker {
   }
 
   const InstructionSet& faulty() const { return faulty_; }
+  const OpcodeFlags& opcodes() const { return opcodes_; }
 
  private:
   bool CheckShape(const Instruction& instruction) {
@@ -75,12 +78,17 @@ class InstructionChecker {
                   instruction.shape());
       return false;
     }
-    if (PlainlyHasItsShape(instruction) || memo_.Recall(instruction)) return true;
+    return PlainlyHasItsShape(instruction) || memo_.Holds(instruction) || AskShapeRule(instruction);
+  }
+
+  [[gnu::noinline]] bool AskShapeRule(const Instruction& instruction) {
     std::optional<Diagnostic> fault = FindShapeFault(instruction);
-    if (!fault) return true;
-    memo_.ForgetLast();
-    faults_.Add(*std::move(fault));
-    return false;
+    if (fault) {
+      faults_.Add(*std::move(fault));
+      return false;
+    }
+    memo_.NoteThatItHolds(instruction);
+    return true;
   }
 
   void CheckByOpcode(const Instruction& instruction) {
@@ -152,6 +160,7 @@ class InstructionChecker {
   const VerifyOptions& options_;
   Faults& faults_;
   InstructionSet faulty_;
+  OpcodeFlags opcodes_ = {};
   ShapeMemo memo_;
   FittingShardings fitting_shardings_;
   HostChannels host_channels_;
@@ -170,7 +179,7 @@ absl::Status Verify(const Module& module, const VerifyOptions& options) {
     CheckHeader(module, faults);
     InstructionChecker checker(options, faults);
     for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
-    if (!faults.overflowed()) CheckAsyncChains(module, checker.faulty(), faults);
+    if (!faults.overflowed()) CheckAsyncChains(module, checker.opcodes(), checker.faulty(), faults);
   }
   return faults.Finish(module.source());
 }

@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "lib/analysis/conventions.h"
 #include "lib/analysis/equivalence.h"
 #include "lib/analysis/substitution.h"
 #include "lib/ir/walk.h"
 #include "lib/rewrite/editor.h"
+#include "lib/support/position_index.h"
+#include "lib/support/text_hash.h"
 #include "passes/cleanup/merge_constants.h"
 #include "passes/pass_info.h"
 
@@ -77,7 +78,7 @@ class Cse {
       MergeConstants(computation, editor_, [&](const Instruction& constant) {
         return MayShare(constant) ? ComparedShape(constant) : Shape();
       });
-      MergeOperations(computation);
+      if (HasEquals(computation)) MergeOperations(computation);
     }
     if (computation.is_fused()) {
       editor_.NoteChange(ReadFirstOfRepeatedOutputs(computation, after_backend_));
@@ -85,35 +86,40 @@ class Cse {
   }
 
  private:
-  struct Model {
-    size_t hash;
-    Instruction* instruction;
-  };
-  struct ModelHash {
-    size_t operator()(const Model& model) const { return model.hash; }
-  };
-  struct ModelEqual {
-    bool operator()(const Model& a, const Model& b) const {
-      return a.hash == b.hash && cse->SameExpression(*a.instruction, *b.instruction);
-    }
-    Cse* cse;
-  };
+  static constexpr uint32_t kNoReader = UINT32_MAX;
+  static constexpr uint32_t kReadersAreHashed = UINT32_MAX - 1;
 
-  void MergeOperations(Computation& computation) {
+  void ForgetModels(const Computation& computation) {
+    first_readers_.assign(computation.id_bound(), kNoReader);
+    index_.Clear();
     models_.clear();
-    models_.reserve(computation.instruction_count());
     variants_.clear();
     lone_callers_.clear();
-    iotas_.clear();
-    values_.resize(computation.id_bound());
+    first_iotas_.clear();
+    iota_values_.clear();
+  }
 
+  // Any order can tell this, and the order of creation is several times faster than a walk.
+  bool HasEquals(const Computation& computation) {
+    ForgetModels(computation);
+    for (const Instruction* iota : computation.InstructionsWith(Opcode::kIota)) NoteIota(*iota);
+    if (!iota_values_.empty()) return true;
+    for (Instruction* instruction : computation.instructions()) {
+      if (FirstEqual(instruction) != instruction) return true;
+    }
+    return false;
+  }
+
+  void MergeOperations(Computation& computation) {
+    ForgetModels(computation);
     for (Instruction* instruction : PostOrder(computation)) {
       if (instruction->is_removed()) continue;
-      values_[instruction->id()] = NewValue(*instruction);
-      if (!IsCandidate(*instruction)) continue;
-      Instruction* model = FindOrAddModel(instruction);
+      if (instruction->Is(Opcode::kIota)) NoteIota(*instruction);
+      Instruction* model = FirstEqual(instruction);
+      if (model != instruction && !Fits(*instruction, *model))
+        model = VariantOf(model, instruction);
       if (model == instruction) {
-        if (!iotas_.empty()) MergeIotaOperands(*instruction);
+        if (!iota_values_.empty()) MergeIotaOperands(*instruction);
       } else if (MayMerge(*instruction, *model)) {
         Rewriter& rewriter = editor_.In(computation);
         rewriter.Redirect(instruction, model);
@@ -127,17 +133,22 @@ class Cse {
   }
 
   // Equal iotas count as one value, though they stay apart.
-  uint32_t NewValue(const Instruction& instruction) {
-    if (!instruction.Is(Opcode::kIota) || instruction.has_control_edges() ||
-        instruction.is_opaque() || options_.merge_iotas || !MayShare(instruction)) {
-      return instruction.id();
+  void NoteIota(const Instruction& iota) {
+    if (iota.has_control_edges() || iota.is_opaque() || options_.merge_iotas || !MayShare(iota)) {
+      return;
     }
-    const std::pair key(ComparedShape(instruction), instruction.attributes());
-    return iotas_.emplace(key, instruction.id()).first->second;
+    const auto [first, is_new] =
+        first_iotas_.emplace(std::pair(ComparedShape(iota), iota.attributes()), iota.id());
+    if (!is_new) iota_values_[iota.id()] = first->second;
   }
 
-  uint32_t ValueOf(const Instruction& user, int64_t operand) const {
-    return values_[user.operand(operand)->id()];
+  // The id of the first instruction that counts as the same.
+  [[gnu::always_inline]] uint32_t ValueOf(const Instruction* x) const {
+    return x->Is(Opcode::kIota) ? ValueOfIota(x->id()) : x->id();
+  }
+  [[gnu::noinline]] uint32_t ValueOfIota(uint32_t id) const {
+    const auto found = iota_values_.find(id);
+    return found != iota_values_.end() ? found->second : id;
   }
 
   Shape ComparedShape(const Instruction& instruction) const {
@@ -180,22 +191,51 @@ class Cse {
            source.FrontendAttribute("_xla_cse_safe_zero_operand");
   }
 
-  // Gives `instruction` itself if it is the first of its kind.
-  Instruction* FindOrAddModel(Instruction* instruction) {
-    size_t hash = HashWithoutCallees(*instruction);
-    if (!instruction->callees().empty()) {
-      // Classifying a callee costs its size, so that waits until a second caller could match.
-      const auto [lone, is_first] = lone_callers_.emplace(hash, instruction);
-      if (is_first) return instruction;
-      if (Instruction* earlier = std::exchange(lone->second, nullptr)) {
-        models_.insert({HashWithCallees(hash, *earlier), earlier});
-      }
-      hash = HashWithCallees(hash, *instruction);
+  // Gives `instruction` itself if it is the first of its kind, or no candidate.
+  //
+  // Equal instructions have the same newest operand. Most are alone in having theirs, so the first
+  // reader of a value is not looked at until a second one comes.
+  [[gnu::always_inline]] Instruction* FirstEqual(Instruction* instruction) {
+    if (instruction->operand_count() == 0) {
+      return IsMergeableSource(*instruction) ? FindOrAddModel(instruction) : instruction;
     }
-    Instruction* model = models_.insert({hash, instruction}).first->instruction;
-    if (model == instruction || Fits(*instruction, *model)) return model;
-    // Fitting is not transitive, so the table cannot decide it. Those that do not fit the first
-    // model are merged only with their exact likes.
+    uint32_t newest = 0;
+    for (const Instruction* x : instruction->operands()) newest = std::max(newest, ValueOf(x));
+    uint32_t& first = first_readers_[newest];
+    if (first == kNoReader) {
+      first = instruction->id();
+      return instruction;
+    }
+    if (const uint32_t id = std::exchange(first, kReadersAreHashed); id != kReadersAreHashed) {
+      if (Instruction* reader = instruction->parent()->instruction(id)) FindOrAddModel(reader);
+    }
+    return FindOrAddModel(instruction);
+  }
+
+  Instruction* FindOrAddModel(Instruction* instruction) {
+    if (!IsCandidate(*instruction)) return instruction;
+    const uint64_t hash = HashWithoutCallees(*instruction);
+    if (instruction->callees().empty()) return FindOrAdd(hash, instruction);
+    // Classifying a callee costs its size, so that waits until a second caller could match.
+    const auto [lone, is_first] = lone_callers_.emplace(hash, instruction);
+    if (is_first) return instruction;
+    if (Instruction* earlier = std::exchange(lone->second, nullptr)) {
+      FindOrAdd(HashWithCallees(hash, *earlier), earlier);
+    }
+    return FindOrAdd(HashWithCallees(hash, *instruction), instruction);
+  }
+
+  Instruction* FindOrAdd(uint64_t hash, Instruction* instruction) {
+    const uint32_t position = index_.FindOrAdd(static_cast<uint32_t>(hash), [&](uint32_t known) {
+      return SameExpression(*models_[known], *instruction);
+    });
+    if (position == models_.size()) models_.push_back(instruction);
+    return models_[position];
+  }
+
+  // Fitting is not transitive, so the table cannot decide it. Those that do not fit the first model
+  // are merged only with their exact likes.
+  Instruction* VariantOf(Instruction* model, Instruction* instruction) {
     const std::tuple key(model, WithoutMetadata(instruction->sharding()),
                          IsLayoutObserved(*instruction) ? instruction->shape() : Shape());
     return variants_.emplace(key, instruction).first->second;
@@ -235,19 +275,17 @@ class Cse {
     return !duplicate->is_root() || MayBecomeRoot(*model);
   }
 
-  size_t HashWithoutCallees(const Instruction& instruction) const {
-    uint64_t operands = 0;
+  uint64_t HashWithoutCallees(const Instruction& instruction) const {
+    uint64_t operands = static_cast<uint64_t>(instruction.opcode());
     if (IsCommutative(instruction.opcode())) {
-      const uint64_t lhs = ValueOf(instruction, 0);
-      const uint64_t rhs = ValueOf(instruction, 1);
-      operands = std::min(lhs, rhs) << 32 | std::max(lhs, rhs);
+      const uint64_t lhs = ValueOf(instruction.operand(0));
+      const uint64_t rhs = ValueOf(instruction.operand(1));
+      operands = MixWords(operands, std::min(lhs, rhs) << 32 | std::max(lhs, rhs));
     } else {
-      for (int64_t i = 0; i < instruction.operand_count(); ++i) {
-        operands = absl::HashOf(operands, ValueOf(instruction, i));
-      }
+      for (const Instruction* x : instruction.operands()) operands = MixWords(operands, ValueOf(x));
     }
-    const size_t hash = absl::HashOf(instruction.opcode(), instruction.attributes(),
-                                     ComparedShape(instruction), operands);
+    const uint64_t hash = MixWords(MixWords(operands, instruction.attributes().identity()),
+                                   ComparedShape(instruction).identity());
     if (instruction.backend_config().empty() && !instruction.annotations().frontend_attributes) {
       return hash;
     }
@@ -256,9 +294,9 @@ class Cse {
     return absl::HashOf(hash, instruction.backend_config(), pins);
   }
 
-  size_t HashWithCallees(size_t hash, const Instruction& instruction) {
+  uint64_t HashWithCallees(uint64_t hash, const Instruction& instruction) {
     for (const Computation* callee : instruction.callees()) {
-      hash = absl::HashOf(hash, classes_.Of(*callee));
+      hash = MixWords(hash, classes_.Of(*callee));
     }
     return hash;
   }
@@ -274,23 +312,24 @@ class Cse {
 
   bool SameOperands(const Instruction& a, const Instruction& b) const {
     if (a.operand_count() != b.operand_count()) return false;
-    if (IsCommutative(a.opcode()) && ValueOf(a, 0) == ValueOf(b, 1) &&
-        ValueOf(a, 1) == ValueOf(b, 0)) {
-      return true;
-    }
+    const auto same = [&](int64_t i, int64_t j) {
+      return ValueOf(a.operand(i)) == ValueOf(b.operand(j));
+    };
+    if (IsCommutative(a.opcode()) && same(0, 1) && same(1, 0)) return true;
     for (int64_t i = 0; i < a.operand_count(); ++i) {
-      if (ValueOf(a, i) != ValueOf(b, i)) return false;
+      if (!same(i, i)) return false;
     }
     return true;
   }
 
   void MergeIotaOperands(Instruction& user) {
-    if (user.operand_count() < 2) return;
+    const auto is_iota = [](const Instruction* x) { return x->Is(Opcode::kIota); };
+    if (std::ranges::count_if(user.operands(), is_iota) < 2 || !IsCandidate(user)) return;
     absl::flat_hash_map<uint32_t, Instruction*> firsts;
     for (int64_t i = 0; i < user.operand_count(); ++i) {
       Instruction* iota = user.operand(i);
-      if (!iota->Is(Opcode::kIota)) continue;
-      Instruction* first = firsts.emplace(ValueOf(user, i), iota).first->second;
+      if (!is_iota(iota)) continue;
+      Instruction* first = firsts.emplace(ValueOf(iota), iota).first->second;
       if (first == iota) continue;
       user.SetOperand(i, first);
       if (iota->is_dead()) editor_.At(user).Remove(iota);
@@ -305,11 +344,13 @@ class Cse {
 
   // For the computation in hand.
   bool keeps_sources_apart_ = false;
-  std::vector<uint32_t> values_;  // By id: the id of the first instruction that counts as the same.
-  absl::flat_hash_set<Model, ModelHash, ModelEqual> models_{0, ModelHash(), ModelEqual{this}};
+  std::vector<uint32_t> first_readers_;  // By value: the first that has it as its newest operand.
+  PositionIndex index_;                  // Of models_.
+  std::vector<Instruction*> models_;
   absl::flat_hash_map<std::tuple<Instruction*, Interned<Sharding>, Shape>, Instruction*> variants_;
-  absl::flat_hash_map<size_t, Instruction*> lone_callers_;  // Null once it is in models_.
-  absl::flat_hash_map<std::pair<Shape, Attributes>, uint32_t> iotas_;
+  absl::flat_hash_map<uint64_t, Instruction*> lone_callers_;  // Null once it is in models_.
+  absl::flat_hash_map<std::pair<Shape, Attributes>, uint32_t> first_iotas_;
+  absl::flat_hash_map<uint32_t, uint32_t> iota_values_;  // By id, for those that are not the first.
 };
 
 PassResult RunCse(Module& module, const PassContext& context, const CseOptions& options) {

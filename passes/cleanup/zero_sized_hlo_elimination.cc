@@ -8,9 +8,18 @@ namespace hlo {
 namespace {
 
 bool IsZeroSized(const Instruction& instruction) {
-  const Shape shape = instruction.shape();
-  return shape.is_array() && shape.element_count() == 0 && !shape.is_dynamic() &&
+  const Shape& shape = instruction.shape();
+  return shape.element_count() == 0 && shape.is_array() && !shape.is_dynamic() &&
          !instruction.Is(Opcode::kConstant);
+}
+
+bool HasZeroSized(const Module& module) {
+  for (const Computation* computation : module.computations()) {
+    for (const Instruction* instruction : computation->instructions()) {
+      if (IsZeroSized(*instruction)) return true;
+    }
+  }
+  return false;
 }
 
 bool MayBecomeConstant(const Instruction& x, Editor& editor) {
@@ -29,6 +38,7 @@ bool MayBecomeConstant(const Instruction& x, Editor& editor) {
 }
 
 PassResult RunZeroSizedHloElimination(Module& module, const PassContext& context) {
+  if (!HasZeroSized(module)) return false;
   Editor editor(module, context);
   const auto may_become_constant = [&](const Instruction& x) {
     return MayBecomeConstant(x, editor);

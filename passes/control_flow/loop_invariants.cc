@@ -69,8 +69,7 @@ bool SinkConstants(CallGroup& loops, Sinking sinking) {
 }  // namespace
 
 bool ForwardUnchangedElements(Instruction& loop, CallGroup& loops) {
-  // What reads the loop's result also waits for its control predecessors and side effects.
-  if (MustStay(loop, loops.effects()) || !IsPlainTuple(loop.operand(0))) return false;
+  if (!IsPlainTuple(loop.operand(0))) return false;
   bool changed = false;
   for (Instruction* read : ReadsOf(loop)) {
     if (read->is_removed() || loop.is_removed()) continue;
@@ -78,6 +77,8 @@ bool ForwardUnchangedElements(Instruction& loop, CallGroup& loops) {
     // A token that comes out of the loop orders its users after it.
     if (!read->shape().is_array() || !AcceptsShape(*read, initial->shape())) continue;
     if (!StaysAt(*initial, BodyOf(loops), IndexRead(*read))) continue;
+    // What reads the loop's result also waits for its control predecessors and side effects.
+    if (!changed && MustStay(loop, loops.effects())) return false;
     changed |= loops.editor().ReplaceAsIs(*read, initial, {.sharding_safe = true});
   }
   return changed;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "absl/container/fixed_array.h"
 #include "lib/analysis/loop_counter.h"
 #include "lib/ir/walk.h"
 #include "passes/control_flow/tuple_edits.h"
@@ -32,50 +33,60 @@ class StateLiveness {
   explicit StateLiveness(const CallGroup& loops)
       : body_(BodyOf(loops)),
         elements_(StateSize(loops)),
-        in_body_(body_.id_bound()),
-        in_condition_(ConditionOf(loops).id_bound()) {
+        in_body_(body_.id_bound(), false),
+        in_condition_(ConditionOf(loops).id_bound(), false) {
     for (const Instruction* loop : loops.members()) {
       for (const Instruction* read : loop->users()) NeedElement(IndexRead(*read));
     }
+    Need(ConditionOf(loops).root());
+    if (SpreadToAll()) return;
     const std::vector<bool> ordering = loops.FindOrderingElements(0);
     for (int64_t i = 0; i < StateSize(loops); ++i) {
       if (ordering[i]) NeedElement(i);
     }
-    Need(ConditionOf(loops).root());
     for (const Computation* callee : loops.callees()) {
-      for (const Instruction* instruction : callee->instructions()) {
-        if (MustStay(*instruction, loops.effects())) Need(instruction);
+      for (const Instruction* x : callee->instructions()) {
+        if (!IsNeeded(*x) && MustStay(*x, loops.effects())) Need(x);
       }
     }
-    while (!pending_.empty()) {
-      const Instruction* needed = pending_.back();
-      pending_.pop_back();
-      if (const std::optional<int64_t> index = StateElementRead(*needed)) NeedElement(*index);
-      for (const Instruction* operand : needed->operands()) Need(operand);
-    }
+    SpreadToAll();
   }
 
   const std::vector<bool>& elements() const { return elements_; }
+  // If some element is dead.
   int64_t DeadInBody() const {
     return body_.instruction_count() - std::ranges::count(in_body_, true) - 1;  // Less the root.
   }
 
  private:
-  void Need(const Instruction* instruction) {
-    std::vector<bool>& needed = instruction->parent() == &body_ ? in_body_ : in_condition_;
-    if (needed[instruction->id()]) return;
-    needed[instruction->id()] = true;
-    pending_.push_back(instruction);
+  // Stops as soon as all elements are needed, and returns whether they are.
+  bool SpreadToAll() {
+    while (!pending_.empty() && needed_elements_ < elements_.size()) {
+      const Instruction* needed = pending_.back();
+      pending_.pop_back();
+      if (const std::optional<int64_t> index = StateElementRead(*needed)) NeedElement(*index);
+      for (const Instruction* operand : needed->operands()) Need(operand);
+    }
+    return needed_elements_ == elements_.size();
+  }
+  bool& IsNeeded(const Instruction& x) {
+    return (x.parent() == &body_ ? in_body_ : in_condition_)[x.id()];
+  }
+  [[gnu::always_inline]] void Need(const Instruction* instruction) {
+    if (!std::exchange(IsNeeded(*instruction), true)) pending_.push_back(instruction);
   }
   void NeedElement(int64_t index) {
+    if (elements_[index]) return;
     elements_[index] = true;
+    ++needed_elements_;
     Need(body_.root()->operand(index));
   }
 
   const Computation& body_;
   std::vector<bool> elements_;
-  std::vector<bool> in_body_;  // By id, like in_condition_.
-  std::vector<bool> in_condition_;
+  size_t needed_elements_ = 0;
+  absl::FixedArray<bool> in_body_;  // By id, like in_condition_.
+  absl::FixedArray<bool> in_condition_;
   std::vector<const Instruction*> pending_;
 };
 

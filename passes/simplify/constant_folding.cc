@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "lib/analysis/by_opcode.h"
 #include "lib/analysis/conventions.h"
 #include "lib/build/arrays.h"
 #include "lib/eval/evaluator.h"
@@ -99,9 +100,7 @@ class ConstantFolder {
   void FindConstantSubgraph(const Computation& computation) {
     nodes_.clear();
     progress_.assign(computation.id_bound(), {});
-    for (Instruction* instruction : computation.instructions()) {
-      if (foldable_.IsSource(*instruction)) Admit(*instruction);
-    }
+    for (Instruction* source : InstructionsWithAny(Foldable::kSources, computation)) Admit(*source);
     // NOLINTNEXTLINE(modernize-loop-convert): Admit adds nodes.
     for (size_t next = 0; next < nodes_.size(); ++next) {
       for (Instruction* user : nodes_[next].instruction->users()) {
@@ -216,7 +215,7 @@ PassResult RunConstantFolding(Module& module, const PassContext& context,
                               const ConstantFoldingOptions& options) {
   Editor editor(module, context);
   ConstantFolder folder(editor, options);
-  editor.ForEachComputation({{Opcode::kConstant, Opcode::kIota, Opcode::kGetDimensionSize}},
+  editor.ForEachComputation({{std::begin(Foldable::kSources), std::end(Foldable::kSources)}},
                             [&folder](Computation& computation) { folder.Run(computation); });
   return editor.Finish();
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -14,9 +15,11 @@ class Foldable {
  public:
   explicit Foldable(Editor& editor) : editor_(editor) {}
 
-  // Whether the value of `x`, if it may be folded at all, depends on that of no operand.
+  // Their values, if they may be folded at all, depend on those of no operands.
+  static constexpr Opcode kSources[] = {Opcode::kConstant, Opcode::kIota,
+                                        Opcode::kGetDimensionSize};
   static bool IsSource(const Instruction& x) {
-    return x.Is(Opcode::kConstant) || x.Is(Opcode::kIota) || x.Is(Opcode::kGetDimensionSize);
+    return std::ranges::count(kSources, x.opcode()) != 0;
   }
 
   // Whether `x`, with all that it calls, is a function of its operands on which all devices and

@@ -35,8 +35,7 @@ bool MixesPrecision(const Instruction& instruction) {
 }
 
 // XLA accepts a broadcast that names a dimension twice.
-bool TakesDiagonal(const Instruction& broadcast) {
-  if (broadcast.operand(0)->shape().rank() < 2) return false;
+[[gnu::noinline]] bool TakesDiagonal(const Instruction& broadcast) {
   const IntList& dimensions = broadcast.Get(attr::kDimensions);
   uint64_t named = 0;
   for (const int64_t d : dimensions) named |= uint64_t{1} << d;
@@ -67,9 +66,7 @@ bool IgnoresLayout(const Instruction& user) {
   }
 }
 
-}  // namespace
-
-bool IsPlain(const Instruction& instruction) {
+[[gnu::noinline]] bool IsPlainOnCloserLook(const Instruction& instruction) {
   const Shape& shape = instruction.shape();
   if ((instruction.is_annotated() || instruction.Is(Opcode::kCall)) &&
       (instruction.has_control_edges() || instruction.is_opaque() || IsPinned(instruction))) {
@@ -85,6 +82,31 @@ bool IsPlain(const Instruction& instruction) {
     same_types &= operand->element_type() == shape.element_type();
   }
   return same_types || !MixesPrecision(instruction);
+}
+
+// A static row-major array that is neither empty nor huge.
+[[gnu::always_inline]] inline bool IsEverydayArray(const Shape& shape) {
+  return shape.is_plain() && shape.element_count() > 0 &&
+         shape.element_count() <= kMaxPlainElements;
+}
+
+}  // namespace
+
+// Simplifiers ask this more often than anything else, so the usual case comes first.
+bool IsPlain(const Instruction& instruction) {
+  const Shape& shape = instruction.shape();
+  if (instruction.is_annotated() || instruction.Is(Opcode::kCall) || !IsEverydayArray(shape)) {
+    return IsPlainOnCloserLook(instruction);
+  }
+  for (const Instruction* operand : instruction.operands()) {
+    const Shape& given = operand->shape();
+    if (given == shape) continue;
+    const bool may_mix =
+        given.element_type() != shape.element_type() && !instruction.Is(Opcode::kConvert);
+    if (may_mix || !IsEverydayArray(given)) return IsPlainOnCloserLook(instruction);
+  }
+  return !instruction.Is(Opcode::kBroadcast) || instruction.operand(0)->shape().rank() < 2 ||
+         !TakesDiagonal(instruction);
 }
 
 bool UsersIgnoreLayout(const Instruction& x) {

@@ -29,6 +29,21 @@ bool DoesArithmetic(Opcode opcode) {
   }
 }
 
+// Without a branch for each element, so that the loop is vectorized.
+template <typename Bits>
+bool AreOrdinary(absl::Span<const Bits> elements, const FloatFormat& format,
+                 bool may_be_nonfinite) {
+  const auto exponent = static_cast<Bits>(format.exponent_mask());
+  const auto fraction = static_cast<Bits>(format.fraction_mask());
+  Bits subnormal = 0;
+  Bits nonfinite = 0;
+  for (const Bits bits : elements) {
+    subnormal |= (bits & exponent) == 0 ? bits & fraction : 0;
+    nonfinite |= (bits & exponent) == exponent ? 1 : 0;
+  }
+  return subnormal == 0 && (may_be_nonfinite || nonfinite == 0);
+}
+
 // Narrower floats are computed as f32, in which their subnormals are ordinary numbers.
 bool HasOnlyOrdinaryElements(const Literal& value) {
   if (value.shape().is_tuple())
@@ -39,14 +54,12 @@ bool HasOnlyOrdinaryElements(const Literal& value) {
     return true;
   }
   const FloatFormat& format = FormatOf(part);
-  const int64_t count = value.shape().element_count() * (IsComplex(type) ? 2 : 1);
-  for (int64_t i = 0; i < count; ++i) {
-    const uint64_t bits = value.GetBits(i);
-    const uint64_t exponent = bits & format.exponent_mask();
-    if (exponent == 0 && (bits & format.fraction_mask()) != 0) return false;
-    if (exponent == format.exponent_mask() && IsComplex(type)) return false;
-  }
-  return true;
+  const bool may_be_nonfinite = !IsComplex(type);
+  if (part == ElementType::kBF16)
+    return AreOrdinary(value.data<uint16_t>(), format, may_be_nonfinite);
+  if (part == ElementType::kF32)
+    return AreOrdinary(value.data<uint32_t>(), format, may_be_nonfinite);
+  return AreOrdinary(value.data<uint64_t>(), format, may_be_nonfinite);
 }
 
 }  // namespace

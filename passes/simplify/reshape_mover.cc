@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "lib/analysis/by_opcode.h"
 #include "lib/rewrite/editor.h"
 #include "passes/pass_info.h"
 #include "passes/simplify/view.h"
@@ -31,8 +32,7 @@ std::vector<ViewUses> FindViews(const Computation& computation, MathMode math) {
     views[place->second].rearrangements.push_back(x);
   };
   const auto is_elementwise = [](const Instruction* x) { return IsElementwise(x->opcode()); };
-  for (Instruction* x : computation.instructions()) {
-    if (!x->Is(Opcode::kReshape) && !x->Is(Opcode::kTranspose)) continue;
+  for (Instruction* x : InstructionsWithAny({Opcode::kReshape, Opcode::kTranspose}, computation)) {
     if (x->shape().element_count() == 0) continue;
     if (x->Is(Opcode::kReshape) ? SameDimensions(x->shape(), x->operand(0)->shape())
                                 : std::ranges::is_sorted(x->Get(attr::kDimensions))) {

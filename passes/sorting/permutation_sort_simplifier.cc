@@ -27,12 +27,15 @@ bool ComparesFirstPairByLess(const Computation& comparator) {
          comparator.root()->Get(attr::kDirection) == Direction::kLt;
 }
 
+bool SortsByPermutation(const Instruction& sort) {
+  return sort.operand_count() == 2 &&
+         IsSortedIota(*sort.operand(0), sort.Get(attr::kDimensions)[0]) &&
+         ComparesFirstPairByLess(*sort.callee());
+}
+
 Value ScatterByPermutation(const Instruction& sort) {
+  if (!SortsByPermutation(sort)) return {};  // An earlier scatter may have replaced its keys.
   const int64_t dimension = sort.Get(attr::kDimensions)[0];
-  if (sort.operand_count() != 2 || !IsSortedIota(*sort.operand(0), dimension) ||
-      !ComparesFirstPairByLess(*sort.callee())) {
-    return {};
-  }
   const Value keys = sort.operand(0);
   const Value values = sort.operand(1);
   const ElementType type = IndexTypeFor(Largest(keys.sizes()));
@@ -48,7 +51,9 @@ Value ScatterByPermutation(const Instruction& sort) {
 }
 
 PassResult RunPermutationSortSimplifier(Module& module, const PassContext& context) {
-  return Lower(module, context, {Opcode::kSort}, ScatterByPermutation);
+  return Expander{
+      .matches = SortsByPermutation, .opcodes = {Opcode::kSort}, .lower = ScatterByPermutation}
+      .Run(module, context);
 }
 
 }  // namespace

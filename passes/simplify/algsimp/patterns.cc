@@ -50,11 +50,6 @@ bool IsExtreme(const Literal& splat, bool greatest) {
 
 }  // namespace
 
-bool MayLookInto(const Instruction& x) {
-  if (x.Is(kConstant) && x.shape().element_count() > kMaxDenseSplat) return false;
-  return x.operand_count() <= kMaxOperandsToLookInto && IsPlain(x);
-}
-
 Instruction* AsPad(Instruction* x) {
   if (As(x, kPad) == nullptr || x->operand(0)->shape().element_count() == 0) return nullptr;
   const auto is_modest = [](const PaddingDimension& edge) {

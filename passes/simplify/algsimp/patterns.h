@@ -15,7 +15,10 @@ using enum Opcode;
 
 // Many users may each look into one instruction, so its size has to be bounded.
 inline constexpr int64_t kMaxOperandsToLookInto = 256;
-bool MayLookInto(const Instruction& x);
+inline bool MayLookInto(const Instruction& x) {
+  if (x.Is(kConstant) && x.shape().element_count() > kMaxDenseSplat) return false;
+  return x.operand_count() <= kMaxOperandsToLookInto && IsPlain(x);
+}
 
 // Whether `pattern` matches at `root`, which is known to be plain.
 template <typename Pattern>

@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
@@ -51,7 +52,6 @@ constexpr TypeSet TypeSetOf(ElementType type) {
 
 constexpr bool IsIn(ElementType type, TypeSet types) { return (TypeSetOf(type) & types) != 0; }
 
-// The opcodes of the roots that a rule is tried on.
 class OpcodeSet {
  public:
   constexpr OpcodeSet(std::initializer_list<Opcode> opcodes) {
@@ -63,11 +63,30 @@ class OpcodeSet {
     set.elementwise_ = true;
     return set;
   }
+  static constexpr OpcodeSet All() {
+    OpcodeSet set = {};
+    for (size_t i = 0; i < kOpcodeCount; ++i) set.words_[i / 64] |= Bit(static_cast<Opcode>(i));
+    return set;
+  }
 
   bool Contains(Opcode opcode) const {
     if (elementwise_) return IsElementwise(opcode) && opcode != Opcode::kCopy;
     return (words_[Word(opcode)] & Bit(opcode)) != 0;
   }
+  // `visit` gets each opcode as a number.
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (size_t i = 0; elementwise_ && i < kOpcodeCount; ++i) {
+      if (Contains(static_cast<Opcode>(i))) visit(i);
+    }
+    for (size_t i = 0; i < std::size(words_); ++i) {
+      for (uint64_t rest = words_[i]; rest != 0; rest &= rest - 1) {
+        visit(64 * i + std::countr_zero(rest));
+      }
+    }
+  }
+
+  friend bool operator==(const OpcodeSet&, const OpcodeSet&) = default;
 
  private:
   static constexpr size_t Word(Opcode opcode) { return static_cast<size_t>(opcode) / 64; }
@@ -78,6 +97,8 @@ class OpcodeSet {
   uint64_t words_[(kOpcodeCount + 63) / 64] = {};
   bool elementwise_ = false;
 };
+
+inline constexpr OpcodeSet kAnyOpcode = OpcodeSet::All();
 
 // What a rule's value must do to the instruction count in order to be built. A rule that may leave
 // the count as it is has to move toward a normal form, or rules could undo each other.
@@ -92,6 +113,9 @@ struct Rule {
   Tag tag;
   std::string_view equation;
   OpcodeSet roots;
+  // The rule is tried only if an operand of the root has one of these opcodes, or if the last two
+  // operands are one and the same. kConstant stands for the broadcast of a constant too.
+  OpcodeSet operands;
   TypeSet types;
   Value (*apply)(Instruction& root);
   Payoff payoff = kNoGrowth;

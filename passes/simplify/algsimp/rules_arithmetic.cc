@@ -34,38 +34,44 @@ bool IsOddInEachOperand(const Instruction& x) {
          (x.Is(kDivide) && IsFloat(x.element_type()));
 }
 
-// -x, if that can be had by leaving out a negate in or just under `x`.
-Value WithoutNegation(Instruction* x, int depth = 3) {
-  if (As(x, kNegate) != nullptr) return x->operand(0);
-  if (depth == 0 || !IsOddInEachOperand(*x) || !IsSingleUse(*x)) return {};
-  for (int64_t i = 0; i < x->operand_count(); ++i) {
-    const Value positive = WithoutNegation(x->operand(i), depth - 1);
-    if (!positive.is_null()) return IsPlain(*x) ? WithOperand(*x, i, positive) : Value();
+constexpr OpcodeSet kMayHideNegation = {kNegate, kMultiply, kDivide, kBroadcast, kReshape};
+constexpr int kNegationDepth = 3;
+
+// Whether -x can be had by leaving out a negate in or just under `x`.
+bool HidesNegation(Instruction* x, int depth = kNegationDepth) {
+  if (x->Is(kNegate)) return MayLookInto(*x);
+  if (depth == 0 || !IsOddInEachOperand(*x) || !IsSingleUse(*x)) return false;
+  for (Instruction* operand : x->operands()) {
+    if (HidesNegation(operand, depth - 1)) return IsPlain(*x);
+  }
+  return false;
+}
+
+// -x, for an `x` that HidesNegation.
+Value WithoutNegation(Instruction* x, int depth = kNegationDepth) {
+  if (x->Is(kNegate)) return x->operand(0);
+  const int64_t i = HidesNegation(x->operand(0), depth - 1) ? 0 : 1;
+  return WithOperand(*x, i, WithoutNegation(x->operand(i), depth - 1));
+}
+
+Value CancelNegations(Instruction& root) {
+  Instruction* x = root.operand(0);
+  const int depth = IsComplex(root.element_type()) ? 0 : kNegationDepth;
+  return HidesNegation(x, depth) ? WithoutNegation(x, depth) : Value();
+}
+
+Value SubtractNegatedAddend(Instruction& root) {
+  for (const int i : {1, 0}) {
+    if (HidesNegation(root.operand(i))) {
+      return root.operand(1 - i) - WithoutNegation(root.operand(i));
+    }
   }
   return {};
 }
 
-auto Minus(Value& positive) {
-  return m::If([&positive](Instruction& x) {
-    positive = WithoutNegation(&x);
-    return !positive.is_null();
-  });
-}
-
-Value CancelNegations(Instruction& root) {
-  return WithoutNegation(root.operand(0), IsComplex(root.element_type()) ? 0 : 3);
-}
-
-Value SubtractNegatedAddend(Instruction& root) {
-  Capture a;
-  Value b;
-  return Is(root, m::Add(a, Minus(b))) ? a - b : Value();
-}
-
 Value AddNegatedSubtrahend(Instruction& root) {
-  Capture a;
-  Value b;
-  return Is(root, m::Subtract(a, Minus(b))) ? a + b : Value();
+  Instruction* b = root.operand(1);
+  return HidesNegation(b) ? root.operand(0) + WithoutNegation(b) : Value();
 }
 
 Value SwapNegatedDifference(Instruction& root) {
@@ -220,59 +226,59 @@ Value DropAbs(Instruction& root) {
 // clang-format off
 constexpr Rule kArithmeticRules[] = {
     {"add-neutral", kExact, "x + 0 -> x for integers; x + -0 -> x for floats",
-     {kAdd}, kReals, DropNeutralAddend},
+     {kAdd}, {kConstant}, kReals, DropNeutralAddend},
     {"subtract-zero", kExact, "x - 0 -> x",
-     {kSubtract}, kReals, DropZeroSubtrahend},
+     {kSubtract}, {kConstant}, kReals, DropZeroSubtrahend},
     {"add-zero", kRounding, "x + 0 -> x; x - -0 -> x",
-     {kAdd, kSubtract}, kInexact, DropZeroTerm},
+     {kAdd, kSubtract}, {kConstant}, kInexact, DropZeroTerm},
     {"subtract-from-zero", kRounding, "0 - x -> -x",
-     {kSubtract}, kFloats, NegateInsteadOfSubtract},
+     {kSubtract}, {kConstant}, kFloats, NegateInsteadOfSubtract},
     {"negate-negate", kExact, "-(-x) -> x, also through products and quotients",
-     {kNegate}, kNumbers, CancelNegations},
+     {kNegate}, kMayHideNegation, kNumbers, CancelNegations},
     {"add-negated", kExact, "a + -b -> a - b, also through products and quotients",
-     {kAdd}, kReals, SubtractNegatedAddend},
+     {kAdd}, kMayHideNegation, kReals, SubtractNegatedAddend},
     {"subtract-negated", kExact, "a - -b -> a + b, also through products and quotients",
-     {kSubtract}, kReals, AddNegatedSubtrahend},
+     {kSubtract}, kMayHideNegation, kReals, AddNegatedSubtrahend},
     {"negate-difference", kRounding, "-(a - b) -> b - a",
-     {kNegate}, kReals, SwapNegatedDifference, kShrinks},
+     {kNegate}, {kSubtract}, kReals, SwapNegatedDifference, kShrinks},
     {"negate-scaled", kExact, "-(x * c) -> x * -c; -(x / c) -> x / -c",
-     {kNegate}, kReals, NegateConstantFactor, kShrinks},
+     {kNegate}, {kMultiply, kDivide}, kReals, NegateConstantFactor, kShrinks},
     {"multiply-negated", kExact, "-a * -b -> a * b; -a * c -> a * -c; likewise divide",
-     {kMultiply, kDivide}, kReals, CancelFactorSigns},
+     {kMultiply, kDivide}, {kNegate}, kReals, CancelFactorSigns},
     {"merge-offsets-integer", kExact, "(x + c1) + c2 -> x + (c1 + c2), with any signs, for integers",
-     {kAdd, kSubtract}, kIntegers, MergeOffsets},
+     {kAdd, kSubtract}, {kConstant}, kIntegers, MergeOffsets},
     {"merge-offsets", kRounding, "(x + c1) + c2 -> x + (c1 + c2), with any signs",
-     {kAdd, kSubtract}, kFullFloats, MergeOffsets},
+     {kAdd, kSubtract}, {kConstant}, kFullFloats, MergeOffsets},
     {"cancel-terms-integer", kExact, "x - x -> 0; (a + b) - a -> b; a + (b - a) -> b, for integers",
-     {kAdd, kSubtract}, kIntegers, CancelTerms},
+     {kAdd, kSubtract}, {kAdd, kSubtract}, kIntegers, CancelTerms},
     {"cancel-terms", kUnsafe, "x - x -> 0; (a + b) - a -> b; a + (b - a) -> b",
-     {kAdd, kSubtract}, kInexact, CancelTerms},
+     {kAdd, kSubtract}, {kAdd, kSubtract}, kInexact, CancelTerms},
     {"factor-integer", kExact, "a * k + b * k -> (a + b) * k, for integers",
-     {kAdd, kSubtract}, kIntegers, FactorOut, kShrinks},
+     {kAdd, kSubtract}, {kMultiply}, kIntegers, FactorOut, kShrinks},
     {"factor", kUnsafe, "a * k + b * k -> (a + b) * k",
-     {kAdd, kSubtract}, kInexact, FactorOut, kShrinks},
+     {kAdd, kSubtract}, {kMultiply}, kInexact, FactorOut, kShrinks},
     {"multiply-one", kExact, "x * 1 -> x; x * -1 -> -x",
-     {kMultiply}, kReals, DropUnitFactor},
+     {kMultiply}, {kConstant}, kReals, DropUnitFactor},
     {"multiply-one-complex", kUnsafe, "z * 1 -> z; z * -1 -> -z, for complex numbers",
-     {kMultiply}, kComplexes, DropUnitFactor},
+     {kMultiply}, {kConstant}, kComplexes, DropUnitFactor},
     {"multiply-zero-integer", kExact, "x * 0 -> 0, for integers",
-     {kMultiply}, kIntegers, AbsorbIntoZero},
+     {kMultiply}, {kConstant}, kIntegers, AbsorbIntoZero},
     {"multiply-zero", kUnsafe, "x * 0 -> 0",
-     {kMultiply}, kInexact, AbsorbIntoZero},
+     {kMultiply}, {kConstant}, kInexact, AbsorbIntoZero},
     {"merge-factors-integer", kExact, "(x * c1) * c2 -> x * (c1 * c2), for integers",
-     {kMultiply}, kIntegers, MergeFactors},
+     {kMultiply}, {kMultiply}, kIntegers, MergeFactors},
     {"merge-factors", kRounding, "(x * c1) * c2 -> x * (c1 * c2); (x * c1) * (y * c2) -> (x * y) * (c1 * c2)",
-     {kMultiply}, kFullFloats, MergeFactors},
+     {kMultiply}, {kMultiply}, kFullFloats, MergeFactors},
     {"merge-scalar-factors", kRounding, "(x * c) * broadcast(y) -> x * broadcast(y * c), for a scalar y",
-     {kMultiply}, kFullFloats, MergeScalarFactors},
+     {kMultiply}, {kMultiply}, kFullFloats, MergeScalarFactors},
     {"multiply-mask", kUnsafe, "x * convert(p) -> select(p, x, 0)",
-     {kMultiply}, kFloats, SelectInsteadOfMask},
+     {kMultiply}, {kConvert}, kFloats, SelectInsteadOfMask},
     {"square-abs", kExact, "abs(x) * abs(x) -> x * x, for real x",
-     {kMultiply}, kReals, SquareWithoutAbs},
+     {kMultiply}, {kAbs}, kReals, SquareWithoutAbs},
     {"even-function", kExact, "f(-x) -> f(x); f(abs(x)) -> f(x), for abs, cosine and cosh",
-     {kAbs, kCos, kCosh}, kReals, DropInnerSign},
+     {kAbs, kCos, kCosh}, {kNegate, kAbs}, kReals, DropInnerSign},
     {"abs-non-negative", kRounding, "abs(x) -> x, if x is never negative",
-     {kAbs}, kFloats, DropAbs},
+     {kAbs}, kAnyOpcode, kFloats, DropAbs},
 };
 // clang-format on
 

@@ -166,23 +166,23 @@ Value KeepDecisiveBound(Instruction& root) {
 // clang-format off
 constexpr Rule kCompareRules[] = {
     {"compare-self", kExact, "x < x -> false; x == x -> true unless x can be NaN; and so on",
-     {kCompare}, kPreds | kReals, CompareWithSelf},
+     {kCompare}, {}, kPreds | kReals, CompareWithSelf},
     {"compare-ranges", kExact, "a < b -> true or false, for integers whose ranges decide it",
-     {kCompare}, kIntegers, CompareRanges},
+     {kCompare}, kAnyOpcode, kIntegers, CompareRanges},
     {"never-below-zero", kExact, "x < 0 -> false, if x is never negative",
-     {kCompare}, kFloats, NeverBelowZero},
+     {kCompare}, {kConstant}, kFloats, NeverBelowZero},
     {"at-least-zero", kUnsafe, "x >= 0 -> true, if x is never negative",
-     {kCompare}, kFloats, AlwaysAtLeastZero},
+     {kCompare}, {kConstant}, kFloats, AlwaysAtLeastZero},
     {"compare-two-valued", kExact, "p == true -> p; select(p, c1, c2) < c3 -> p, not(p) or a constant; likewise convert(p)",
-     {kCompare}, kPreds | kReals, CompareTwoValued},
+     {kCompare}, {kConstant}, kPreds | kReals, CompareTwoValued},
     {"compare-extremum", kExact, "max(a, b) > a -> b > a; min(a, b) < a -> b < a",
-     {kCompare}, kReals, CompareExtremum},
+     {kCompare}, {kMaximum, kMinimum}, kReals, CompareExtremum},
     {"not-compare", kExact, "not(a == b) -> a != b; not(a < b) -> a >= b unless one can be NaN",
-     {kNot}, kPreds, InvertCompare, kShrinks},
+     {kNot}, {kCompare}, kPreds, InvertCompare, kShrinks},
     {"merge-compares", kExact, "and(a < b, a != b) -> a < b; or(a < b, a == b) -> a <= b; and so on, for integers",
-     {kAnd, kOr}, kPreds, MergeCompares},
+     {kAnd, kOr}, {kCompare}, kPreds, MergeCompares},
     {"decisive-bound", kExact, "and(x < c1, x < c2) -> x < min(c1, c2); likewise or and >, for integers",
-     {kAnd, kOr}, kPreds, KeepDecisiveBound},
+     {kAnd, kOr}, {kCompare}, kPreds, KeepDecisiveBound},
 };
 // clang-format on
 

@@ -146,17 +146,17 @@ Value ConcatenateBeforeReshape(Instruction& root) {
 // clang-format off
 constexpr Rule kConcatenateRules[] = {
     {"concatenate-empty", kExact, "concatenate(a, empty, b) -> concatenate(a, b); concatenate(a) -> a",
-     {kConcatenate}, kAnyType, DropEmptyPieces},
+     {kConcatenate}, kAnyOpcode, kAnyType, DropEmptyPieces},
     {"concatenate-nested", kExact, "concatenate(concatenate(a, b), c) -> concatenate(a, b, c)",
-     {kConcatenate}, kAnyType, SpliceNested},
+     {kConcatenate}, {kConcatenate}, kAnyType, SpliceNested},
     {"concatenate-slices", kExact, "concatenate(x[a:b], x[b:c]) -> x[a:c]",
-     {kConcatenate}, kAnyType, MergeAdjacentSlices},
+     {kConcatenate}, {kSlice}, kAnyType, MergeAdjacentSlices},
     {"concatenate-uniform", kExact, "concatenate(x, broadcast(s)) -> pad(x), on either side",
-     {kConcatenate}, kAnyType, PadInsteadOfConcatenate},
+     {kConcatenate}, {kBroadcast, kConstant}, kAnyType, PadInsteadOfConcatenate},
     {"concatenate-repeated", kExact, "concatenate(x, x, ...) -> broadcast(x), along a dimension of size 1",
-     {kConcatenate}, kAnyType, BroadcastInsteadOfConcatenate},
+     {kConcatenate}, kAnyOpcode, kAnyType, BroadcastInsteadOfConcatenate},
     {"concatenate-reshapes", kExact, "concatenate(reshape(a), reshape(b)) -> reshape(concatenate(a, b))",
-     {kConcatenate}, kAnyType, ConcatenateBeforeReshape, kShrinks},
+     {kConcatenate}, {kReshape}, kAnyType, ConcatenateBeforeReshape, kShrinks},
 };
 // clang-format on
 

@@ -7,7 +7,10 @@ namespace hlo::algsimp {
 namespace {
 
 Value FoldSplats(Instruction& root) {
-  const Value c = IsSplat(*root.operands().back()) ? FoldOnSplats(root) : Value();
+  for (const Instruction* x : root.operands()) {
+    if (!(x->Is(kBroadcast) ? x->operand(0) : x)->Is(kConstant)) return {};
+  }
+  const Value c = FoldOnSplats(root);
   return c.is_null() ? c : SplatLike(&root, c);
 }
 
@@ -68,17 +71,17 @@ Value ConvertIota(Instruction& root) {
 // clang-format off
 constexpr Rule kConstantRules[] = {
     {"fold-splats", kExact, "f(c1, c2, ...) -> c, for elementwise f",
-     OpcodeSet::Elementwise(), kAnyType, FoldSplats},
+     OpcodeSet::Elementwise(), {kConstant}, kAnyType, FoldSplats},
     {"splat-constant", kExact, "{c, c, ...} -> broadcast(c), above 16 elements",
-     {kConstant}, kAnyType, BroadcastSplatConstant},
+     {kConstant}, kAnyOpcode, kAnyType, BroadcastSplatConstant},
     {"iota-constant", kExact, "{0, 1, 2, ...} -> iota, for integers",
-     {kConstant}, kIntegers, RecognizeIota},
+     {kConstant}, kAnyOpcode, kIntegers, RecognizeIota},
     {"unit-iota", kExact, "iota -> 0, along a dimension of size 1",
-     {kIota}, kReals, FoldUnitIota},
+     {kIota}, kAnyOpcode, kReals, FoldUnitIota},
     {"rearrange-iota", kExact, "broadcast, reshape, transpose or slice of iota -> iota",
-     {kBroadcast, kReshape, kTranspose, kSlice}, kReals, RearrangeIota},
+     {kBroadcast, kReshape, kTranspose, kSlice}, {kIota}, kReals, RearrangeIota},
     {"convert-iota", kExact, "convert(iota) -> iota",
-     {kConvert}, kReals, ConvertIota},
+     {kConvert}, {kIota}, kReals, ConvertIota},
 };
 // clang-format on
 

@@ -45,6 +45,9 @@ Value ContractRoundTrip(Instruction& root) {
                    .With(attr::kMantissaBits, format.fraction_bits));
 }
 
+constexpr OpcodeSet kNarrowable = {kAdd,     kSubtract, kMultiply, kDivide, kMaximum,
+                                   kMinimum, kAnd,      kOr,       kXor};
+
 // Whether `wide`, computed on widened operands and narrowed again, equals the narrow operation. For
 // floats, a second rounding is harmless if the wide type has over twice the precision. But a
 // backend may compute narrow floats more precisely than they say, which it may not do with a
@@ -122,27 +125,27 @@ Value RejoinParts(Instruction& root) {
 // clang-format off
 constexpr Rule kConvertRules[] = {
     {"convert-idle", kExact, "convert(x) -> x, to the same type",
-     {kConvert}, kAnyType, DropIdleConvert},
+     {kConvert}, kAnyOpcode, kAnyType, DropIdleConvert},
     {"merge-converts", kExact, "convert(convert(x)) -> convert(x), if the first loses nothing",
-     {kConvert}, kAnyType, MergeConverts},
+     {kConvert}, {kConvert}, kAnyType, MergeConverts},
     {"round-trip", kExact, "f32(bf16(x)) -> reduce-precision(x), for an f32 x",
-     {kConvert}, kFloats, ContractRoundTrip, kShrinks},
+     {kConvert}, {kConvert}, kFloats, ContractRoundTrip, kShrinks},
     {"narrow-arithmetic-integer", kExact, "narrow(widen(a) + widen(b)) -> a + b; likewise other basic operations, for integers",
-     {kConvert}, kIntegers, NarrowArithmetic, kShrinks},
+     {kConvert}, kNarrowable, kIntegers, NarrowArithmetic, kShrinks},
     {"narrow-arithmetic", kRounding, "narrow(widen(a) + widen(b)) -> a + b; likewise other basic operations",
-     {kConvert}, kFloats, NarrowArithmetic, kShrinks},
+     {kConvert}, kNarrowable, kFloats, NarrowArithmetic, kShrinks},
     {"reduce-precision-idle", kExact, "reduce-precision(x) -> x, if x has no more precision",
-     {kReducePrecision}, kFloats, DropIdleReducePrecision},
+     {kReducePrecision}, kAnyOpcode, kFloats, DropIdleReducePrecision},
     {"merge-bitcasts", kExact, "bitcast(bitcast(x)) -> bitcast(x) or x; likewise bitcast-convert",
-     {kBitcast, kBitcastConvert}, kPreds | kNumbers, MergeBitcasts},
+     {kBitcast, kBitcastConvert}, kAnyOpcode, kPreds | kNumbers, MergeBitcasts},
     {"copy", kExact, "copy(x) -> x, unless a backend has worked on the module",
-     {kCopy}, kAnyType, DropCopy},
+     {kCopy}, kAnyOpcode, kAnyType, DropCopy},
     {"merge-copies", kExact, "copy(copy(x)) -> copy(x)",
-     {kCopy}, kAnyType, MergeCopies},
+     {kCopy}, {kCopy}, kAnyType, MergeCopies},
     {"complex-part", kExact, "real(complex(a, b)) -> a; imag(complex(a, b)) -> b; real(x) -> x and imag(x) -> 0 for real x",
-     {kReal, kImag}, kFloats, TakePart},
+     {kReal, kImag}, kAnyOpcode, kFloats, TakePart},
     {"complex-rejoin", kExact, "complex(real(z), imag(z)) -> z",
-     {kComplex}, kComplexes, RejoinParts},
+     {kComplex}, {kReal}, kComplexes, RejoinParts},
 };
 // clang-format on
 

@@ -95,19 +95,19 @@ Value DivideSmallDividend(Instruction& root) {
 // clang-format off
 constexpr Rule kDivisionRules[] = {
     {"divide-one", kExact, "x / 1 -> x",
-     {kDivide}, kReals, DropUnitDivisor},
+     {kDivide}, {kConstant}, kReals, DropUnitDivisor},
     {"divide-power-of-two", kExact, "x / 2^n -> x * 2^-n, for floats",
-     {kDivide}, kFloats, DivideByPowerOfTwo},
+     {kDivide}, {kConstant}, kFloats, DivideByPowerOfTwo},
     {"divide-constant", kRounding, "x / c -> x * (1 / c), unless it is rounded or compared",
-     {kDivide}, kFullFloats, DivideByConstant},
+     {kDivide}, {kConstant}, kFullFloats, DivideByConstant},
     {"merge-quotients", kUnsafe, "(a / b) / c -> a / (b * c); a / (b / c) -> (a * c) / b",
-     {kDivide}, kInexact, MergeQuotients},
+     {kDivide}, {kDivide}, kInexact, MergeQuotients},
     {"small-dividend", kExact, "x % n -> x; x / n -> 0, for integers with -n < x < n",
-     {kDivide, kRemainder}, kIntegers, DivideSmallDividend},
+     {kDivide, kRemainder}, {kConstant}, kIntegers, DivideSmallDividend},
     {"divide-by-shift", kExact, "x / 2^n -> x >> n; x % 2^n -> and(x, 2^n - 1), for integers x >= 0",
-     {kDivide, kRemainder}, kIntegers, ShiftOrMask},
+     {kDivide, kRemainder}, {kConstant}, kIntegers, ShiftOrMask},
     {"remainder-twice", kExact, "(a % b) % b -> a % b",
-     {kRemainder}, kReals, DropRepeatedRemainder},
+     {kRemainder}, {kRemainder}, kReals, DropRepeatedRemainder},
 };
 // clang-format on
 

@@ -175,21 +175,21 @@ Value TransposeOfConvolution(Instruction& root) {
 // clang-format off
 constexpr Rule kDotRules[] = {
     {"contract-empty", kExact, "dot(a, b) -> 0, if an operand is empty; likewise convolution",
-     {kDot, kConvolution}, kPreds | kNumbers, ContractEmpty},
+     {kDot, kConvolution}, kAnyOpcode, kPreds | kNumbers, ContractEmpty},
     {"dot-transpose", kExact, "dot(transpose(a), b) -> dot(a, b), if the free dimensions keep their order",
-     {kDot}, kAnyType, DotOfTranspose},
+     {kDot}, {kTranspose}, kAnyType, DotOfTranspose},
     {"dot-reshape", kExact, "dot(reshape(a), b) -> reshape(dot(a, b)), if only free dimensions change",
-     {kDot}, kAnyType, DotOfReshape},
+     {kDot}, {kReshape}, kAnyType, DotOfReshape},
     {"transpose-dot", kExact, "transpose(dot(a, b)) -> dot(b, a), in any order of the batch dimensions",
-     {kTranspose}, kPreds | kReals, TransposeOfDot},
+     {kTranspose}, {kDot}, kPreds | kReals, TransposeOfDot},
     {"dot-elementwise", kRounding, "dot(a, b) -> a * b, if it only has batch dimensions",
-     {kDot}, kReals, MultiplyInsteadOfDot},
+     {kDot}, kAnyOpcode, kReals, MultiplyInsteadOfDot},
     {"convolution-transpose", kExact, "convolution(transpose(x), k) -> convolution(x, k), with other labels; likewise for k",
-     {kConvolution}, kAnyType, ConvolutionOfTranspose},
+     {kConvolution}, {kTranspose}, kAnyType, ConvolutionOfTranspose},
     {"transpose-convolution", kExact, "transpose(convolution(x, k)) -> convolution(x, k), with other labels",
-     {kTranspose}, kAnyType, TransposeOfConvolution},
+     {kTranspose}, {kConvolution}, kAnyType, TransposeOfConvolution},
     {"convolution-pad", kUnsafe, "convolution(pad(x, 0), k) -> convolution(x, k), with the padding in the window",
-     {kConvolution}, kNumbers, ConvolutionOfPad},
+     {kConvolution}, {kPad}, kNumbers, ConvolutionOfPad},
 };
 // clang-format on
 

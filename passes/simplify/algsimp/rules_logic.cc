@@ -52,19 +52,19 @@ Value DropIdleShift(Instruction& root) {
 // clang-format off
 constexpr Rule kLogicRules[] = {
     {"bitwise-constant", kExact, "and(x, 0) -> 0; and(x, ~0) -> x; or(x, 0) -> x; xor(x, ~0) -> not(x); and so on",
-     {kAnd, kOr, kXor}, kBits, FoldBitwiseConstant},
+     {kAnd, kOr, kXor}, {kConstant}, kBits, FoldBitwiseConstant},
     {"bitwise-self", kExact, "and(x, x) -> x; or(x, x) -> x; xor(x, x) -> 0",
-     {kAnd, kOr, kXor}, kBits, FoldBitwiseSelf},
+     {kAnd, kOr, kXor}, {}, kBits, FoldBitwiseSelf},
     {"bitwise-complement", kExact, "and(x, not(x)) -> 0; or(x, not(x)) -> ~0",
-     {kAnd, kOr, kXor}, kBits, FoldBitwiseComplement},
+     {kAnd, kOr, kXor}, {kNot}, kBits, FoldBitwiseComplement},
     {"bitwise-absorb", kExact, "and(a, or(a, b)) -> a; and(a, and(a, b)) -> and(a, b); likewise or",
-     {kAnd, kOr}, kBits, AbsorbRepeatedOperand},
+     {kAnd, kOr}, {kAnd, kOr}, kBits, AbsorbRepeatedOperand},
     {"not-not", kExact, "not(not(x)) -> x",
-     {kNot}, kBits, CancelNots},
+     {kNot}, {kNot}, kBits, CancelNots},
     {"de-morgan", kExact, "and(not(a), not(b)) -> not(or(a, b)); likewise or",
-     {kAnd, kOr}, kBits, HoistNots, kShrinks},
+     {kAnd, kOr}, {kNot}, kBits, HoistNots, kShrinks},
     {"shift-zero", kExact, "x << 0 -> x; 0 << n -> 0; likewise the right shifts",
-     {kShiftLeft, kShiftRightArithmetic, kShiftRightLogical}, kIntegers, DropIdleShift},
+     {kShiftLeft, kShiftRightArithmetic, kShiftRightLogical}, {kConstant}, kIntegers, DropIdleShift},
 };
 // clang-format on
 

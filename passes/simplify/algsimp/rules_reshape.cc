@@ -90,17 +90,17 @@ Value ReshapeSmallConstant(Instruction& root) {
 // clang-format off
 constexpr Rule kReshapeRules[] = {
     {"merge-reshapes", kExact, "reshape(reshape(x)) -> reshape(x); reshape(x) -> x to the same sizes",
-     {kReshape}, kAnyType, MergeReshapes},
+     {kReshape}, kAnyOpcode, kAnyType, MergeReshapes},
     {"reshape-constant", kExact, "reshape(c) -> c, up to 16 elements",
-     {kReshape}, kAnyType, ReshapeSmallConstant},
+     {kReshape}, {kConstant}, kAnyType, ReshapeSmallConstant},
     {"transpose-units", kExact, "transpose(x) -> reshape(x) or x, if only dimensions of size 1 move",
-     {kTranspose}, kAnyType, ReshapeInsteadOfTranspose},
+     {kTranspose}, kAnyOpcode, kAnyType, ReshapeInsteadOfTranspose},
     {"merge-transposes", kExact, "transpose(transpose(x)) -> transpose(x) or x",
-     {kTranspose}, kAnyType, MergeTransposes},
+     {kTranspose}, {kTranspose}, kAnyType, MergeTransposes},
     {"merge-shuffles", kExact, "a chain of transposes and size-1 reshapes -> at most one of each",
-     {kTranspose, kReshape}, kAnyType, MergeShuffles, kShrinks},
+     {kTranspose, kReshape}, {kTranspose, kReshape}, kAnyType, MergeShuffles, kShrinks},
     {"merge-reverses", kExact, "reverse(reverse(x)) -> reverse(x) or x; reverse(x) -> x over size 1",
-     {kReverse}, kAnyType, MergeReverses},
+     {kReverse}, kAnyOpcode, kAnyType, MergeReverses},
 };
 // clang-format on
 

@@ -110,8 +110,9 @@ Value DropIdleClamp(Instruction& root) {
   return inside.Contains(RangeOf(root.operand(1))) ? root.operand(1) : nullptr;
 }
 
+constexpr OpcodeSet kMonotone = {kTanh, kErf, kLogistic, kCbrt};
+
 Value HoistMonotoneFunction(Instruction& root) {
-  constexpr OpcodeSet kMonotone = {kTanh, kErf, kLogistic, kCbrt};
   Capture a, b;
   const Instruction& model = *root.operand(0);
   const m::Op f{model.opcode()};
@@ -123,35 +124,35 @@ Value HoistMonotoneFunction(Instruction& root) {
 // clang-format off
 constexpr Rule kSelectRules[] = {
     {"select-constant", kExact, "select(true, a, b) -> a; select(false, a, b) -> b",
-     {kSelect}, kAnyType, SelectByConstant},
+     {kSelect}, {kConstant}, kAnyType, SelectByConstant},
     {"select-same", kExact, "select(p, a, a) -> a",
-     {kSelect}, kAnyType, SelectSame},
+     {kSelect}, {kConstant}, kAnyType, SelectSame},
     {"select-not", kExact, "select(not(p), a, b) -> select(p, b, a)",
-     {kSelect}, kAnyType, SelectByNot},
+     {kSelect}, {kNot}, kAnyType, SelectByNot},
     {"select-nested", kExact, "select(p, select(p, a, b), c) -> select(p, a, c), and mirrored",
-     {kSelect}, kAnyType, SelectNested},
+     {kSelect}, {kSelect}, kAnyType, SelectNested},
     {"select-one-zero", kExact, "select(p, 1, 0) -> convert(p)",
-     {kSelect}, kPreds | kReals, SelectOneOrZero},
+     {kSelect}, {kConstant}, kPreds | kReals, SelectOneOrZero},
     {"select-logic", kExact, "select(p, q, false) -> and(p, q); select(p, true, q) -> or(p, q); select(p, false, true) -> not(p)",
-     {kSelect}, kPreds, SelectAsLogic},
+     {kSelect}, kAnyOpcode, kPreds, SelectAsLogic},
     {"select-extremum", kExact, "select(a > b, a, b) -> max(a, b); select(a == b, a, b) -> b; and so on, for integers",
-     {kSelect}, kBits, SelectAsExtremum},
+     {kSelect}, {kCompare}, kBits, SelectAsExtremum},
     {"select-scalar", kExact, "select(broadcast(p), a, b) -> select(p, a, b), for a scalar p",
-     {kSelect}, kAnyType, SelectByScalar},
+     {kSelect}, {kBroadcast}, kAnyType, SelectByScalar},
     {"extremum-idle", kExact, "max(x, x) -> x; max(x, lowest) -> x; likewise min",
-     {kMaximum, kMinimum}, kPreds | kReals, DropIdleExtremum},
+     {kMaximum, kMinimum}, {kConstant}, kPreds | kReals, DropIdleExtremum},
     {"extremum-repeated", kExact, "max(max(x, y), y) -> max(x, y); likewise min",
-     {kMaximum, kMinimum}, kPreds | kReals, DropRepeatedExtremum},
+     {kMaximum, kMinimum}, {kMaximum, kMinimum}, kPreds | kReals, DropRepeatedExtremum},
     {"extremum-ranges", kExact, "max(a, b) -> a or b, for integers whose ranges decide it; likewise min",
-     {kMaximum, kMinimum}, kIntegers, ExtremumOfRanges},
+     {kMaximum, kMinimum}, kAnyOpcode, kIntegers, ExtremumOfRanges},
     {"extremum-monotone", kRounding, "max(f(a), f(b)) -> f(max(a, b)), for tanh, erf, logistic and cbrt; likewise min",
-     {kMaximum, kMinimum}, kFloats, HoistMonotoneFunction, kShrinks},
+     {kMaximum, kMinimum}, kMonotone, kFloats, HoistMonotoneFunction, kShrinks},
     {"clamp", kExact, "min(max(x, c1), c2) -> clamp(c1, x, c2), in either order, if c1 <= c2",
-     {kMaximum, kMinimum}, kReals, ContractClamp, kShrinks},
+     {kMaximum, kMinimum}, {kMaximum, kMinimum}, kReals, ContractClamp, kShrinks},
     {"clamp-twice", kExact, "clamp(a, clamp(a, x, b), b) -> clamp(a, x, b)",
-     {kClamp}, kReals, DropRepeatedClamp},
+     {kClamp}, {kClamp}, kReals, DropRepeatedClamp},
     {"clamp-ranges", kExact, "clamp(a, x, b) -> x, for integers whose ranges decide it",
-     {kClamp}, kIntegers, DropIdleClamp},
+     {kClamp}, kAnyOpcode, kIntegers, DropIdleClamp},
 };
 // clang-format on
 

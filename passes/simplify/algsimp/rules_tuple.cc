@@ -95,13 +95,13 @@ Value InlineTrivialMap(Instruction& root) {
 // clang-format off
 constexpr Rule kTupleRules[] = {
     {"tuple-element", kExact, "get-tuple-element(tuple(a, b, ...), 0) -> a",
-     {kGetTupleElement}, kAnyType, ForwardTupleElement},
+     {kGetTupleElement}, {kTuple}, kAnyType, ForwardTupleElement},
     {"trim-barrier", kExact, "opt-barrier(tuple(a, b)) -> opt-barrier(tuple(a)), if nothing else needs b",
-     {kOptimizationBarrier}, kAnyType, TrimBarrier, kAnySize},
+     {kOptimizationBarrier}, {kTuple}, kAnyType, TrimBarrier, kAnySize},
     {"sort-idle", kExact, "sort(x) -> x, along a dimension of size 1 or if all elements are equal",
-     {kSort}, kAnyType, DropIdleSort},
+     {kSort}, kAnyOpcode, kAnyType, DropIdleSort},
     {"map-trivial", kExact, "map(a, b, f) -> f(a, b), if f is one operation",
-     {kMap}, kAnyType, InlineTrivialMap},
+     {kMap}, kAnyOpcode, kAnyType, InlineTrivialMap},
 };
 // clang-format on
 

@@ -1,11 +1,10 @@
 #include "passes/simplify/algsimp/simplifier.h"
 
-#include <array>
-#include <optional>
 #include <vector>
 
 #include "lib/rewrite/editor.h"
 #include "passes/simplify/algsimp/replacer.h"
+#include "passes/simplify/algsimp/rule_index.h"
 
 namespace hlo::algsimp {
 namespace {
@@ -23,7 +22,11 @@ constexpr size_t kPatternWidth = 4;
 class Simplifier {
  public:
   Simplifier(Editor& editor, absl::Span<const Rule* const> rules)
-      : editor_(editor), log_(editor.context().rules), rules_(rules), replacer_(editor) {}
+      : editor_(editor),
+        log_(editor.context().rules),
+        rules_(rules),
+        index_(rules),
+        replacer_(editor) {}
 
   void Run(Computation& computation) {
     rewrites_left_ = kRewritesPerInstruction * (computation.instruction_count() + 1);
@@ -31,8 +34,12 @@ class Simplifier {
     states_.assign(computation.id_bound(), State::kWaiting);
     for (Instruction* instruction : computation.instructions()) {
       if (StateOf(*instruction) != State::kWaiting) continue;
-      stack_.push_back(instruction);
-      Drain();
+      if (HasWaitingOperand(*instruction)) {
+        stack_.push_back(instruction);
+      } else {
+        Visit(*instruction);
+      }
+      if (!stack_.empty()) Drain();
     }
   }
 
@@ -40,6 +47,13 @@ class Simplifier {
   enum class State : uint8_t { kWaiting, kEntered, kDone };
 
   State& StateOf(const Instruction& instruction) { return states_[instruction.id()]; }
+
+  [[gnu::always_inline]] bool HasWaitingOperand(const Instruction& instruction) {
+    for (const Instruction* operand : instruction.operands()) {
+      if (StateOf(*operand) == State::kWaiting) return true;
+    }
+    return false;
+  }
 
   // Visits what is on the stack, each instruction after its operands.
   void Drain() {
@@ -54,34 +68,24 @@ class Simplifier {
         if (stack_.back() != instruction) continue;
       }
       stack_.pop_back();
-      if (state == State::kDone || instruction->is_removed()) continue;
-      state = State::kDone;
-      Visit(*instruction);
+      if (state != State::kDone && !instruction->is_removed()) Visit(*instruction);
     }
   }
 
-  const std::vector<const Rule*>& RulesFor(Opcode opcode) {
-    std::optional<std::vector<const Rule*>>& chosen = by_opcode_[static_cast<size_t>(opcode)];
-    if (!chosen) {
-      chosen.emplace();
-      for (const Rule* rule : rules_) {
-        if (rule->roots.Contains(opcode)) chosen->push_back(rule);
-      }
-    }
-    return *chosen;
+  [[gnu::always_inline]] void Visit(Instruction& root) {
+    StateOf(root) = State::kDone;
+    if (const RuleSet rules = index_.For(root); !rules.empty()) Try(rules, root);
   }
 
-  void Visit(Instruction& root) {
-    const std::vector<const Rule*>& rules = RulesFor(root.opcode());
-    if (rules.empty() || root.is_dead() || !IsPlain(root)) return;
+  [[gnu::noinline]] void Try(RuleSet rules, Instruction& root) {
+    if (root.is_dead() || !IsPlain(root)) return;
     if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
-    const TypeSet type = TypeSetOf((root.Is(kCompare) ? *root.operand(0) : root).element_type());
-    const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
-    for (const Rule* rule : rules) {
-      if ((rule->types & type) == 0) continue;
+    while (!rules.empty()) {
+      const Rule* rule = rules_[rules.TakeFirst()];
       const Value value = rule->apply(root);
       if (value.is_null()) continue;
       if (root.id() < first_new_id_ && editor_.HasRunTimeSize(root)) return;
+      const int64_t cost = 1 + root.user_count() / kUsersPerRewrite;
       Instruction* replacement = replacer_.Build(root, value, rule->payoff);
       if (replacement == nullptr || !Replace(root, *replacement)) continue;
       rewrites_left_ -= cost;
@@ -136,7 +140,7 @@ class Simplifier {
   Editor& editor_;
   RuleLog* log_;
   absl::Span<const Rule* const> rules_;
-  std::array<std::optional<std::vector<const Rule*>>, kOpcodeCount> by_opcode_;
+  const RuleIndex index_;
   Replacer replacer_;
   uint32_t first_new_id_ = 0;  // What this pass builds has static sizes.
   int64_t rewrites_left_ = 0;
