@@ -101,7 +101,7 @@ class Pipeline::Runner {
 
  private:
   absl::Status VerifyInput() const {
-    absl::Status valid = Verify(module_, {.check_structure = false});
+    absl::Status valid = Verify(module_, {.check_structure = false, .threads = options_.threads});
     if (valid.ok() || options_.invalid_input_note.empty()) return valid;
     return WithLine(valid, options_.invalid_input_note);
   }
@@ -136,8 +136,9 @@ class Pipeline::Runner {
     for (auto it = options_.observers.rbegin(); it != options_.observers.rend(); ++it) {
       HLO_RETURN_IF_ERROR((*it)->AfterPass(pass, module_, changed));
     }
-    const absl::Status valid =
-        changed && may_blame_ && IsVerified(pass) ? Verify(module_) : absl::OkStatus();
+    const absl::Status valid = changed && may_blame_ && IsVerified(pass)
+                                   ? Verify(module_, {.threads = options_.threads})
+                                   : absl::OkStatus();
     if (valid.ok()) return absl::OkStatus();
     return WithLine(valid, StrCat("note: the pass ", pass.name, " broke the module"));
   }

@@ -50,6 +50,8 @@ struct PipelineOptions {
   // A fixed point that is never reached is an error. With this set it is reported here instead, and
   // the pipeline goes on: the module is still valid.
   std::function<void(std::string_view message)> warn_unsettled;
+  // For the verifier: see VerifyOptions.
+  int threads = 1;
 };
 
 class Pipeline {

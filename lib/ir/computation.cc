@@ -137,9 +137,21 @@ void Computation::SetCreationOrder(InstructionSpan order) {
 void Computation::Compact() {
   if (instruction_count_ == id_bound()) return;
   std::erase_if(calling_instructions_, std::mem_fn(&Instruction::is_removed));
-  instructions_.erase(std::remove(instructions_.begin(), instructions_.end(), nullptr),
-                      instructions_.end());
-  Renumber();
+  // Only those behind a hole are touched, and only to write their ids.
+  Instruction** const instructions = instructions_.data();
+  Opcode* const opcodes = opcode_by_id_.data();
+  const uint32_t bound = id_bound();
+  uint32_t id = std::find(instructions, instructions + bound, nullptr) - instructions;
+  for (uint32_t old_id = id; old_id < bound; ++old_id) {
+    Instruction* const instruction = instructions[old_id];
+    __builtin_prefetch(instructions[std::min(old_id + 24, bound - 1)], /*rw=*/1);
+    if (instruction == nullptr) continue;
+    instructions[id] = instruction;
+    opcodes[id] = opcodes[old_id];
+    instruction->id_ = id++;
+  }
+  instructions_.resize(id);
+  opcode_by_id_.resize(id);
 }
 
 void Computation::Renumber() {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "lib/support/check.h"
+#include "lib/support/text_hash.h"
 #include "lib/types/float_format.h"
 #include "lib/types/integer_range.h"
 
@@ -238,7 +239,8 @@ bool Literal::IsSplat() const {
 bool Literal::IsAll(double value) const {
   if (bytes().empty()) return false;
   const ElementType type = shape_.element_type();
-  if (IsFloat(ComponentType(type))) {
+  if (IsFloat(type)) return IsSameFloat(DecodeFloat(type, GetBits(0)), value) && IsSplat();
+  if (IsComplex(type)) {
     const std::complex<double> first = GetComplex(0);
     return IsSameFloat(first.real(), value) && IsSameFloat(first.imag(), 0) && IsSplat();
   }
@@ -271,8 +273,7 @@ bool Literal::IsIdentical(const Literal& other) const {
 size_t Literal::Hash() const {
   if (!shape_) return 0;
   const absl::Span<const char> raw = data<char>();
-  size_t hash = std::hash<std::string_view>()({raw.data(), raw.size()}) +
-                static_cast<size_t>(shape_.element_type());
+  size_t hash = HashText({raw.data(), raw.size()}, static_cast<uint64_t>(shape_.element_type()));
   for (const Literal& element : elements()) hash = hash * 31 + element.Hash();
   return hash;
 }

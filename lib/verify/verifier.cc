@@ -3,12 +3,16 @@
 #include "lib/verify/verifier.h"
 
 #include <algorithm>
+#include <atomic>
+#include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "lib/infer/infer.h"
 #include "lib/infer/inference.h"
 #include "lib/infer/layouts.h"
+#include "lib/support/threads.h"
 #include "lib/verify/checks.h"
 #include "lib/verify/shape_memo.h"
 
@@ -49,7 +53,16 @@ class InstructionChecker {
   void CheckAll(const Computation& computation) {
     const size_t earlier_faults = faults_.size();
     has_buffers_ = false;
-    for (const Instruction* instruction : computation.instructions()) {
+    CheckPart(computation, 0, computation.id_bound());
+    if (has_buffers_ && faults_.size() == earlier_faults && !faults_.overflowed())
+      CheckBuffers(computation, faults_);
+  }
+
+  // The instructions with ids from `begin` to just before `end`.
+  void CheckPart(const Computation& computation, uint32_t begin, uint32_t end) {
+    for (uint32_t id = begin; id < end; ++id) {
+      const Instruction* instruction = computation.instruction(id);
+      if (instruction == nullptr) continue;
       if (faults_.overflowed()) return;
       opcodes_[static_cast<size_t>(instruction->opcode())] = true;
       if (!CheckShape(*instruction)) {
@@ -65,7 +78,13 @@ class InstructionChecker {
       }
       if (annotations.origin) CheckOrigin(*instruction, faults_);
     }
-    if (has_buffers_ && faults_.size() == earlier_faults) CheckBuffers(computation, faults_);
+  }
+
+  // Whether it has seen something whose rules also concern instructions in other parts.
+  bool needs_whole_module() const {
+    const auto has = [this](Opcode opcode) { return opcodes_[static_cast<size_t>(opcode)]; };
+    return has_buffers_ || has(Opcode::kSend) || has(Opcode::kRecv) ||
+           (first_all_reduce_ != nullptr && first_all_reduce_->Get(attr::kConstrainLayout));
   }
 
   const InstructionSet& faulty() const { return faulty_; }
@@ -168,6 +187,66 @@ class InstructionChecker {
   bool has_buffers_ = false;  // In the current computation.
 };
 
+// A thread pays from this many instructions on, and takes them a piece at a time.
+constexpr int64_t kInstructionsPerThread = 9000;
+constexpr int64_t kInstructionsPerPiece = 1024;
+
+// The module's opcodes, if several threads find that all its instructions are sound. Nothing if the
+// module is small, faulty or of a kind that one thread has to see whole; so only one ever reports.
+std::optional<OpcodeFlags> CheckInParallel(const Module& module, const VerifyOptions& options) {
+  if (options.threads == 1) return std::nullopt;
+  const int64_t most_threads = module.instruction_count() / kInstructionsPerThread;
+  if (most_threads < 2) return std::nullopt;
+  const int64_t threads = std::min<int64_t>(most_threads, ThreadLimit(options.threads));
+  if (threads < 2) return std::nullopt;
+
+  // The ids of all computations are counted through; `ends` says where those of each end.
+  const std::vector<Computation*> computations = module.computations().ToVector();
+  std::vector<int64_t> ends;
+  ends.reserve(computations.size());
+  int64_t total = 0;
+  for (const Computation* computation : computations)
+    ends.push_back(total += computation->id_bound());
+
+  std::atomic<int64_t> next = 0;
+  std::vector<std::optional<OpcodeFlags>> results(threads);
+  ForEachInParallel(threads, options.threads, [&](size_t thread) {
+    const InterningScope scope;
+    Faults faults(/*limit=*/1);
+    InstructionChecker checker(options, faults);
+    for (int64_t begin = 0; (begin = next.fetch_add(kInstructionsPerPiece)) < total;) {
+      const int64_t end = std::min(total, begin + kInstructionsPerPiece);
+      for (size_t i = std::ranges::upper_bound(ends, begin) - ends.begin(); begin < end;
+           begin = ends[i++]) {
+        const int64_t first = ends[i] - computations[i]->id_bound();
+        checker.CheckPart(*computations[i], begin - first, std::min(end, ends[i]) - first);
+      }
+      if (!faults.empty() || checker.needs_whole_module()) {
+        next = total;
+        return;
+      }
+    }
+    results[thread] = checker.opcodes();
+  });
+
+  OpcodeFlags opcodes = {};
+  for (const std::optional<OpcodeFlags>& result : results) {
+    if (!result) return std::nullopt;
+    std::ranges::transform(opcodes, *result, opcodes.begin(), std::logical_or());
+  }
+  return opcodes;
+}
+
+void CheckInstructions(const Module& module, const VerifyOptions& options, Faults& faults) {
+  if (const std::optional<OpcodeFlags> opcodes = CheckInParallel(module, options)) {
+    if (!faults.overflowed()) CheckAsyncChains(module, *opcodes, {}, faults);
+    return;
+  }
+  InstructionChecker checker(options, faults);
+  for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
+  if (!faults.overflowed()) CheckAsyncChains(module, checker.opcodes(), checker.faulty(), faults);
+}
+
 }  // namespace
 
 absl::Status Verify(const Module& module, const VerifyOptions& options) {
@@ -177,9 +256,7 @@ absl::Status Verify(const Module& module, const VerifyOptions& options) {
   if (faults.empty() && options.check_structure) CheckGraphs(module, faults);
   if (faults.empty()) {
     CheckHeader(module, faults);
-    InstructionChecker checker(options, faults);
-    for (const Computation* computation : module.computations()) checker.CheckAll(*computation);
-    if (!faults.overflowed()) CheckAsyncChains(module, checker.opcodes(), checker.faulty(), faults);
+    CheckInstructions(module, options, faults);
   }
   return faults.Finish(module.source());
 }

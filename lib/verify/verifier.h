@@ -15,6 +15,8 @@ struct VerifyOptions {
   bool check_structure = true;
   // Between XLA's own passes, a sharding need not fit its value or the number of devices.
   bool check_shardings = true;
+  // The most to use for a large module, or 0 for one on each core. The result is the same.
+  int threads = 1;
 };
 
 // The error holds one diagnostic for each fault found, in the order of the input.

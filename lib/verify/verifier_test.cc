@@ -116,6 +116,46 @@ TEST(VerifierTest, StopsAtTheErrorLimit) {
               AllOf(HasSubstr("'third'"), Not(HasSubstr("stopped"))));
 }
 
+// A long entry, with the instructions `first` and `last` at its ends, after many small
+// computations.
+std::string LargeModuleText(std::string_view first, std::string_view last) {
+  std::string text;
+  for (int i = 0; i < 1500; ++i) {
+    text += StrCat("sum", i, " {\n a", i, " = f32[] parameter(0)\n b", i,
+                   " = f32[] parameter(1)\n r", i, " = f32[] add(a", i, ", b", i, ")\n}\n");
+  }
+  text += StrCat("ENTRY main {\n v0 = f32[1] parameter(0)\n", first, "\n");
+  for (int i = 0; i < 14'000; ++i) {
+    text += StrCat(" v", i + 1, " = f32[", (i + 1) % 700 + 1, "] ",
+                   i % 700 == 699 ? StrCat("slice(v", i, "), slice={[0:1]}")
+                                  : StrCat("concatenate(v", i, ", v0), dimensions={0}"),
+                   "\n");
+  }
+  return StrCat(text, last, "\n}\n");
+}
+
+TEST(VerifierThreads, GiveTheVerdictOfOne) {
+  const struct {
+    std::string_view first, last, message;
+  } cases[] = {
+      {"", "", ""},
+      {"", "bad = s32[1] negate(v0)", "'bad'"},
+      {"x = f32[1] all-reduce(v0), to_apply=sum0",
+       "y = f32[1] all-reduce(v0), to_apply=sum0, constrain_layout=true",
+       "differ in constrain_layout"},
+      {"open = f32[1] all-reduce-start(v0), to_apply=sum0", "", "'open'"},
+  };
+  for (const auto& test : cases) {
+    const absl::StatusOr<std::unique_ptr<Module>> module =
+        ParseModule(LargeModuleText(test.first, test.last));
+    ASSERT_EQ(module.status(), absl::OkStatus());
+    const absl::Status verdict = Verify(**module, {.check_structure = false, .threads = 2});
+    EXPECT_EQ(verdict, Verify(**module, {.check_structure = false}));
+    EXPECT_EQ(verdict.ok(), test.message.empty());
+    EXPECT_THAT(std::string(MessageOf(verdict)), HasSubstr(test.message));
+  }
+}
+
 // At this size, recursion overflows the stack and a quadratic check takes minutes.
 TEST(VerifierTest, TakesDeepCallsLongChainsAndWideTuples) {
   constexpr int kCount = 100'000;

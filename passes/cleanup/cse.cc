@@ -89,8 +89,15 @@ class Cse {
   static constexpr uint32_t kNoReader = UINT32_MAX;
   static constexpr uint32_t kReadersAreHashed = UINT32_MAX - 1;
 
+  // Lists, by id, of the instructions that have a value as their newest operand.
+  struct Readers {
+    uint32_t first = kNoReader;  // Of this value.
+    uint32_t next = kNoReader;   // After this instruction, in the list that it is in.
+    Opcode opcode = {};          // Of this instruction.
+  };
+
   void ForgetModels(const Computation& computation) {
-    first_readers_.assign(computation.id_bound(), kNoReader);
+    readers_.assign(computation.id_bound(), {});
     index_.Clear();
     models_.clear();
     variants_.clear();
@@ -193,21 +200,28 @@ class Cse {
 
   // Gives `instruction` itself if it is the first of its kind, or no candidate.
   //
-  // Equal instructions have the same newest operand. Most are alone in having theirs, so the first
-  // reader of a value is not looked at until a second one comes.
+  // Equal instructions have the same opcode and the same newest operand. Most are alone in that, so
+  // the readers of a value are only listed, until two of them have one opcode.
   [[gnu::always_inline]] Instruction* FirstEqual(Instruction* instruction) {
     if (instruction->operand_count() == 0) {
       return IsMergeableSource(*instruction) ? FindOrAddModel(instruction) : instruction;
     }
     uint32_t newest = 0;
     for (const Instruction* x : instruction->operands()) newest = std::max(newest, ValueOf(x));
-    uint32_t& first = first_readers_[newest];
-    if (first == kNoReader) {
-      first = instruction->id();
+    uint32_t& first = readers_[newest].first;
+    if (first == kReadersAreHashed) return FindOrAddModel(instruction);
+
+    const Computation& computation = *instruction->parent();
+    uint32_t id = first;
+    while (id != kNoReader && readers_[id].opcode != instruction->opcode()) id = readers_[id].next;
+    if (id == kNoReader) {
+      Readers& own = readers_[instruction->id()];
+      own.opcode = instruction->opcode();
+      own.next = std::exchange(first, instruction->id());
       return instruction;
     }
-    if (const uint32_t id = std::exchange(first, kReadersAreHashed); id != kReadersAreHashed) {
-      if (Instruction* reader = instruction->parent()->instruction(id)) FindOrAddModel(reader);
+    for (id = std::exchange(first, kReadersAreHashed); id != kNoReader; id = readers_[id].next) {
+      if (Instruction* reader = computation.instruction(id)) FindOrAddModel(reader);
     }
     return FindOrAddModel(instruction);
   }
@@ -344,8 +358,8 @@ class Cse {
 
   // For the computation in hand.
   bool keeps_sources_apart_ = false;
-  std::vector<uint32_t> first_readers_;  // By value: the first that has it as its newest operand.
-  PositionIndex index_;                  // Of models_.
+  std::vector<Readers> readers_;
+  PositionIndex index_;  // Of models_.
   std::vector<Instruction*> models_;
   absl::flat_hash_map<std::tuple<Instruction*, Interned<Sharding>, Shape>, Instruction*> variants_;
   absl::flat_hash_map<uint64_t, Instruction*> lone_callers_;  // Null once it is in models_.

@@ -69,6 +69,7 @@ void MergeConstants(Computation& computation, Editor& editor,
   std::vector<uint32_t> domains;
   if (has_domains) domains = NumberDomains(computation);
   absl::flat_hash_map<ConstantKey, Instruction*> firsts;
+  firsts.reserve(constants.size());
   for (Instruction* constant : constants) {
     if (constant->is_removed()) continue;
     const Shape compared = compared_shape(*constant);

@@ -13,6 +13,7 @@
 #include "lib/analysis/loop_counter.h"
 #include "lib/analysis/numbering.h"
 #include "lib/ir/walk.h"
+#include "lib/support/text_hash.h"
 #include "passes/control_flow/loop_state.h"
 #include "passes/control_flow/tuple_edits.h"
 
@@ -69,6 +70,25 @@ std::vector<uint32_t> NumberBodyValues(InstructionSpan order, const ElementClass
   return values;
 }
 
+// Hashes that are equal wherever those numbers are.
+std::vector<uint64_t> HashBodyValues(InstructionSpan order, const ElementClasses& classes) {
+  std::vector<uint64_t> hashes(order.front()->parent()->id_bound());
+  for (const Instruction* x : order) {
+    uint64_t& hash = hashes[x->id()];
+    if (const auto index = x->Is(Opcode::kGetTupleElement) ? StateElementRead(*x) : std::nullopt) {
+      hash = classes[*index];
+      continue;
+    }
+    hash = MixWords(x->shape().identity() + static_cast<uint64_t>(x->opcode()),
+                    x->attributes().identity());
+    if (x->Is(Opcode::kConstant)) hash = MixWords(hash, x->literal().Hash());
+    for (const Instruction* operand : x->operands()) hash = MixWords(hash, hashes[operand->id()]);
+  }
+  return hashes;
+}
+
+enum class Outcome : uint8_t { kSomeEqual, kAllDistinct, kUnsettled };
+
 // Empty if there is nothing to merge.
 ElementClasses FindEqualElements(const CallGroup& loops) {
   const Computation& body = BodyOf(loops);
@@ -81,14 +101,25 @@ ElementClasses FindEqualElements(const CallGroup& loops) {
     SplitClasses(classes, [&](int64_t i) { return initial->operand(i)->id(); });
   }
 
-  std::vector<Instruction*> order;
-  for (int round = 0; round < kMaxSplittingRounds && !AreAllDistinct(classes); ++round) {
-    if (order.empty()) order = PostOrder(body);
-    const std::vector<uint32_t> values = NumberBodyValues(order, classes, loops.effects());
-    const auto next_value = [&](int64_t i) { return values[body.root()->operand(i)->id()]; };
-    if (!SplitClasses(classes, next_value)) return classes;
-  }
-  return {};
+  if (AreAllDistinct(classes)) return {};
+
+  const std::vector<Instruction*> order = PostOrder(body);
+  const auto settle = [&](ElementClasses& assumed, const auto& values_for) {
+    for (int round = 0; round < kMaxSplittingRounds; ++round) {
+      const auto values = values_for(assumed);
+      const auto next_value = [&](int64_t i) { return values[body.root()->operand(i)->id()]; };
+      if (!SplitClasses(assumed, next_value)) return Outcome::kSomeEqual;
+      if (AreAllDistinct(assumed)) return Outcome::kAllDistinct;
+    }
+    return Outcome::kUnsettled;
+  };
+  // Mostly nothing is equal, which hashes show for a fraction of the cost.
+  const auto hashes = [&](const ElementClasses& assumed) { return HashBodyValues(order, assumed); };
+  if (ElementClasses guess = classes; settle(guess, hashes) == Outcome::kAllDistinct) return {};
+  const auto numbers = [&](const ElementClasses& assumed) {
+    return NumberBodyValues(order, assumed, loops.effects());
+  };
+  return settle(classes, numbers) == Outcome::kSomeEqual ? classes : ElementClasses();
 }
 
 }  // namespace

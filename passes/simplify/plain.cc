@@ -101,8 +101,8 @@ bool IsPlain(const Instruction& instruction) {
   for (const Instruction* operand : instruction.operands()) {
     const Shape& given = operand->shape();
     if (given == shape) continue;
-    const bool may_mix =
-        given.element_type() != shape.element_type() && !instruction.Is(Opcode::kConvert);
+    const bool may_mix = given.element_type() != shape.element_type() &&
+                         !instruction.Is(Opcode::kConvert) && IsFloat(given.element_type());
     if (may_mix || !IsEverydayArray(given)) return IsPlainOnCloserLook(instruction);
   }
   return !instruction.Is(Opcode::kBroadcast) || instruction.operand(0)->shape().rank() < 2 ||

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -26,10 +28,18 @@ struct ViewUses {
 std::vector<ViewUses> FindViews(const Computation& computation, MathMode math) {
   std::vector<ViewUses> views;
   absl::flat_hash_map<View, size_t> places;
-  const auto note = [&](const View& view, Instruction* x) {
-    const auto [place, is_new] = places.try_emplace(view, views.size());
-    if (is_new) views.emplace_back(ViewUses{view}).view.may_regroup_sums = math != MathMode::kExact;
-    views[place->second].rearrangements.push_back(x);
+  // The same by interned values, which saves making and hashing most views.
+  absl::flat_hash_map<std::tuple<Shape, Shape, Attributes, bool>, size_t> known_places;
+  const auto note = [&](Instruction* x, bool before) {
+    const auto [known, is_unknown] =
+        known_places.try_emplace({x->shape(), x->operand(0)->shape(), x->attributes(), before});
+    if (is_unknown) {
+      View view = before ? View::Before(*x) : View::After(*x);
+      view.may_regroup_sums = math != MathMode::kExact;
+      known->second = places.try_emplace(view, views.size()).first->second;
+      if (known->second == views.size()) views.push_back({std::move(view)});
+    }
+    views[known->second].rearrangements.push_back(x);
   };
   const auto is_elementwise = [](const Instruction* x) { return IsElementwise(x->opcode()); };
   for (Instruction* x : InstructionsWithAny({Opcode::kReshape, Opcode::kTranspose}, computation)) {
@@ -38,8 +48,8 @@ std::vector<ViewUses> FindViews(const Computation& computation, MathMode math) {
                                 : std::ranges::is_sorted(x->Get(attr::kDimensions))) {
       continue;
     }
-    if (std::ranges::any_of(x->users(), is_elementwise)) note(View::Before(*x), x);
-    if (is_elementwise(x->operand(0))) note(View::After(*x), x);
+    if (std::ranges::any_of(x->users(), is_elementwise)) note(x, /*before=*/true);
+    if (is_elementwise(x->operand(0))) note(x, /*before=*/false);
   }
   return views;
 }

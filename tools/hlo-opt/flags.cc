@@ -231,7 +231,7 @@ class FlagParser {
     if (request_.inputs.empty()) request_.inputs.emplace_back("-");
     if (request_.threads < 0) return Error("-j needs a number of threads, not ", request_.threads);
     // Many files keep the threads busy by themselves.
-    request_.parse.threads = request_.print.threads =
+    request_.parse.threads = request_.pipeline_options.threads = request_.print.threads =
         request_.inputs.size() > 1 ? 1 : request_.threads;
     if (IsGiven("--output-dir") && request_.output_folder.empty()) {
       return Error("the name of the output folder is empty");

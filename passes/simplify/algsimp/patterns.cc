@@ -8,6 +8,16 @@
 namespace hlo::algsimp {
 namespace {
 
+// The two halves of SplatOf. A test of the value goes between them, since it mostly fails.
+const Literal* SmallSplatOf(const Instruction& x) {
+  const Instruction& source = x.Is(kBroadcast) ? *x.operand(0) : x;
+  if (!source.Is(kConstant) || source.shape().element_count() > kMaxDenseSplat) return nullptr;
+  return SplatValueOf(x);
+}
+bool IsPlainThroughout(const Instruction& splat) {
+  return IsPlain(splat) && (splat.Is(kConstant) || IsPlain(*splat.operand(0)));
+}
+
 bool IsNeverNegativeWithin(const Instruction& x, int depth) {
   if (const Literal* splat = SplatOf(x)) return !(splat->GetDouble(0) < 0);
   if (depth == 0 || !MayLookInto(x)) return false;
@@ -65,21 +75,26 @@ const Literal* LiteralOf(const Instruction& x) {
 }
 
 const Literal* SplatOf(const Instruction& x) {
-  const Instruction& source = x.Is(kBroadcast) ? *x.operand(0) : x;
-  if (!source.Is(kConstant) || !MayLookInto(source)) return nullptr;
-  return &source == &x || IsPlain(x) ? SplatValueOf(x) : nullptr;
+  const Literal* splat = SmallSplatOf(x);
+  return splat != nullptr && IsPlainThroughout(x) ? splat : nullptr;
 }
 
 bool IsZero(const Instruction& x) {
-  const Literal* splat = SplatOf(x);
-  return splat != nullptr && splat->GetComplex(0) == 0.0;
+  const Literal* splat = SmallSplatOf(x);
+  return splat != nullptr && splat->GetComplex(0) == 0.0 && IsPlainThroughout(x);
 }
 
 bool IsAllOnes(const Instruction& x) {
-  const Literal* splat = SplatOf(x);
+  const Literal* splat = SmallSplatOf(x);
   const ElementType type = x.element_type();
   return splat != nullptr &&
-         IntegerAt(*splat, 0) == (IsSigned(type) ? WideInt(-1) : RangeOfType(type).high);
+         IntegerAt(*splat, 0) == (IsSigned(type) ? WideInt(-1) : RangeOfType(type).high) &&
+         IsPlainThroughout(x);
+}
+
+bool IsSplatOf(const Instruction& x, double value) {
+  const Literal* splat = SmallSplatOf(x);
+  return splat != nullptr && splat->IsAll(value) && IsPlainThroughout(x);
 }
 
 bool IsUniform(const Instruction& x) {
@@ -88,9 +103,12 @@ bool IsUniform(const Instruction& x) {
 
 bool SameElements(const Instruction* a, const Instruction* b) {
   if (a == b) return true;
-  const Literal* left = SplatOf(*a);
-  const Literal* right = left != nullptr ? SplatOf(*b) : nullptr;
-  return right != nullptr && left->ElementAt(0).IsIdentical(right->ElementAt(0));
+  const Literal* left = SmallSplatOf(*a);
+  const Literal* right = left != nullptr ? SmallSplatOf(*b) : nullptr;
+  const ElementType type = a->element_type();
+  return right != nullptr && type == b->element_type() &&
+         left->bytes().first(ByteWidth(type)) == right->bytes().first(ByteWidth(type)) &&
+         IsPlainThroughout(*a) && IsPlainThroughout(*b);
 }
 
 bool IsNeverNegative(const Instruction& x) { return IsNeverNegativeWithin(x, /*depth=*/4); }

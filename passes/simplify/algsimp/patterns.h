@@ -40,6 +40,8 @@ const Literal* LiteralOf(const Instruction& x);
 const Literal* SplatOf(const Instruction& x);
 
 inline bool IsSplat(const Instruction& x) { return SplatOf(x) != nullptr; }
+// As match::Splat.
+bool IsSplatOf(const Instruction& x, double value);
 // Either zero.
 bool IsZero(const Instruction& x);
 // True, or an integer with every bit set.

@@ -113,7 +113,7 @@ struct Rule {
   Tag tag;
   std::string_view equation;
   OpcodeSet roots;
-  // The rule is tried only if an operand of the root has one of these opcodes, or if the last two
+  // The rule is tried only if an operand of the root has one of these opcodes, or if two adjacent
   // operands are one and the same. kConstant stands for the broadcast of a constant too.
   OpcodeSet operands;
   TypeSet types;

@@ -1,22 +1,29 @@
 #include "passes/simplify/algsimp/rule_index.h"
 
+#include <limits>
+
 #include "lib/support/check.h"
 
 namespace hlo::algsimp {
 
-RuleIndex::RuleIndex(absl::Span<const Rule* const> rules) {
-  HLO_CHECK(rules.size() <= RuleSet::kCapacity);
-  for (size_t place = 0; place < rules.size(); ++place) {
-    const Rule& rule = *rules[place];
-    rule.roots.ForEach([&](size_t opcode) { by_root_[opcode].Add(place); });
-    if (rule.operands == kAnyOpcode) {
-      for_any_operand_.Add(place);
+OpcodeRules::OpcodeRules(absl::Span<const Rule* const> rules, Opcode opcode) {
+  std::array<Choice, kAnyType + 1> by_type_set = {};
+  for (const Rule* rule : rules) {
+    if (!rule->roots.Contains(opcode)) continue;
+    HLO_CHECK(rules_.size() < std::numeric_limits<Choice>::digits);
+    const Choice bit = Choice{1} << rules_.size();
+    rules_.push_back(rule);
+    if (rule->operands == kAnyOpcode) {
+      for_any_operand_ |= bit;
     } else {
-      rule.operands.ForEach([&](size_t opcode) { by_operand_[opcode].Add(place); });
+      rule->operands.ForEach([&](size_t operand) { by_operand_[operand] |= bit; });
     }
-    for (size_t bit = 0; bit < by_type_.size(); ++bit) {
-      if ((rule.types >> bit & 1) != 0) by_type_[bit].Add(place);
+    for (TypeSet types = 1; types < kAnyType; types *= 2) {
+      if ((rule->types & types) != 0) by_type_set[types] |= bit;
     }
+  }
+  for (size_t type = 0; type < by_type_.size(); ++type) {
+    by_type_[type] = by_type_set[TypeSetOf(static_cast<ElementType>(type))];
   }
 }
 

@@ -3,69 +3,64 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "absl/types/span.h"
 #include "passes/simplify/algsimp/rule.h"
 
 namespace hlo::algsimp {
 
-// Places in a list of rules.
-struct RuleSet {
-  static constexpr size_t kCapacity = 192;
+// The rules for one opcode.
+class OpcodeRules {
+ public:
+  // Bit i stands for rule(i).
+  using Choice = uint32_t;
 
-  bool empty() const { return (words[0] | words[1] | words[2]) == 0; }
-  void Add(size_t place) { words[place / 64] |= uint64_t{1} << (place % 64); }
-  // The set must not be empty.
-  size_t TakeFirst() {
-    const size_t i = words[0] != 0 ? 0 : words[1] != 0 ? 1 : 2;
-    const size_t place = 64 * i + std::countr_zero(words[i]);
-    words[i] &= words[i] - 1;
-    return place;
+  OpcodeRules(absl::Span<const Rule* const> rules, Opcode opcode);
+
+  const Rule& rule(int i) const { return *rules_[i]; }
+
+  // Those whose `operands` and `types` fit.
+  [[gnu::always_inline]] Choice For(const Instruction& root) const {
+    Choice fitting = for_any_operand_;
+    const Instruction* previous = nullptr;
+    for (const Instruction* operand : root.operands()) {
+      fitting |= operand == previous ? ~Choice{0} : ByOperand(operand->opcode());
+      if (operand->Is(kBroadcast) && operand->operand(0)->Is(kConstant)) {
+        fitting |= ByOperand(kConstant);
+      }
+      previous = operand;
+    }
+    if (fitting == 0) return 0;
+    const ElementType type = (root.Is(kCompare) ? *root.operand(0) : root).element_type();
+    return fitting & by_type_[static_cast<size_t>(type)];
   }
 
-  friend RuleSet operator|(const RuleSet& a, const RuleSet& b) {
-    return {{a.words[0] | b.words[0], a.words[1] | b.words[1], a.words[2] | b.words[2]}};
-  }
-  friend RuleSet operator&(const RuleSet& a, const RuleSet& b) {
-    return {{a.words[0] & b.words[0], a.words[1] & b.words[1], a.words[2] & b.words[2]}};
-  }
+ private:
+  Choice ByOperand(Opcode opcode) const { return by_operand_[static_cast<size_t>(opcode)]; }
 
-  std::array<uint64_t, kCapacity / 64> words = {};
+  std::vector<const Rule*> rules_;
+  Choice for_any_operand_ = 0;
+  std::array<Choice, kOpcodeCount> by_operand_ = {};
+  std::array<Choice, std::size(kElementTypes)> by_type_ = {};
 };
 
 class RuleIndex {
  public:
-  explicit RuleIndex(absl::Span<const Rule* const> rules);
+  explicit RuleIndex(absl::Span<const Rule* const> rules) : rules_(rules) {}
 
-  // Those whose `roots`, `operands` and `types` all fit.
-  [[gnu::always_inline]] RuleSet For(const Instruction& root) const {
-    RuleSet found = by_root_[static_cast<size_t>(root.opcode())];
-    if (found.empty()) return found;
-    const InstructionSpan operands = root.operands();
-    if (operands.size() < 2 || operands.back() != operands[operands.size() - 2]) {
-      RuleSet fitting = for_any_operand_;
-      for (const Instruction* operand : operands) {
-        fitting = fitting | ByOperand(operand->opcode());
-        if (operand->Is(kBroadcast) && operand->operand(0)->Is(kConstant)) {
-          fitting = fitting | ByOperand(kConstant);
-        }
-      }
-      found = found & fitting;
-      if (found.empty()) return found;
-    }
-    const ElementType type = (root.Is(kCompare) ? *operands[0] : root).element_type();
-    return found & by_type_[std::countr_zero(TypeSetOf(type))];
+  [[gnu::always_inline]] const OpcodeRules& Of(Opcode opcode) {
+    std::unique_ptr<OpcodeRules>& found = by_opcode_[static_cast<size_t>(opcode)];
+    if (found == nullptr) [[unlikely]]
+      found = std::make_unique<OpcodeRules>(rules_, opcode);
+    return *found;
   }
 
  private:
-  const RuleSet& ByOperand(Opcode opcode) const { return by_operand_[static_cast<size_t>(opcode)]; }
-
-  std::array<RuleSet, kOpcodeCount> by_root_;
-  std::array<RuleSet, kOpcodeCount> by_operand_;
-  RuleSet for_any_operand_;
-  std::array<RuleSet, std::popcount(kAnyType)> by_type_;  // By the bit in a TypeSet.
+  absl::Span<const Rule* const> rules_;
+  std::array<std::unique_ptr<OpcodeRules>, kOpcodeCount> by_opcode_;
 };
 
 }  // namespace hlo::algsimp

@@ -7,10 +7,15 @@
 namespace hlo::algsimp {
 namespace {
 
+// The other operand of a commutative `root`, if one is a splat of `value`.
+Instruction* OperandBeside(const Instruction& root, double value) {
+  if (IsSplatOf(*root.operand(1), value)) return root.operand(0);
+  return IsSplatOf(*root.operand(0), value) ? root.operand(1) : nullptr;
+}
+
 // Only -0 leaves every float unchanged: -0 + 0 is 0.
 Value DropNeutralAddend(Instruction& root) {
-  Capture x;
-  return Is(root, m::Add(x, m::Splat(IsFloat(root.element_type()) ? -0.0 : 0.0))) ? x : Value();
+  return OperandBeside(root, IsFloat(root.element_type()) ? -0.0 : 0.0);
 }
 
 Value DropZeroTerm(Instruction& root) {
@@ -162,9 +167,9 @@ Value FactorOut(Instruction& root) {
 }
 
 Value DropUnitFactor(Instruction& root) {
-  Capture x;
-  if (Is(root, m::Multiply(x, m::Splat(1)))) return x;
-  return !IsUnsigned(root.element_type()) && Is(root, m::Multiply(x, m::Splat(-1))) ? -x : Value();
+  if (Instruction* x = OperandBeside(root, 1)) return x;
+  Instruction* x = IsUnsigned(root.element_type()) ? nullptr : OperandBeside(root, -1);
+  return x != nullptr ? -Value(x) : Value();
 }
 
 Value AbsorbIntoZero(Instruction& root) {

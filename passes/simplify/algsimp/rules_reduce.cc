@@ -118,7 +118,8 @@ Value ReduceOfBroadcast(Instruction& root) {
 }
 
 Value RegroupExactly(Instruction& root) {
-  if (!KnownReducer(root) || !ReducesInAnyOrder(root)) return {};
+  const bool is_float_sum = IsFloat(root.element_type()) && root.callee()->root()->Is(kAdd);
+  if (is_float_sum || !KnownReducer(root) || !ReducesInAnyOrder(root)) return {};
   for (const auto rule :
        {ReduceUnits, MergeReduces, ReduceOfTranspose, ReduceOfReshape, ReduceOfBroadcast}) {
     if (Value result = rule(root); !result.is_null()) return result;

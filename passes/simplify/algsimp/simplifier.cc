@@ -1,5 +1,6 @@
 #include "passes/simplify/algsimp/simplifier.h"
 
+#include <bit>
 #include <vector>
 
 #include "lib/rewrite/editor.h"
@@ -22,11 +23,7 @@ constexpr size_t kPatternWidth = 4;
 class Simplifier {
  public:
   Simplifier(Editor& editor, absl::Span<const Rule* const> rules)
-      : editor_(editor),
-        log_(editor.context().rules),
-        rules_(rules),
-        index_(rules),
-        replacer_(editor) {}
+      : editor_(editor), log_(editor.context().rules), index_(rules), replacer_(editor) {}
 
   void Run(Computation& computation) {
     rewrites_left_ = kRewritesPerInstruction * (computation.instruction_count() + 1);
@@ -74,14 +71,16 @@ class Simplifier {
 
   [[gnu::always_inline]] void Visit(Instruction& root) {
     StateOf(root) = State::kDone;
-    if (const RuleSet rules = index_.For(root); !rules.empty()) Try(rules, root);
+    const OpcodeRules& rules = index_.Of(root.opcode());
+    if (const OpcodeRules::Choice choice = rules.For(root); choice != 0) Try(rules, choice, root);
   }
 
-  [[gnu::noinline]] void Try(RuleSet rules, Instruction& root) {
+  [[gnu::noinline]] void Try(const OpcodeRules& rules, OpcodeRules::Choice choice,
+                             Instruction& root) {
     if (root.is_dead() || !IsPlain(root)) return;
     if (rewrites_left_ <= 0 || (log_ != nullptr && log_->exhausted())) return;
-    while (!rules.empty()) {
-      const Rule* rule = rules_[rules.TakeFirst()];
+    for (; choice != 0; choice &= choice - 1) {
+      const Rule* rule = &rules.rule(std::countr_zero(choice));
       const Value value = rule->apply(root);
       if (value.is_null()) continue;
       if (root.id() < first_new_id_ && editor_.HasRunTimeSize(root)) return;
@@ -139,8 +138,7 @@ class Simplifier {
 
   Editor& editor_;
   RuleLog* log_;
-  absl::Span<const Rule* const> rules_;
-  const RuleIndex index_;
+  RuleIndex index_;
   Replacer replacer_;
   uint32_t first_new_id_ = 0;  // What this pass builds has static sizes.
   int64_t rewrites_left_ = 0;

@@ -40,7 +40,12 @@ Value NormalBroadcast(const Value& broadcast) {
 Value NormalReshape(const Value& value) {
   const Value& x = value.node()->operands[0];
   Instruction* source = x.instruction();
-  if (source == nullptr || x.sizes() == value.sizes()) return Reshape(x, value.sizes());
+  if (x.sizes() == value.sizes()) return Reshape(x, value.sizes());
+  if (source == nullptr) {
+    const bool is_normal = value.node()->opcode == kReshape && x.node()->opcode != kReshape &&
+                           value.shape().is_plain();
+    return is_normal ? value : Reshape(x, value.sizes());
+  }
   if (As(source, kReshape) != nullptr) source = source->operand(0);
   if (IsUniform(*source) && !SameDimensions(source->shape(), value.shape())) {
     return NormalBroadcast(SplatLike(value, ScalarOf(source)));
