@@ -44,16 +44,13 @@ size_t IndexOfField(const Field* field, Opcode opcode) {
 }  // namespace
 
 void AttributeListReader::ReadList(Draft& draft) {
-  constexpr std::string_view kMetadataKey = "metadata=";
   const Opcode opcode = draft.operation.opcode;
   const size_t first = open_entries_.size();
   bool has_known_first = false;
   while (in_.Eat(',')) {
     in_.Peek();
     // The commonest of all, and too long to be looked at twice.
-    if (std::string_view(in_.position(), in_.end()).starts_with(kMetadataKey) &&
-        !draft.Wrote(CommonKey::kMetadata)) {
-      in_.Skip(kMetadataKey);
+    if (!draft.Wrote(CommonKey::kMetadata) && in_.EatExactly("metadata=")) {
       draft.written_common |= 1 << static_cast<int>(CommonKey::kMetadata);
       draft.metadata = ReadSharedMetadata();
       continue;

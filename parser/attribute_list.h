@@ -33,7 +33,7 @@ class AttributeListReader {
                       References& references)
       : in_(in), module_(module), frames_(frames), references_(references) {}
 
-  void ReadInto(Draft& draft) {
+  [[gnu::always_inline]] void ReadInto(Draft& draft) {
     if (in_.Peek() == ',') ReadList(draft);
   }
 

@@ -62,6 +62,19 @@ bool WrittenFrameTables::IsComplete(StackFrames::Frame frame) const {
          (frame.parent_id == 0 || HasRow(frames_, frame.parent_id));
 }
 
+int32_t WrittenFrameTables::AddLocation(int32_t id, StackFrames& tables) {
+  int32_t& new_id = new_location_ids_[id];
+  if (new_id != 0) return new_id;
+  const auto add_name = [](int32_t& name_id, const auto& written, auto& new_ids, auto& table) {
+    if (new_ids[name_id] == 0) new_ids[name_id] = table.Add(written[name_id - 1]);
+    name_id = new_ids[name_id];
+  };
+  StackFrames::FileLocation location = locations_[id - 1];
+  add_name(location.file_name_id, file_names_, new_file_ids_, tables.file_names);
+  add_name(location.function_name_id, function_names_, new_function_ids_, tables.function_names);
+  return new_id = tables.locations.Add(location);
+}
+
 void WrittenFrameTables::AddChain(int32_t id, StackFrames& tables) {
   // Each frame counts as broken until it is added, which also ends a cycle.
   std::vector<int32_t> chain;
@@ -73,12 +86,8 @@ void WrittenFrameTables::AddChain(int32_t id, StackFrames& tables) {
   if (id != 0 && new_ids_[id] == 0) return;
   for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
     const StackFrames::Frame frame = frames_[*link - 1];
-    StackFrames::FileLocation location = locations_[frame.location_id - 1];
-    location.file_name_id = tables.file_names.Add(file_names_[location.file_name_id - 1]);
-    location.function_name_id =
-        tables.function_names.Add(function_names_[location.function_name_id - 1]);
     new_ids_[*link] =
-        tables.frames.Add({tables.locations.Add(location), new_ids_[frame.parent_id]});
+        tables.frames.Add({AddLocation(frame.location_id, tables), new_ids_[frame.parent_id]});
   }
 }
 
@@ -89,6 +98,9 @@ void WrittenFrameTables::Rebuild(Module& module) {
   }
   new_ids_.assign(frames_.size() + 1, kUnvisited);
   new_ids_[0] = 0;
+  new_location_ids_.assign(locations_.size() + 1, 0);
+  new_file_ids_.assign(file_names_.size() + 1, 0);
+  new_function_ids_.assign(function_names_.size() + 1, 0);
   for (const Computation* computation : module.computations()) {
     for (const Instruction* instruction : computation->instructions()) {
       const Metadata* metadata = instruction->metadata();

@@ -42,13 +42,18 @@ class WrittenFrameTables {
   static constexpr int32_t kUnvisited = -1;
 
   bool IsComplete(StackFrames::Frame frame) const;
+  int32_t AddLocation(int32_t id, StackFrames& tables);
   void AddChain(int32_t id, StackFrames& tables);
 
   std::vector<std::string> file_names_;
   std::vector<std::string> function_names_;
   std::vector<StackFrames::FileLocation> locations_;
   std::vector<StackFrames::Frame> frames_;
-  std::vector<int32_t> new_ids_;  // By written id.
+  // By written id.
+  std::vector<int32_t> new_ids_;
+  std::vector<int32_t> new_location_ids_;
+  std::vector<int32_t> new_file_ids_;
+  std::vector<int32_t> new_function_ids_;
   std::vector<Metadata*> tracked_;
 };
 

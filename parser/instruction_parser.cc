@@ -37,12 +37,11 @@ namespace {
 // With the closing brace, if it comes before `stop`.
 bool BodyParser::ReadInstructions(const char* stop) {
   const Scanner::Nested nested(in_);
-  while (true) {
-    in_.EatExactly("\n  ");
-    if (in_.Eat('}')) return true;
+  while (!in_.Eat('}')) {
     if (in_.position() >= stop && !in_.AtEnd()) return false;
     ReadInstruction(in_.EatWord("ROOT"));
   }
+  return true;
 }
 
 void BodyParser::ReadInstruction(bool is_root) {

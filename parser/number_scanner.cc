@@ -1,5 +1,6 @@
 // The scanner's numbers.
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -38,6 +39,18 @@ const char* Scanner::EndOfDigits(const char* from) const {
 }
 
 int64_t Scanner::ReadInt() {
+  // Nearly all are short and have no sign.
+  Peek();
+  int64_t value = 0;
+  const char* const longest = next_ + std::min<ptrdiff_t>(end_ - next_, 18);
+  const char* next = next_;
+  while (next < longest && Is(*next, kDigit)) value = 10 * value + (*next++ - '0');
+  if (next == next_ || Is(*next, kWordPart)) return ReadAnyInt();
+  next_ = next;
+  return value;
+}
+
+int64_t Scanner::ReadAnyInt() {
   const bool negative = Peek() == '-';
   const char* const digits = next_ + (negative ? 1 : 0);
   const char* const end = next_ < end_ ? EndOfDigits(digits) : digits;

@@ -59,6 +59,7 @@ void BodyBuilder::Append(BodyBuilder& piece, std::unique_ptr<Module> its_module)
     }
   }
   appended_scopes_.push_back(&first_body);
+  internal::Assembler::MakeRoom(*scope_->computation(), rest.id_bound());
   if (rest.root() != nullptr) SetRoot(*rest.root());
 
   const size_t earlier_elements = elements_.size();

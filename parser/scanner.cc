@@ -28,6 +28,8 @@ Scanner::Scanner(const Source& source, size_t begin, size_t end, bool allow_unkn
       allow_unknown_(allow_unknown) {}
 
 char Scanner::SkipSpaceAndComments() {
+  constexpr std::string_view kNextLine = "\n  %";
+  if (std::string_view(next_, end_).starts_with(kNextLine)) return *(next_ += kNextLine.size() - 1);
   for (const char* next = next_;;) {
     while (Is(*next, kSkipped) && *next != '/') ++next;
     next_ = next;

@@ -234,6 +234,7 @@ class Scanner {
   [[noreturn]] void FailOnKey(std::string_view word);
   [[noreturn]] void FailOnRepeat(std::string_view key) const;
   const char* EndOfDigits(const char* from) const;
+  [[gnu::noinline]] int64_t ReadAnyInt();
   void ReadNanPayload(Number& number);
 
   const char* begin_;  // Of the source, for locations.

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "lib/ir/annotations.h"
@@ -15,7 +15,7 @@
 
 namespace hlo {
 
-// A newer spelling overwrites an older one with the same hash, so the size is fixed.
+// A newer spelling overwrites an older one with the same hash, so the size is bounded.
 template <typename T>
 class SpellingCache {
  public:
@@ -41,11 +41,14 @@ class SpellingCache {
   [[gnu::noinline]] void Remember(const Scanner& in, std::string_view spelling, uint64_t context,
                                   const T& value) {
     if (spelling.empty() || in.position() != spelling.data() + spelling.size()) return;
-    if (slots_.empty()) slots_.resize(SlotsFor(in.end() - in.position()));
+    if (++misses_ > slots_.size() / 2 && slots_.size() < kMostSlots) Grow();
     SlotOf(spelling, context) = {spelling, context, value};
   }
 
  private:
+  static constexpr size_t kFewestSlots = 16;
+  static constexpr size_t kMostSlots = 1024;
+
   struct Slot {
     std::string_view spelling;
     uint64_t context = 0;
@@ -56,11 +59,15 @@ class SpellingCache {
     return slots_[HashText(spelling, context) & (slots_.size() - 1)];
   }
 
-  static size_t SlotsFor(size_t input_bytes) {
-    return std::bit_ceil(std::clamp<size_t>(input_bytes / 2048, 32, 1024));
+  void Grow() {
+    std::vector<Slot> larger(std::max(4 * slots_.size(), kFewestSlots));
+    for (const Slot& slot : std::exchange(slots_, std::move(larger))) {
+      if (!slot.spelling.empty()) SlotOf(slot.spelling, slot.context) = slot;
+    }
   }
 
   std::vector<Slot> slots_;
+  size_t misses_ = 0;
 };
 
 // The value that is next, if its end shows without parsing it: a list in braces, or one token.

@@ -40,6 +40,10 @@ void Assembler::Absorb(std::unique_ptr<Module> piece, const Assembler& names) {
 
 void Assembler::Adopt(Computation& computation) { computation.module_ = &module_; }
 
+void Assembler::MakeRoom(Computation& computation, size_t more) {
+  computation.instructions_.reserve(computation.id_bound() + more);
+}
+
 void Assembler::Move(Instruction& instruction, Computation& to) {
   to.AppendFromPiece(&instruction);
 }

@@ -28,6 +28,7 @@ class Assembler {
   void Absorb(std::unique_ptr<Module> piece, const Assembler& names);
   // These take what belongs to an absorbed piece. A moved instruction stays listed where it was.
   void Adopt(Computation& computation);
+  static void MakeRoom(Computation& computation, size_t more);
   static void Move(Instruction& instruction, Computation& to);
 
   // For an instruction that was added with null for some operands, and without its callees.

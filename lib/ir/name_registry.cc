@@ -138,6 +138,8 @@ bool NameRegistry::TakeIfFree(std::string_view name) {
 }
 
 bool NameRegistry::TakeAllIfFree(const NameRegistry& other) {
+  blocks_.reserve(std::bit_ceil(blocks_.size() + other.blocks_.size()));
+  index_.Reserve(blocks_.size() + other.blocks_.size());
   return std::ranges::all_of(other.blocks_, [&](const Block& block) {
     const uint32_t position = FindOrAddBlock({block.stem, block.stem_size}, block.index);
     uint64_t& taken = blocks_[position].taken;

@@ -87,7 +87,15 @@ void InstructionPrinter::PrintOpening(const Computation& computation) {
 }
 
 void InstructionPrinter::PrintLines(InstructionSpan instructions) {
-  for (const Instruction* instruction : instructions) {
+  constexpr size_t kLookAhead = 6;
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    // A long computation outgrows the cache, and each name lies apart in the input.
+    if (i + 2 * kLookAhead < instructions.size()) {
+      __builtin_prefetch(instructions[i + 2 * kLookAhead]);
+      __builtin_prefetch(reinterpret_cast<const char*>(instructions[i + 2 * kLookAhead] + 1) - 1);
+      __builtin_prefetch(instructions[i + kLookAhead]->name().data());
+    }
+    const Instruction* instruction = instructions[i];
     if (options_.compact_gte && !instruction->is_root() && FitsCompactForm(*instruction)) continue;
     out_.Append("  ");
     if (instruction->is_root()) out_ << "ROOT ";

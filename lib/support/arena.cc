@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kPageBytes = size_t{4} << 10;
 constexpr size_t kHugePageBytes = size_t{2} << 20;
-constexpr size_t kLargestPlainBlock = size_t{256} << 10;
+constexpr size_t kLargestPlainBlock = size_t{64} << 10;
 // From here on, a huge page that stays half empty wastes little.
 constexpr size_t kBytesBeforeHugePages = 3 * kHugePageBytes;
 

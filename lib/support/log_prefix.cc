@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+
 namespace hlo {
 namespace {
 
@@ -12,7 +14,7 @@ size_t MatchPrefixPattern(std::string_view line, std::string_view pattern) {
   for (const char element : pattern) {
     size_t end = at;
     if (element == '#') {
-      end = line.find_first_not_of("0123456789", at);
+      while (end < line.size() && absl::ascii_isdigit(line[end])) ++end;
     } else if (element == ' ') {
       end = line.find_first_not_of(" \t", at);
     } else if (element == 'F') {
@@ -54,9 +56,8 @@ size_t MatchPytestPrefix(std::string_view line) {
 }  // namespace
 
 size_t MatchLogPrefix(std::string_view line) {
-  for (const std::string_view pattern : {"L# #:#:#.# # F:#]", "#-#-# #:#:#.#: L F:#]"}) {
-    if (const size_t length = MatchPrefixPattern(line, pattern)) return length;
-  }
+  if (absl::ascii_isdigit(line[0])) return MatchPrefixPattern(line, "#-#-# #:#:#.#: L F:#]");
+  if (const size_t length = MatchPrefixPattern(line, "L# #:#:#.# # F:#]")) return length;
   return std::max(MatchPythonPrefix(line), MatchPytestPrefix(line));
 }
 

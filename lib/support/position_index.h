@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -35,14 +36,19 @@ class PositionIndex {
   // For a list of which only some entries are indexed.
   template <typename Matches>
   [[gnu::always_inline]] uint32_t FindOrAddAt(uint32_t position, uint32_t hash, Matches matches) {
+    // A small table grows faster, since each step costs the same for each entry.
     if (3 * size_ >= 2 * slots_.size()) [[unlikely]]
-      Grow();
+      Resize(slots_.size() * (slots_.size() <= 8192 ? 4 : 2));
     Slot& slot = slots_[Probe(hash, matches)];
     if (slot.position == kAbsent) {
       slot = {hash, position};
       ++size_;
     }
     return slot.position;
+  }
+
+  void Reserve(size_t count) {
+    if (3 * count >= 2 * slots_.size()) Resize(std::bit_ceil(count * 3 / 2 + 1));
   }
 
   // Starts to load what a search for `hash` will look at.
@@ -66,10 +72,8 @@ class PositionIndex {
     }
   }
 
-  [[gnu::noinline]] void Grow() {
-    // A small table grows faster, since each step costs the same for each entry.
-    const size_t factor = slots_.size() <= 8192 ? 4 : 2;
-    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(factor * slots_.size()))) {
+  [[gnu::noinline]] void Resize(size_t slot_count) {
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(slot_count))) {
       if (slot.position == kAbsent) continue;
       slots_[Probe(slot.hash, [](uint32_t) { return false; })] = slot;
     }

@@ -57,17 +57,17 @@ bool AllLines(std::string_view text, Visit visit) {
 // Whether no line has a prefix or ends in CRLF. It skips lines that start as those of a dump do.
 // `text` must be followed by a zero.
 bool IsClean(std::string_view text) {
+  for (size_t at = 0; (at = text.find('\r', at)) != text.npos;) {
+    if (text.data()[++at] == '\n') return false;
+  }
+  // The range has the digits, the capitals and the first byte of a byte order mark.
   const auto is_suspect = [](auto c, auto next) {
-    return (c == '\r') | ((c == '\n') & ((next > '%') | (next < 0)));
+    return (c == '\n') & IsInRange<'0', 'o'>(next & 0x7F);
   };
   const char* const end = text.data() + text.size();
-  const auto has_prefix = [end](const char* line) {
-    const std::string_view rest(line, end);
-    return *line != '}' && PrefixLength(rest.substr(0, rest.find('\n'))) != 0;
-  };
-  if (has_prefix(text.data())) return false;
-  for (const char* at = text.data(); (at = FindBytePair(at, end, is_suspect)) != end; ++at) {
-    if (*at == '\r' ? at[1] == '\n' : has_prefix(at + 1)) return false;
+  if (PrefixLength(text) != 0) return false;
+  for (const char* at = text.data(); (at = FindBytePair(at, end, is_suspect)) != end;) {
+    if (PrefixLength({++at, end}) != 0) return false;
   }
   return true;
 }

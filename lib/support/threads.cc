@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -14,19 +15,50 @@
 namespace hlo {
 namespace {
 
-// Linux may leave a new thread waiting on its maker's core for longer than all of the work takes.
-// This moves it once, and then leaves it to the scheduler. A failure only costs time.
-void MoveToAnotherCore([[maybe_unused]] std::thread& thread) {
-#ifdef __linux__
-  cpu_set_t allowed;
-  const int current = sched_getcpu();
-  if (current < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(current, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof(others), &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof(allowed), &allowed);
+// A thread that starts on another core than its maker's, and is then left to the scheduler. Linux
+// may otherwise keep one of the two waiting for longer than all of the work takes.
+class Helper {
+ public:
+  Helper(absl::FunctionRef<void(int)> work, int index) : work_(work), index_(index) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return;
+#ifdef __GLIBC__
+    if (const int core = sched_getcpu();
+        core >= 0 && sched_getaffinity(0, sizeof(allowed_), &allowed_) == 0) {
+      cpu_set_t others = allowed_;
+      CPU_CLR(core, &others);
+      is_confined_ = CPU_COUNT(&others) > 0 &&
+                     pthread_attr_setaffinity_np(&attributes, sizeof(others), &others) == 0;
+    }
 #endif
-}
+    is_started_ = pthread_create(&thread_, &attributes, Run, this) == 0;
+    pthread_attr_destroy(&attributes);
+  }
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  ~Helper() {
+    if (is_started_) pthread_join(thread_, nullptr);
+  }
+
+ private:
+  static void* Run(void* erased) {
+    const Helper& helper = *static_cast<Helper*>(erased);
+#ifdef __GLIBC__
+    if (helper.is_confined_) sched_setaffinity(0, sizeof(helper.allowed_), &helper.allowed_);
+#endif
+    helper.work_(helper.index_);
+    return nullptr;
+  }
+
+  absl::FunctionRef<void(int)> work_;
+  int index_;
+  pthread_t thread_ = {};
+  bool is_started_ = false;
+#ifdef __GLIBC__
+  cpu_set_t allowed_ = {};
+  bool is_confined_ = false;
+#endif
+};
 
 }  // namespace
 
@@ -49,15 +81,10 @@ void OnThreads(int count, absl::FunctionRef<void(int)> work) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
   };
-  std::vector<std::thread> helpers;
-  helpers.reserve(count - 1);
-  try {
-    for (int index = 1; index < count; ++index) MoveToAnotherCore(helpers.emplace_back(run, index));
-  } catch (const std::exception&) {
-    // Those that have started do the work.
-  }
+  std::vector<std::optional<Helper>> helpers(count - 1);
+  for (int index = 1; index < count; ++index) helpers[index - 1].emplace(run, index);
   run(0);
-  for (std::thread& helper : helpers) helper.join();
+  helpers.clear();
   if (failure) std::rethrow_exception(failure);
 }
 
