@@ -60,7 +60,7 @@ Instruction* Computation::AddCopy(const Operation& operation, const Instruction&
   return copy;
 }
 
-void Computation::Adopt(Instruction* instruction, InstructionSpan arguments) {
+[[gnu::flatten]] void Computation::Adopt(Instruction* instruction, InstructionSpan arguments) {
   Computation& former = *std::exchange(instruction->parent_, this);
   former.instructions_[std::exchange(instruction->id_, id_bound())] = nullptr;
   --former.instruction_count_;

@@ -2,18 +2,18 @@
 
 #include "lib/rewrite/call_context.h"
 
+#include <algorithm>
+#include <bit>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "lib/ir/stack_frames.h"
+#include "lib/rewrite/clone.h"
 #include "lib/rewrite/inherit.h"
 
 namespace hlo {
 namespace {
-
-// XLA stops prefixing an op_name here. Origins stop too, or deep nesting would make them quadratic.
-constexpr size_t kMaxNestedNameBytes = 1024;
 
 // A first visit to an instruction pays for this many later ones.
 constexpr int64_t kRevisitsPerInstruction = 16;
@@ -21,6 +21,18 @@ constexpr int64_t kRevisitsPerInstruction = 16;
 bool PassesContextOn(const Instruction& instruction) {
   return instruction.Is(Opcode::kWhile) || instruction.Is(Opcode::kConditional) ||
          instruction.Is(Opcode::kAsyncStart);
+}
+
+bool HasOneThread(const Module& module) {
+  return std::ranges::all_of(module.computations(), [&](const Computation* computation) {
+    return computation->execution_thread() == module.entry()->execution_thread();
+  });
+}
+
+bool IsClonedWithCaller(const Computation& computation) {
+  return std::ranges::any_of(computation.call_sites(), [](CallSite site) {
+    return site.slot < OwnedCallees(*site.instruction).size();
+  });
 }
 
 // Null if there are only empty tuples.
@@ -51,10 +63,64 @@ Interned<Origin> NestedOrigin(Interned<Origin> call, Interned<Origin> own) {
 
 }  // namespace
 
+// A copy on another thread gets clones of what it calls, with the metadata that they have then.
+CallContext::CallContext(Module& module, MetadataTiming timing)
+    : module_(module),
+      defers_(timing == MetadataTiming::kAtEnd && HasOneThread(module)),
+      names_(module) {}
+
+CallContext::~CallContext() {
+  if (!defers_) return;
+  for (Computation* computation : module_.computations()) {
+    const auto body = bodies_.find(computation);
+    if (body == bodies_.end()) continue;
+    const std::vector<Scope>& scopes = body->second.scopes;
+    for (uint32_t id = 0; id < std::min<size_t>(scopes.size(), computation->id_bound()); ++id) {
+      Instruction* instruction = computation->instruction(id);
+      if (instruction != nullptr && scopes[id] != Scope()) WriteMetadata(*instruction, scopes[id]);
+    }
+  }
+}
+
+[[gnu::always_inline]] inline CallContext::Scope& CallContext::Slot(Body& body, uint32_t id) {
+  constexpr size_t kSpareSlots = 64;
+  if (id >= body.scopes.size()) body.scopes.resize(body.computation->id_bound() + kSpareSlots);
+  return body.scopes[id];
+}
+
+// `instruction` has the metadata of the one with `id` in `body`.
+[[gnu::always_inline]] inline CallContext::Scope CallContext::ScopeOf(
+    Body& body, uint32_t id, const Instruction& instruction) {
+  if (id < body.scopes.size() && body.scopes[id] != Scope()) return body.scopes[id];
+  const Metadata* metadata = instruction.metadata();
+  if (metadata == nullptr) return {0, 0};
+  const Scope scope = {names_.NumberOf(metadata->op_name), metadata->stack_frame_id};
+  if (!body.settles_at_once) Slot(body, id) = scope;
+  return scope;
+}
+
+[[gnu::always_inline]] inline void CallContext::SetScope(Body& body, Instruction& instruction,
+                                                         Scope scope) {
+  if (body.settles_at_once) {
+    WriteMetadata(instruction, scope);
+  } else if (scope != Scope{0, 0}) {
+    Slot(body, instruction.id()) = scope;
+  }
+}
+
+[[gnu::always_inline]] inline CallContext::Scope CallContext::Nested(Scope own) {
+  const bool is_recent = call_scope_.frame != 0 &&
+                         static_cast<size_t>(own.frame) < recent_frames_.size() &&
+                         recent_frames_[own.frame].call == call_scope_.frame;
+  return {names_.Nested(call_scope_.name, own.name),
+          is_recent ? recent_frames_[own.frame].result : NestedFrame(own.frame)};
+}
+
 void CallContext::Enter(const Instruction& call) {
   call_ = &call;
-  const Metadata* metadata = call.metadata();
-  scope_ = {Canonical(call.op_name()), metadata != nullptr ? metadata->stack_frame_id : 0};
+  caller_ = &BodyOf(*call.parent());
+  callee_ = &BodyOf(*call.callee());
+  call_scope_ = ScopeOf(*caller_, call.id(), call);
 }
 
 void CallContext::NestOrigin(const Instruction& original, Instruction& copy) const {
@@ -63,41 +129,76 @@ void CallContext::NestOrigin(const Instruction& original, Instruction& copy) con
   }
 }
 
-void CallContext::NestMetadata(Instruction& instruction) {
-  if (scope_ == Scope()) return;
-  if (PassesContextOn(instruction)) NestCallees(instruction);
-  instruction.set_metadata(Nested(instruction.metadata()));
+void CallContext::NestMetadata(uint32_t original_id, Instruction& instruction) {
+  if (PassesContextOn(instruction) && call_scope_ != Scope{0, 0}) NestCallees(instruction);
+  SetScope(*caller_, instruction, Nested(ScopeOf(*callee_, original_id, instruction)));
+}
+
+void CallContext::Settle(Instruction& instruction) {
+  std::vector<Scope>& scopes = BodyOf(*instruction.parent()).scopes;
+  if (instruction.id() < scopes.size()) {
+    WriteMetadata(instruction, std::exchange(scopes[instruction.id()], {}));
+  }
+}
+
+CallContext::Body& CallContext::BodyOf(Computation& computation) {
+  Body& body = bodies_[&computation];
+  if (std::exchange(body.computation, &computation) == nullptr) {
+    body.settles_at_once = !defers_ || IsClonedWithCaller(computation);
+  }
+  return body;
+}
+
+void CallContext::WriteMetadata(Instruction& instruction, Scope scope) {
+  if (scope == Scope()) return;
+  const Metadata* model = instruction.metadata();
+  const uint64_t hash =
+      MixWords(reinterpret_cast<uintptr_t>(model), std::bit_cast<uint64_t>(scope));
+  MadeMetadata& recent = recent_metadata_[hash % recent_metadata_.size()];
+  if (recent.model != model || recent.scope != scope) {
+    recent = {model, scope, model};
+    static constinit const Metadata kNone = {};
+    const Metadata& old = model != nullptr ? *model : kNone;
+    if (old.stack_frame_id != scope.frame || old.op_name != names_.text(scope.name)) {
+      Metadata* made = module_.Save(old);
+      made->op_name = names_.text(scope.name);
+      made->stack_frame_id = scope.frame;
+      recent.result = made;
+    }
+  }
+  instruction.set_metadata(recent.result);
 }
 
 // Depth first, because the order decides the numbers of new stack frames.
 void CallContext::NestCallees(const Instruction& caller) {
-  using Iterator = LiveRange<Instruction>::Iterator;
-  std::vector<std::pair<Iterator, Iterator>> pending;
+  struct Visit {
+    Body* body;
+    uint32_t next_id;
+  };
+  std::vector<Visit> pending;
   const auto enter = [&](ComputationSpan callees) {
     for (auto it = callees.rbegin(); it != callees.rend(); ++it) {
-      const LiveRange<Instruction> all = (*it)->instructions();
-      if (MayVisit(**it)) pending.emplace_back(all.begin(), all.end());
+      if (Body& body = BodyOf(**it); MayVisit(body)) pending.push_back({&body, 0});
     }
   };
   enter(caller.callees());
   while (!pending.empty()) {
-    auto& [next, end] = pending.back();
-    if (next == end) {
+    Body& body = *pending.back().body;
+    const uint32_t id = pending.back().next_id++;
+    if (id == body.computation->id_bound()) {
       pending.pop_back();
-      continue;
+    } else if (Instruction* instruction = body.computation->instruction(id)) {
+      SetScope(body, *instruction, Nested(ScopeOf(body, id, *instruction)));
+      if (PassesContextOn(*instruction)) enter(instruction->callees());
     }
-    Instruction& instruction = **next;
-    ++next;
-    instruction.set_metadata(Nested(instruction.metadata()));
-    if (PassesContextOn(instruction)) enter(instruction.callees());
   }
 }
 
 // XLA enters a shared computation for every call and along every path, which can take quadratic or
 // exponential time. A budget that grows with the module keeps it linear.
-bool CallContext::MayVisit(const Computation& computation) {
-  const int64_t size = computation.instruction_count();
-  if (visited_.insert(&computation).second) {
+bool CallContext::MayVisit(Body& body) {
+  const int64_t size = body.computation->instruction_count();
+  if (!std::exchange(body.is_visited, true)) {
     revisits_left_ += kRevisitsPerInstruction * size;
     return true;
   }
@@ -106,64 +207,9 @@ bool CallContext::MayVisit(const Computation& computation) {
   return true;
 }
 
-const Metadata* CallContext::Nested(const Metadata* own) {
-  const size_t slot = reinterpret_cast<uintptr_t>(own) / sizeof(Metadata) % recent_metadata_.size();
-  NestedMetadata& recent = recent_metadata_[slot];
-  if (recent.own == own && recent.scope == scope_) return recent.result;
-  recent = {scope_, own, own};
-
-  static constinit const Metadata kNone = {};
-  const Metadata& old = own != nullptr ? *own : kNone;
-  const std::string_view name = NestedName(old.op_name);
-  const int32_t frame = NestedFrame(old.stack_frame_id);
-  if (name.data() == old.op_name.data() && frame == old.stack_frame_id) return own;
-  Metadata* nested = module_.Save(old);
-  nested->op_name = name;
-  nested->stack_frame_id = frame;
-  return recent.result = nested;
-}
-
-std::string_view CallContext::NestedName(std::string_view own) {
-  const uint64_t hash = MixWords(reinterpret_cast<uintptr_t>(own.data()),
-                                 reinterpret_cast<uintptr_t>(scope_.name.data()));
-  JoinedName& recent = recent_names_[hash % recent_names_.size()];
-  if (recent.call != scope_.name.data() || recent.own.data() != own.data() ||
-      recent.own.size() != own.size()) {
-    recent = {scope_.name.data(), own, JoinNames(own)};
-  }
-  return recent.result;
-}
-
-std::string_view CallContext::JoinNames(std::string_view own) {
-  std::string_view call = scope_.name;
-  std::string_view name = own;
-  if (call.ends_with('/')) call.remove_suffix(1);
-  if (name.starts_with('/')) name.remove_prefix(1);
-  if (name.ends_with('/')) name.remove_suffix(1);
-  if (name.starts_with(call) || call.size() + name.size() >= kMaxNestedNameBytes) return own;
-  if (name.empty()) return call;
-
-  // `call` is known by its address, so only `name` is read, which is mostly the shorter.
-  const uint32_t position = joined_index_.FindOrAdd(
-      HashText(name, reinterpret_cast<uintptr_t>(call.data())),
-      [&](uint32_t i) { return joined_[i].call == call.data() && SameText(joined_[i].own, name); });
-  if (position == joined_.size()) {
-    name_buffer_.assign(call).append(1, '/').append(name);
-    joined_.push_back({call.data(), name, module_.Save(name_buffer_)});
-  }
-  return joined_[position].result;
-}
-
-// Always a copy of its own, since a text that the module has may share its address with a prefix.
-std::string_view CallContext::Canonical(std::string_view name) {
-  if (name.empty()) return {};
-  const auto save = [&](const auto& emplace) { emplace(module_.Save(std::string(name))); };
-  return *call_names_.lazy_emplace(name, save);
-}
-
 int32_t CallContext::NestedFrame(int32_t own) {
   StackFrames::FrameTable& frames = module_.mutable_stack_frames().frames;
-  const int32_t call = scope_.frame;
+  const int32_t call = call_scope_.frame;
   if (own == 0) return call;
   if (call == 0 || own < 0 || own > frames.rows().size()) return own;
   if (own >= recent_frames_.size()) recent_frames_.resize(frames.rows().size() + 1);

@@ -41,16 +41,6 @@ void DropCompositeAttributes(Instruction& call) {
   }
 }
 
-// The result keeps the origin that it has, and does not get the call's.
-void ReplaceCall(Instruction& call, Instruction* result, Rewriter& rewriter) {
-  if (const Interned<Origin> origin = OriginOf(*result)) {
-    result->mutable_annotations().origin = origin;
-  }
-  if (call.annotations().origin) call.mutable_annotations().origin = {};
-  const bool replaced = rewriter.Replace(&call, result, {.relay = true, .keep_operands = true});
-  HLO_CHECK(replaced);
-}
-
 }  // namespace
 
 void InheritFusionRequests(const Instruction& call, Instruction& instruction) {
@@ -79,9 +69,21 @@ void Inliner::CopyBody(Instruction& call, Splice& splice, SideEffects& effects) 
     Instruction* copy = CloneInstruction(original, operands, *call.parent());
     if (has_attributes && IsFusible(original, effects)) InheritFusionRequests(call, *copy);
     context_.NestOrigin(original, *copy);
-    context_.NestMetadata(*copy);
+    context_.NestMetadata(original.id(), *copy);
     return copy;
   });
+}
+
+// The result keeps the origin that it has, and does not get the call's.
+void Inliner::ReplaceCall(Instruction& call, Instruction* result, Rewriter& rewriter) {
+  if (const Interned<Origin> origin = OriginOf(*result)) {
+    result->mutable_annotations().origin = origin;
+  }
+  if (call.annotations().origin) call.mutable_annotations().origin = {};
+  context_.Settle(call);
+  context_.Settle(*result);
+  const bool replaced = rewriter.Replace(&call, result, {.relay = true, .keep_operands = true});
+  HLO_CHECK(replaced);
 }
 
 void Inliner::Inline(Instruction& call, Rewriter& rewriter, Observer observe) {
@@ -98,7 +100,7 @@ void Inliner::InlineAndConsume(Instruction& call, Rewriter& rewriter) {
   const bool moves = !call.annotations().frontend_attributes && splice.MayMove();
   if (moves) {
     context_.Enter(call);
-    splice.Move([&](Instruction& moved) { context_.NestMetadata(moved); });
+    splice.Move([&](uint32_t old_id, Instruction& moved) { context_.NestMetadata(old_id, moved); });
   } else {
     CopyBody(call, splice, rewriter.effects());
   }

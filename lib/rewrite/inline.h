@@ -31,7 +31,8 @@ class Inliner {
  public:
   using Observer = absl::FunctionRef<void(const Instruction& original, Instruction* counterpart)>;
 
-  explicit Inliner(Module& module) : context_(module) {}
+  explicit Inliner(Module& module, MetadataTiming timing = MetadataTiming::kAtOnce)
+      : context_(module, timing) {}
 
   // `call` is a call that is not opaque, and `rewriter` edits its computation. `observe` sees each
   // instruction of the callee before the call is replaced.
@@ -43,6 +44,7 @@ class Inliner {
  private:
   InstructionSpan OrderOf(Computation& callee);
   void CopyBody(Instruction& call, Splice& splice, SideEffects& effects);
+  void ReplaceCall(Instruction& call, Instruction* result, Rewriter& rewriter);
 
   CallContext context_;
   absl::flat_hash_map<const Computation*, std::vector<Instruction*>> orders_;

@@ -77,5 +77,51 @@ TEST_F(InlineCallTest, ConsumingGivesTheSameGraphAsCopying) {
   EXPECT_EQ(inline_both(/*consume=*/true), copied);
 }
 
+// A fused computation is cloned and a loop's body changes in place, both before the end.
+TEST_F(InlineCallTest, MetadataIsTheSameWhenItIsMadeAtTheEnd) {
+  const auto inline_all = [this](MetadataTiming timing) {
+    Load(R"(
+      leaf {
+        a = f32[] parameter(0)
+        ROOT b = f32[] negate(a), metadata={op_name="negate"}
+      }
+      fused {
+        c = f32[] parameter(0)
+        ROOT in_fusion = f32[] call(c), to_apply=leaf, metadata={op_name="fused"}
+      }
+      never {
+        d = f32[] parameter(0)
+        ROOT no = pred[] constant(false)
+      }
+      body {
+        e = f32[] parameter(0)
+        ROOT in_loop = f32[] call(e), to_apply=leaf, metadata={op_name="body"}
+      }
+      middle {
+        f = f32[] parameter(0)
+        g = f32[] fusion(f), kind=kLoop, calls=fused
+        ROOT h = f32[] while(g), condition=never, body=body
+      }
+      ENTRY main {
+        x = f32[] parameter(0)
+        ROOT outer = f32[] call(x), to_apply=middle, metadata={op_name="outer"}
+      })");
+    {
+      Inliner inliner(module(), timing);
+      for (const std::string_view name : {"in_fusion", "in_loop", "outer"}) {
+        Rewriter rewriter = RewriterAt(name);
+        inliner.InlineAndConsume(*Find(name), rewriter);
+      }
+    }
+    const Instruction& loop = *module().entry()->root();
+    EXPECT_EQ(loop.op_name(), "outer");
+    EXPECT_EQ(loop.while_body()->root()->op_name(), "outer/body/negate");
+    EXPECT_EQ(loop.operand(0)->callee()->root()->op_name(), "fused/negate");
+    return ToString(module());
+  };
+  const std::string at_once = inline_all(MetadataTiming::kAtOnce);
+  EXPECT_EQ(inline_all(MetadataTiming::kAtEnd), at_once);
+}
+
 }  // namespace
 }  // namespace hlo

@@ -42,12 +42,7 @@ void PrefetchAhead(InstructionSpan order, size_t i) {
   if (i + 2 * kDistance >= order.size()) return;
   __builtin_prefetch(order[i + 2 * kDistance]);
   __builtin_prefetch(order[i + 2 * kDistance] + 1);
-  const Instruction& soon = *order[i + kDistance];
-  __builtin_prefetch(soon.name().data());
-  if (const Metadata* metadata = soon.metadata()) {
-    __builtin_prefetch(metadata);
-    __builtin_prefetch(&metadata->home);
-  }
+  __builtin_prefetch(order[i + kDistance]->name().data());
 }
 
 }  // namespace
@@ -90,13 +85,14 @@ bool Splice::MayMove() const {
   return std::ranges::all_of(order_, [](const Instruction* i) { return IsLikeItsCopy(*i); });
 }
 
-void Splice::Move(absl::FunctionRef<void(Instruction&)> moved) {
+void Splice::Move(absl::FunctionRef<void(uint32_t old_id, Instruction&)> moved) {
   for (size_t i = 0; i < order_.size(); ++i) {
     PrefetchAhead(order_, i);
     Instruction* instruction = order_[i];
     if (instruction->Is(Opcode::kParameter)) continue;
+    const uint32_t old_id = instruction->id();
     caller_.parent()->Adopt(instruction, caller_.operands());
-    moved(*instruction);
+    moved(old_id, *instruction);
   }
   result_ = callee_.root();
   if (result_->Is(Opcode::kParameter)) result_ = caller_.operand(result_->parameter_number());

@@ -29,7 +29,7 @@ class Splice {
   bool MayMove() const;
   // In place of Copy: moves the instructions themselves, and shows each to `moved`. What is left of
   // the callee must be removed once `caller` is.
-  void Move(absl::FunctionRef<void(Instruction&)> moved);
+  void Move(absl::FunctionRef<void(uint32_t old_id, Instruction&)> moved);
 
   // The counterpart of the callee's root, or a `copy` of it if that cannot take the
   // caller's place. Also makes the caller's control successors wait for the side effects that it

@@ -179,8 +179,16 @@ const InternedNode* InternedRef::FindOrAdd(const void* kind, uint64_t hash,
                                            absl::FunctionRef<bool(const InternedNode*)> matches,
                                            absl::FunctionRef<InternedNode*()> make) {
   const InternTable::Query query = {kind, hash, matches};
-  return open_ledger != nullptr ? open_ledger->FindOrAdd(query, make)
-                                : InternTable::Get().FindOrAdd(query, make);
+  if (counts_references) {
+    return open_ledger != nullptr ? open_ledger->FindOrAdd(query, make)
+                                  : InternTable::Get().FindOrAdd(query, make);
+  }
+  // Nothing is freed, so what the thread has used lately needs no lock.
+  static thread_local std::array<const InternedNode*, 256> recent_nodes = {};
+  const InternedNode*& recent = recent_nodes[hash % recent_nodes.size()];
+  if (recent == nullptr || !query.Matches(recent))
+    recent = InternTable::Get().FindOrAdd(query, make);
+  return recent;
 }
 
 }  // namespace internal

@@ -70,10 +70,19 @@ absl::StatusOr<std::vector<Instruction*>> SelectCalls(Editor& editor,
 class InlinerRun {
  public:
   InlinerRun(Editor& editor, const InlinePlan& plan, const CallInlinerOptions& options)
-      : editor_(editor), plan_(plan), options_(options), inliner_(editor.module()) {
+      : editor_(editor),
+        plan_(plan),
+        options_(options),
+        inliner_(editor.module(), MetadataTiming::kAtEnd) {
     if (options.uniquify_channel_ids) channel_ids_.emplace(editor.module());
   }
 
+  absl::Status Run() {
+    for (Computation* caller : plan_.callers()) HLO_RETURN_IF_ERROR(InlineCallsIn(*caller));
+    return absl::OkStatus();
+  }
+
+ private:
   absl::Status InlineCallsIn(Computation& computation) {
     Rewriter& rewriter = editor_.In(computation);
     editor_.NoteChange();
@@ -90,7 +99,6 @@ class InlinerRun {
     return channel_ids_ ? channel_ids_->Renumber(computation) : absl::OkStatus();
   }
 
- private:
   std::vector<Instruction*> CallsAmong(std::vector<Instruction*> instructions) const {
     std::erase_if(instructions, [&](const Instruction* i) { return !plan_.Inlines(*i); });
     return instructions;
@@ -136,8 +144,7 @@ PassResult RunCallInliner(Module& module, const PassContext& context,
                    "; raise it with call-inliner{max_instructions=N}");
   }
 
-  InlinerRun run(editor, plan, options);
-  for (Computation* caller : plan.callers()) HLO_RETURN_IF_ERROR(run.InlineCallsIn(*caller));
+  HLO_RETURN_IF_ERROR(InlinerRun(editor, plan, options).Run());
   EliminateDeadCode(editor);
   return editor.Finish();
 }

@@ -18,6 +18,8 @@ BatchNormBuilder::BatchNormBuilder(const Instruction& norm, std::optional<Elemen
     operands_.push_back(working_type ? rewriter.Convert(operand, *working_type) : operand);
   }
   batch_dimensions_ = OtherDimensions(full().rank(), {feature_index_});
+  along_features_ = WithDimensions({feature_index_});
+  along_batch_ = WithDimensions(batch_dimensions_);
 }
 
 Instruction* BatchNormBuilder::Zero() { return rewriter_.Scalar(full().element_type(), 0); }
@@ -78,12 +80,11 @@ Instruction* BatchNormBuilder::Splat(Instruction* scalar, Shape shape) {
 Instruction* BatchNormBuilder::Spread(Instruction* per_feature) {
   const DynamicMask dynamic = per_feature->shape().dynamic_mask() << feature_index_;
   const Shape shape = full().dynamic_mask() == dynamic ? full() : full().WithDynamicMask(dynamic);
-  return rewriter_.Broadcast(per_feature, shape, {feature_index_});
+  return rewriter_.Add({Opcode::kBroadcast, shape, {per_feature}, along_features_});
 }
 
 Instruction* BatchNormBuilder::Sum(Instruction* x, Instruction* zero, Computation* adder) {
-  return rewriter_.Add(
-      {Opcode::kReduce, features(), {x, zero}, WithDimensions(batch_dimensions_), {adder}});
+  return rewriter_.Add({Opcode::kReduce, features(), {x, zero}, along_batch_, {adder}});
 }
 
 Instruction* BatchNormBuilder::Add(Shape shape, Instruction* x, Instruction* y) {

@@ -60,6 +60,8 @@ class BatchNormBuilder {
   const bool converts_;
   std::vector<Instruction*> operands_;
   Dimensions batch_dimensions_;
+  Attributes along_features_;
+  Attributes along_batch_;
 };
 
 }  // namespace hlo
