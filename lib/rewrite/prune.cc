@@ -138,14 +138,16 @@ class Pruner {
     std::vector<Instruction*> parameters;
     for (size_t head = 0; head < queue.size(); ++head) {
       Instruction& instruction = *queue[head];
-      if (head > 0 && !OperandMayGo(instruction)) continue;
+      if (head > 0 && (instruction.user_count() != 0 || !OperandMayGo(instruction))) continue;
       if (instruction.Is(Opcode::kParameter)) {
         parameters.push_back(&instruction);
         continue;
       }
-      queue.insert(queue.end(), instruction.operands().begin(), instruction.operands().end());
-      if (!instruction.control_successors().empty()) HandSuccessorsToOperands(instruction);
-      BridgeControlEdges(instruction);
+      for (Instruction* operand : instruction.operands()) queue.push_back(operand);
+      if (instruction.has_control_edges()) {
+        if (!instruction.control_successors().empty()) HandSuccessorsToOperands(instruction);
+        BridgeControlEdges(instruction);
+      }
       instruction.parent()->Remove(&instruction);
     }
     if (!parameters.empty()) PlanDrops(std::move(parameters));

@@ -18,7 +18,6 @@ inline int ShapeMemo::MakeKey(const Instruction& instruction, Key& key) {
   const size_t size = 2 + attributes + operands.size() + signature;
   if (callees.size() > 1 || size > key.size() || instruction.is_opaque()) return -1;
 
-  constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
   uint64_t hash = 0;
   uint64_t* next = &key[1];
   const auto add = [&](uint64_t word) {
@@ -45,7 +44,7 @@ inline int ShapeMemo::MakeKey(const Instruction& instruction, Key& key) {
   next = &key[0];
   add(ids << 16 | operands.size() << 12 | signature << 8 |
       static_cast<uint64_t>(instruction.opcode()));
-  return static_cast<int>(hash >> (64 - kSlotBits));
+  return static_cast<int>(hash >> (64 - kLongSlotBits));
 }
 
 bool ShapeMemo::HasKeyOf(const Instruction& instruction) const {
@@ -61,10 +60,13 @@ void ShapeMemo::NoteThatItHolds(const Instruction& instruction) {
   if (IsUniform(instruction)) {
     uniform_[static_cast<size_t>(instruction.opcode())].set(
         static_cast<size_t>(instruction.element_type()));
-    return;
+  } else if (IsShort(instruction)) {
+    const ShortKey key = ShortKeyOf(instruction);
+    short_keys_[key.slot()] = key;
+  } else {
+    Key key = {};
+    if (const int slot = MakeKey(instruction, key); slot >= 0) keys_[slot] = key;
   }
-  Key key = {};
-  if (const int slot = MakeKey(instruction, key); slot >= 0) keys_[slot] = key;
 }
 
 }  // namespace hlo

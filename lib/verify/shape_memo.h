@@ -16,17 +16,45 @@ class ShapeMemo {
  public:
   // Whether the rule held for an instruction that it cannot tell from this one. It may forget.
   bool Holds(const Instruction& instruction) const {
-    if (!IsUniform(instruction)) return HasKeyOf(instruction);
-    return uniform_[static_cast<size_t>(instruction.opcode())]
-                   [static_cast<size_t>(instruction.element_type())];
+    if (IsUniform(instruction)) {
+      return uniform_[static_cast<size_t>(instruction.opcode())]
+                     [static_cast<size_t>(instruction.element_type())];
+    }
+    if (!IsShort(instruction)) return HasKeyOf(instruction);
+    const ShortKey key = ShortKeyOf(instruction);
+    return short_keys_[key.slot()] == key;
   }
   void NoteThatItHolds(const Instruction& instruction);
 
  private:
   static constexpr int kSlotBits = 9;
+  static constexpr int kLongSlotBits = 7;
+  static constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
 
-  // All that a shape rule reads, with interned values as their identities.
+  // All that a shape rule reads, with interned values as their identities. Most operations have a
+  // short key, which is made and compared in registers.
   using Key = std::array<uint64_t, 8>;
+  struct ShortKey {
+    friend bool operator==(const ShortKey&, const ShortKey&) = default;
+    size_t slot() const {
+      return (opcode + attributes + 3 * result + 5 * first + 7 * second) * kOddMultiplier >>
+             (64 - kSlotBits);
+    }
+
+    uint64_t opcode, attributes, result, first, second;
+  };
+
+  static bool IsShort(const Instruction& x) {
+    return x.operand_count() <= 2 && x.callees().empty() && !IsCollective(x.opcode()) &&
+           !x.is_opaque();
+  }
+  static ShortKey ShortKeyOf(const Instruction& x) {
+    const auto operand = [&](int64_t i) {
+      return i < x.operand_count() ? x.operand(i)->shape().identity() : 0;
+    };
+    return {static_cast<uint64_t>(x.opcode()), x.attributes().identity(), x.shape().identity(),
+            operand(0), operand(1)};
+  }
 
   // Whether it is elementwise on one plain shape, so that only the element type matters.
   static bool IsUniform(const Instruction& instruction) {
@@ -46,7 +74,8 @@ class ShapeMemo {
 
   std::array<std::bitset<std::size(kElementTypes)>, kOpcodeCount>
       uniform_;  // By opcode and element type.
-  std::array<Key, 1 << kSlotBits> keys_ = {};
+  std::array<ShortKey, 1 << kSlotBits> short_keys_ = {};
+  std::array<Key, 1 << kLongSlotBits> keys_ = {};
 };
 
 }  // namespace hlo

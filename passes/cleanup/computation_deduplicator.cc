@@ -1,5 +1,6 @@
 // Makes the callers of equal computations share one of them, and removes the others.
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -47,6 +48,24 @@ bool BelongsToCaller(const Computation& computation) {
   return computation.async_start() != nullptr;
 }
 
+// Whether `b` repeats `a` instruction by instruction, and holds nothing that takes more to compare.
+// Programs have thousands of such reducers in a row.
+bool IsBareCopy(const Computation& a, const Computation& b) {
+  const auto same = [](const Instruction* x, const Instruction* y) {
+    const auto is_bare = [](const Instruction* i) {
+      return !i->is_annotated() && i->callees().empty() && !i->Is(Opcode::kConstant);
+    };
+    return x->id() == y->id() && x->opcode() == y->opcode() && x->shape() == y->shape() &&
+           x->attributes() == y->attributes() && is_bare(x) && is_bare(y) &&
+           (!x->Is(Opcode::kParameter) || x->parameter_number() == y->parameter_number()) &&
+           std::ranges::equal(x->operands(), y->operands(), {}, &Instruction::id, &Instruction::id);
+  };
+  return a.instruction_count() == b.instruction_count() && a.root()->id() == b.root()->id() &&
+         a.execution_thread() == b.execution_thread() &&
+         std::equal(a.instructions().begin(), a.instructions().end(), b.instructions().begin(),
+                    same);
+}
+
 // For each computation id, the first computation that is equal to it, which may be itself.
 std::vector<Computation*> FindOriginals(const Editor& editor, const DeduplicatorOptions& options) {
   const Module& module = editor.module();
@@ -64,11 +83,16 @@ std::vector<Computation*> FindOriginals(const Editor& editor, const Deduplicator
   for (const Computation* computation : module.computations()) {
     ++count_by_size[computation->instruction_count()];
   }
+  const Computation* previous = nullptr;
+  Structure structure;  // Of `previous`.
   for (Computation* computation : CalleesFirstOrder(module)) {
     originals[computation->id()] = computation;
     if (count_by_size[computation->instruction_count()] == 1) continue;
     if (!editor.IsOnChosenThread(*computation) || !IsComparable(*computation, options)) continue;
-    const Structure structure = classes.Of(*computation, class_of);
+    if (previous == nullptr || !IsBareCopy(*previous, *computation)) {
+      structure = classes.Of(*computation, class_of);
+      previous = computation;
+    }
     const uint32_t key = options.share_all ? structure.whole : structure.outline;
     Candidate& candidate = candidates[{key, BelongsToCaller(*computation)}];
     if (candidate.whole == structure.whole) {

@@ -17,6 +17,7 @@
 #include "lib/support/position_index.h"
 #include "lib/support/text_hash.h"
 #include "passes/cleanup/merge_constants.h"
+#include "passes/cleanup/reader_lists.h"
 #include "passes/pass_info.h"
 
 namespace hlo {
@@ -86,18 +87,8 @@ class Cse {
   }
 
  private:
-  static constexpr uint32_t kNoReader = UINT32_MAX;
-  static constexpr uint32_t kReadersAreHashed = UINT32_MAX - 1;
-
-  // Lists, by id, of the instructions that have a value as their newest operand.
-  struct Readers {
-    uint32_t first = kNoReader;  // Of this value.
-    uint32_t next = kNoReader;   // After this instruction, in the list that it is in.
-    Opcode opcode = {};          // Of this instruction.
-  };
-
   void ForgetModels(const Computation& computation) {
-    readers_.assign(computation.id_bound(), {});
+    readers_.Reset(computation);
     index_.Clear();
     models_.clear();
     variants_.clear();
@@ -123,8 +114,9 @@ class Cse {
       if (instruction->is_removed()) continue;
       if (instruction->Is(Opcode::kIota)) NoteIota(*instruction);
       Instruction* model = FirstEqual(instruction);
-      if (model != instruction && !Fits(*instruction, *model))
+      if (model != instruction && !Fits(*instruction, *model)) {
         model = VariantOf(model, instruction);
+      }
       if (model == instruction) {
         if (!iota_values_.empty()) MergeIotaOperands(*instruction);
       } else if (MayMerge(*instruction, *model)) {
@@ -199,31 +191,14 @@ class Cse {
   }
 
   // Gives `instruction` itself if it is the first of its kind, or no candidate.
-  //
-  // Equal instructions have the same opcode and the same newest operand. Most are alone in that, so
-  // the readers of a value are only listed, until two of them have one opcode.
   [[gnu::always_inline]] Instruction* FirstEqual(Instruction* instruction) {
     if (instruction->operand_count() == 0) {
       return IsMergeableSource(*instruction) ? FindOrAddModel(instruction) : instruction;
     }
     uint32_t newest = 0;
     for (const Instruction* x : instruction->operands()) newest = std::max(newest, ValueOf(x));
-    uint32_t& first = readers_[newest].first;
-    if (first == kReadersAreHashed) return FindOrAddModel(instruction);
-
-    const Computation& computation = *instruction->parent();
-    uint32_t id = first;
-    while (id != kNoReader && readers_[id].opcode != instruction->opcode()) id = readers_[id].next;
-    if (id == kNoReader) {
-      Readers& own = readers_[instruction->id()];
-      own.opcode = instruction->opcode();
-      own.next = std::exchange(first, instruction->id());
-      return instruction;
-    }
-    for (id = std::exchange(first, kReadersAreHashed); id != kNoReader; id = readers_[id].next) {
-      if (Instruction* reader = computation.instruction(id)) FindOrAddModel(reader);
-    }
-    return FindOrAddModel(instruction);
+    const auto find = [this](Instruction* reader) { return FindOrAddModel(reader); };
+    return readers_.Add(newest, *instruction, find) ? instruction : find(instruction);
   }
 
   Instruction* FindOrAddModel(Instruction* instruction) {
@@ -358,7 +333,7 @@ class Cse {
 
   // For the computation in hand.
   bool keeps_sources_apart_ = false;
-  std::vector<Readers> readers_;
+  ReaderLists readers_;
   PositionIndex index_;  // Of models_.
   std::vector<Instruction*> models_;
   absl::flat_hash_map<std::tuple<Instruction*, Interned<Sharding>, Shape>, Instruction*> variants_;

@@ -92,7 +92,7 @@ class RegionMover {
         continue;
       }
       if (EntersView(*user, view_)) idle_.push_back(user);
-      user->set_attributes(*AttributesToConsume(*user, view_));
+      user->set_attributes(AttributesOf(user->opcode(), *DimensionsToConsume(*user, view_)));
     }
     if (x.is_root()) x.parent()->set_root(leave_view());
   }
@@ -110,15 +110,15 @@ class RegionMover {
   // A value that stays too is made anew only if that takes no work.
   Instruction* InView(Instruction& x, bool goes) {
     if (LeavesView(x, view_)) return x.operand(0);
-    const std::optional<Attributes> attributes =
-        MayChangeShape(x) ? AttributesToProduce(x, view_) : std::nullopt;
+    const std::optional<Dimensions> dimensions =
+        MayChangeShape(x) ? DimensionsToProduce(x, view_) : std::nullopt;
     const bool is_free = x.Is(Opcode::kBroadcast) || x.Is(Opcode::kIota) || x.Is(view_.opcode());
-    if (!attributes || !(goes || is_free)) {
+    if (!dimensions || !(goes || is_free)) {
       return AddFor(x, {view_.opcode(), view_.Of(x), {&x}, view_.Entering()});
     }
     Operation operation = x.operation();
     operation.shape = view_.Of(x);
-    operation.attributes = *attributes;
+    operation.attributes = AttributesOf(x.opcode(), *dimensions);
     if (x.Is(Opcode::kConstant)) {
       operation.literal = rewriter_.module().Save(x.literal().WithShape(operation.shape));
     }

@@ -16,17 +16,16 @@ Dimensions DimensionsIn(const View& view) {
 }
 
 // Of a broadcast from `inner` to `outer` that gives `places` to the dimensions longer than 1.
-std::optional<Attributes> BroadcastAttributes(IntSpan inner, IntSpan outer, IntSpan places) {
+std::optional<Dimensions> BroadcastDimensions(IntSpan inner, IntSpan outer, IntSpan places) {
   if (Contains(places, kNoDimension) || !Ascends(places)) return std::nullopt;
-  const std::optional<Dimensions> placed = PlaceDimensions(inner, outer, places);
-  return placed ? std::optional(WithDimensions(*placed)) : std::nullopt;
+  return PlaceDimensions(inner, outer, places);
 }
 
 // Of a reduce from `outer` to `inner` that keeps `places` for the dimensions longer than 1.
-std::optional<Attributes> ReduceAttributes(IntSpan outer, IntSpan inner, IntSpan places) {
+std::optional<Dimensions> ReduceDimensions(IntSpan outer, IntSpan inner, IntSpan places) {
   if (Contains(places, kNoDimension)) return std::nullopt;
   const std::optional<Dimensions> kept = PlaceDimensions(inner, outer, places);
-  return kept ? std::optional(WithDimensions(OtherDimensions(outer.size(), *kept))) : std::nullopt;
+  return kept ? std::optional(OtherDimensions(outer.size(), *kept)) : std::nullopt;
 }
 
 // A reduce visits elements in memory order, which a row-major reshape keeps.
@@ -64,58 +63,64 @@ bool MayChangeShape(const Instruction& x) {
   return !x.sharding() && !x.annotations().origin && IsPlain(x);
 }
 
-std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& view) {
+std::optional<Dimensions> DimensionsToProduce(const Instruction& x, const View& view) {
   const bool is_reshape = view.permutation.empty();
   switch (x.opcode()) {
     case Opcode::kConstant:
       if (!is_reshape || !x.literal().is_known()) break;
-      return Attributes();
+      return std::make_optional<Dimensions>();
     case Opcode::kReshape:
       if (!is_reshape) break;
-      return Attributes();
+      return std::make_optional<Dimensions>();
     case Opcode::kTranspose:
       if (is_reshape) break;
-      return WithDimensions(Pick(x.Get(attr::kDimensions), view.permutation));
+      return Pick(x.Get(attr::kDimensions), view.permutation);
     case Opcode::kIota: {
       const int64_t d = DimensionsIn(view)[x.Get(attr::kIotaDimension)];
       if (d == kNoDimension) break;
-      return Attributes().With(attr::kIotaDimension, d);
+      return Dimensions{d};
     }
     case Opcode::kBroadcast:
-      return BroadcastAttributes(x.operand(0)->shape().dimensions(), view.to,
+      return BroadcastDimensions(x.operand(0)->shape().dimensions(), view.to,
                                  Pick(DimensionsIn(view), PlacesOf(x)));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || !DifferInUnitsOnly(view.from, view.to)) {
         break;
       }
-      return ReduceAttributes(x.operand(0)->shape().dimensions(), view.to, KeptNonUnits(x));
+      return ReduceDimensions(x.operand(0)->shape().dimensions(), view.to, KeptNonUnits(x));
     default:
       break;
   }
   return std::nullopt;
 }
 
-std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& view) {
+std::optional<Dimensions> DimensionsToConsume(const Instruction& x, const View& view) {
   const bool is_reshape = view.permutation.empty();
   switch (x.opcode()) {
     case Opcode::kReshape:
       if (!is_reshape) break;
-      return Attributes();
+      return std::make_optional<Dimensions>();
     case Opcode::kTranspose:
       if (is_reshape) break;
-      return WithDimensions(Pick(DimensionsIn(view), x.Get(attr::kDimensions)));
+      return Pick(DimensionsIn(view), x.Get(attr::kDimensions));
     case Opcode::kBroadcast:
       if (!is_reshape || !DifferInUnitsOnly(view.from, view.to)) break;
-      return BroadcastAttributes(view.to, x.shape().dimensions(), PlacesOf(x));
+      return BroadcastDimensions(view.to, x.shape().dimensions(), PlacesOf(x));
     case Opcode::kReduce:
       if (!is_reshape || !IsRowMajorReduce(x) || x.operand(0) == x.operand(1)) break;
       if (!view.may_regroup_sums && !RoundsAlikeIn(view, x)) break;
-      return ReduceAttributes(view.to, x.shape().dimensions(),
+      return ReduceDimensions(view.to, x.shape().dimensions(),
                               Pick(DimensionsIn(view), KeptNonUnits(x)));
     default:
       break;
   }
   return std::nullopt;
+}
+
+Attributes AttributesOf(Opcode opcode, const Dimensions& dimensions) {
+  if (opcode == Opcode::kConstant || opcode == Opcode::kReshape) return {};
+  if (opcode == Opcode::kIota) return Attributes().With(attr::kIotaDimension, dimensions[0]);
+  return WithDimensions(dimensions);
 }
 
 }  // namespace hlo

@@ -40,10 +40,13 @@ struct View {
 // Whether `x` may be given another shape: it is plain, and no annotation describes its elements.
 bool MayChangeShape(const Instruction& x);
 
-// The attributes with which `x`, on the same operands, gives its value in `view`, if there are any.
-std::optional<Attributes> AttributesToProduce(const Instruction& x, const View& view);
+// The dimension numbers with which `x`, on the same operands, gives its value in `view`, if any do.
+std::optional<Dimensions> DimensionsToProduce(const Instruction& x, const View& view);
 
-// The attributes with which `x` gives the same value if its first operand comes in `view`.
-std::optional<Attributes> AttributesToConsume(const Instruction& x, const View& view);
+// Those with which `x` gives the same value if its first operand comes in `view`.
+std::optional<Dimensions> DimensionsToConsume(const Instruction& x, const View& view);
+
+// Either of them as attributes, which take much longer to make.
+Attributes AttributesOf(Opcode opcode, const Dimensions& dimensions);
 
 }  // namespace hlo

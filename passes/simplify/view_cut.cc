@@ -24,7 +24,7 @@ bool IsMovable(const Instruction& x) {
 // One with the sizes of its operand could be both a user and a value of the same region.
 bool CanReadInView(const Instruction& user, const Instruction& value, const View& view) {
   return user.operand(0) == &value && !SameDimensions(user.shape(), value.shape()) &&
-         !user.sharding() && IsPlain(user) && AttributesToConsume(user, view);
+         !user.sharding() && IsPlain(user) && DimensionsToConsume(user, view);
 }
 
 bool EntersView(const Instruction& user, const View& view) {
@@ -145,7 +145,7 @@ void ViewCut::Cross(Instruction& net, Instruction* from, Instruction* to) {
 bool ViewCut::MustStay(const Instruction& value) const {
   if (value.is_root()) return true;
   const bool is_movable = IsMovable(value);
-  if (!is_movable && !(MayChangeShape(value) && AttributesToProduce(value, *view_))) return true;
+  if (!is_movable && !(MayChangeShape(value) && DimensionsToProduce(value, *view_))) return true;
   for (const Instruction* user : value.users()) {
     if (MovesWith(*user, value)) continue;
     if (!is_movable || !CanReadInView(*user, value, *view_)) return true;

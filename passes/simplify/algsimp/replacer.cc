@@ -97,6 +97,12 @@ Instruction* Replacer::Build(Instruction& root, const Value& proposal, Payoff pa
 }
 
 bool Replacer::Pays(const Instruction& root, const Value& value, Payoff payoff) {
+  // One operation on what exists takes the place of the root, whatever else goes.
+  const auto exists = [&](const Value& x) {
+    return x.instruction() != nullptr && x.instruction() != &root;
+  };
+  if (payoff != kShrinks && std::ranges::all_of(value.node()->operands, exists)) return true;
+
   census_.Begin(*root.parent());
   shared_steps_.clear();
   steps_.assign(1, value.node());

@@ -7,7 +7,7 @@
 namespace hlo::algsimp {
 
 OpcodeRules::OpcodeRules(absl::Span<const Rule* const> rules, Opcode opcode) {
-  std::array<Choice, kAnyType + 1> by_type_set = {};
+  rules_.reserve(std::numeric_limits<Choice>::digits);
   for (const Rule* rule : rules) {
     if (!rule->roots.Contains(opcode)) continue;
     HLO_CHECK(rules_.size() < std::numeric_limits<Choice>::digits);
@@ -19,11 +19,8 @@ OpcodeRules::OpcodeRules(absl::Span<const Rule* const> rules, Opcode opcode) {
       rule->operands.ForEach([&](size_t operand) { by_operand_[operand] |= bit; });
     }
     for (TypeSet types = 1; types < kAnyType; types *= 2) {
-      if ((rule->types & types) != 0) by_type_set[types] |= bit;
+      if ((rule->types & types) != 0) by_types_[types] |= bit;
     }
-  }
-  for (size_t type = 0; type < by_type_.size(); ++type) {
-    by_type_[type] = by_type_set[TypeSetOf(static_cast<ElementType>(type))];
   }
 }
 

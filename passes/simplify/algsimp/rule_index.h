@@ -35,16 +35,21 @@ class OpcodeRules {
     }
     if (fitting == 0) return 0;
     const ElementType type = (root.Is(kCompare) ? *root.operand(0) : root).element_type();
-    return fitting & by_type_[static_cast<size_t>(type)];
+    return fitting & by_types_[kTypeSets[static_cast<size_t>(type)]];
   }
 
  private:
+  static constexpr TypeSet kTypeSets[] = {
+#define HLO_ELEMENT_TYPE(enumerator, ...) TypeSetOf(ElementType::enumerator),
+#include "lib/types/element_type.def"
+  };
+
   Choice ByOperand(Opcode opcode) const { return by_operand_[static_cast<size_t>(opcode)]; }
 
   std::vector<const Rule*> rules_;
   Choice for_any_operand_ = 0;
   std::array<Choice, kOpcodeCount> by_operand_ = {};
-  std::array<Choice, std::size(kElementTypes)> by_type_ = {};
+  std::array<Choice, kOtherTypes + 1> by_types_ = {};  // By a TypeSet of one bit.
 };
 
 class RuleIndex {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <deque>
 #include <fstream>
 #include <limits>
 #include <map>
@@ -16,6 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
 #include "lib/eval/evaluator.h"
+#include "lib/print/printer.h"
 #include "lib/types/float_format.h"
 #include "lib/verify/verifier.h"
 #include "parser/parser.h"
@@ -215,6 +217,24 @@ TEST(RulesTest, KeepWhatTheirTagsPromise) {
       SCOPED_TRACE(StrCat("rules.txt:", test.line, ": ", test.rule, " on ", type));
       CheckCase(test, *rules[test.rule], type);
     }
+  }
+}
+
+TEST(RulesTest, LoseNoRewriteByTheOperandsThatTheyAskFor) {
+  const std::vector<const Rule*> rules = AllRules();
+  std::deque<Rule> copies;
+  std::vector<const Rule*> unconditional;
+  for (const Rule* rule : rules) {
+    copies.emplace_back(*rule).operands = kAnyOpcode;
+    unconditional.push_back(&copies.back());
+  }
+  for (const Case& test : ReadCases()) {
+    const auto simplified = [&](absl::Span<const Rule* const> chosen) {
+      const std::unique_ptr<Module> module = *ParseModule(ModuleText(test.program, test.types[0]));
+      EXPECT_EQ(Simplify(*module, {}, chosen).status(), absl::OkStatus());
+      return ToString(*module);
+    };
+    EXPECT_EQ(simplified(rules), simplified(unconditional)) << "rules.txt:" << test.line;
   }
 }
 
