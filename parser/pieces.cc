@@ -1,6 +1,7 @@
 #include "parser/pieces.h"
 
 #include <algorithm>
+#include <mutex>
 #include <string_view>
 #include <utility>
 #include <vector>

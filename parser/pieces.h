@@ -8,10 +8,10 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "lib/support/waiting.h"
 #include "parser/body_parser.h"
 
 namespace hlo {
@@ -65,7 +65,7 @@ class Pieces {
   ptrdiff_t fewest_bytes_;  // In a piece.
   int threads_ = 1;
 
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::deque<Piece> pieces_;
   bool has_failed_ = false;
 };

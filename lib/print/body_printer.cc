@@ -15,7 +15,7 @@ namespace hlo {
 namespace {
 
 constexpr size_t kInstructionsPerPart = 192;
-constexpr size_t kFewestPartsForThread = 8;
+constexpr size_t kFewestPartsForThread = 4;
 
 // The text of the computations, cut into parts that can be printed in any order and at the same
 // time. A part is a run of short computations, or a slice of a long one.

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "lib/support/position_index.h"
 #include "lib/support/threads.h"
+#include "lib/support/waiting.h"
 
 namespace hlo {
 namespace internal {
@@ -99,7 +100,7 @@ class InternTable {
   };
 
   struct alignas(kCacheLineBytes) Shard {
-    std::mutex mutex;
+    BriefMutex mutex;
     absl::flat_hash_set<const InternedNode*, ByContent, ByContent> nodes;
     std::vector<const InternedNode*> unused;  // Some may have been found again since.
   };

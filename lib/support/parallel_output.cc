@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "lib/support/intern_table.h"
 #include "lib/support/threads.h"
+#include "lib/support/waiting.h"
 
 namespace hlo {
 namespace {
@@ -45,12 +43,14 @@ class PartRing {
         index ? PrintAhead(*index) : WaitUntil([&] { return slot.index == next; });
         continue;
       }
-      Change([this] { ++written_; });
+      ++written_;
+      waiters_.Notify();
     }
   }
 
   void Stop() {
-    Change([this] { has_stopped_ = true; });
+    has_stopped_ = true;
+    waiters_.Notify();
   }
 
  private:
@@ -72,24 +72,13 @@ class PartRing {
     Slot& slot = slots_[index % slots_.size()];
     slot.text.Clear();
     print_(index, slot.text);
-    Change([&] { slot.index = index; });
+    slot.index = index;
+    waiters_.Notify();
   }
 
-  void Change(absl::FunctionRef<void()> change) {
-    const std::lock_guard lock(mutex_);
-    change();
-    changed_.notify_all();
-  }
-
-  // The usual wait is for one part, which takes less time than it does to wake a core.
-  void WaitUntil(absl::FunctionRef<bool()> is_ready) {
-    const auto may_go_on = [&] { return has_stopped_ || is_ready(); };
-    const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-    while (std::chrono::steady_clock::now() < bedtime) {
-      if (may_go_on()) return;
-    }
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, may_go_on);
+  template <typename IsReady>
+  void WaitUntil(IsReady is_ready) {
+    waiters_.WaitUntil([&] { return has_stopped_ || is_ready(); });
   }
 
   const size_t count_;
@@ -98,8 +87,7 @@ class PartRing {
   std::atomic<size_t> taken_ = 0;
   std::atomic<size_t> written_ = 0;
   std::atomic<bool> has_stopped_ = false;
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  Waiters waiters_;
 };
 
 }  // namespace

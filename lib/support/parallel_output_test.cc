@@ -26,7 +26,7 @@ TEST(PrintInParallel, WritesThePartsInOrderFromTheCallingThread) {
     PrintInParallel(kParts, threads, out, PrintPart, [&] { ++preparations; });
     out.Flush();
     EXPECT_TRUE(written == expected.text());
-    EXPECT_EQ(preparations, 1);
+    EXPECT_LE(preparations, 1);
   }
 }
 

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <thread>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "lib/support/waiting.h"
 
 namespace hlo {
 namespace {
@@ -19,7 +21,7 @@ namespace {
 // may otherwise keep one of the two waiting for longer than all of the work takes.
 class Helper {
  public:
-  Helper(absl::FunctionRef<void(int)> work, int index) : work_(work), index_(index) {
+  Helper() {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0) return;
 #ifdef __GLIBC__
@@ -37,21 +39,48 @@ class Helper {
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
   ~Helper() {
+    Enter(State::kDismissed);
     if (is_started_) pthread_join(thread_, nullptr);
   }
 
+  void Offer(absl::FunctionRef<void(int)> work, int index) {
+    work_.emplace(work);
+    index_ = index;
+    Enter(State::kOffered);
+  }
+
+  void WithdrawOrAwait() {
+    if (Move(State::kOffered, State::kIdle)) return;
+    waiters_.WaitUntil([this] { return state_ == State::kIdle; });
+  }
+
  private:
+  enum class State : uint8_t { kIdle, kOffered, kWorking, kDismissed };
+
+  void Enter(State state) {
+    state_ = state;
+    waiters_.Notify();
+  }
+  bool Move(State from, State to) { return state_.compare_exchange_strong(from, to); }
+
   static void* Run(void* erased) {
-    const Helper& helper = *static_cast<Helper*>(erased);
+    Helper& helper = *static_cast<Helper*>(erased);
 #ifdef __GLIBC__
     if (helper.is_confined_) sched_setaffinity(0, sizeof(helper.allowed_), &helper.allowed_);
 #endif
-    helper.work_(helper.index_);
+    while (helper.state_ != State::kDismissed) {
+      helper.waiters_.WaitUntil([&] { return helper.state_ != State::kIdle; });
+      if (!helper.Move(State::kOffered, State::kWorking)) continue;
+      (*helper.work_)(helper.index_);
+      helper.Enter(State::kIdle);
+    }
     return nullptr;
   }
 
-  absl::FunctionRef<void(int)> work_;
-  int index_;
+  std::atomic<State> state_ = State::kIdle;
+  Waiters waiters_;
+  std::optional<absl::FunctionRef<void(int)>> work_;
+  int index_ = 0;
   pthread_t thread_ = {};
   bool is_started_ = false;
 #ifdef __GLIBC__
@@ -59,6 +88,10 @@ class Helper {
   bool is_confined_ = false;
 #endif
 };
+
+using Helpers = std::vector<std::unique_ptr<Helper>>;
+
+constinit thread_local Helpers* idle_helpers = nullptr;  // Null unless they are kept.
 
 }  // namespace
 
@@ -71,6 +104,10 @@ int ThreadLimit(int threads) {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+void KeepThreadsForever() {
+  if (idle_helpers == nullptr) idle_helpers = new Helpers;
+}
+
 void OnThreads(int count, absl::FunctionRef<void(int)> work) {
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
@@ -81,10 +118,19 @@ void OnThreads(int count, absl::FunctionRef<void(int)> work) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
   };
-  std::vector<std::optional<Helper>> helpers(count - 1);
-  for (int index = 1; index < count; ++index) helpers[index - 1].emplace(run, index);
+  Helpers helpers(count - 1);
+  for (std::unique_ptr<Helper>& helper : helpers) {
+    if (idle_helpers == nullptr || idle_helpers->empty()) {
+      helper = std::make_unique<Helper>();
+    } else {
+      helper = std::move(idle_helpers->back());
+      idle_helpers->pop_back();
+    }
+  }
+  for (int index = 1; index < count; ++index) helpers[index - 1]->Offer(run, index);
   run(0);
-  helpers.clear();
+  for (const std::unique_ptr<Helper>& helper : helpers) helper->WithdrawOrAwait();
+  if (idle_helpers != nullptr) std::ranges::move(helpers, std::back_inserter(*idle_helpers));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -15,8 +15,11 @@ inline constexpr size_t kCacheLineBytes = 64;
 // run on.
 int ThreadLimit(int threads);
 
-// Calls `work(0)` on this thread, and at the same time `work(1)` and so on, up to `count` calls in
-// all, on as many others as the system grants. If a call throws, so does this, after all have
+// For a short-lived program: the threads that help this one wait for more work instead of ending.
+void KeepThreadsForever();
+
+// Calls `work(0)` on this thread, and offers `work(1)` to `work(count - 1)` to others. A call that
+// has not begun when the first one ends is left out. If a call throws, so does this, after all have
 // ended.
 void OnThreads(int count, absl::FunctionRef<void(int)> work);
 

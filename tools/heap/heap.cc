@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include <new>
 
 #include "absl/base/config.h"
+#include "lib/support/waiting.h"
 
 namespace hlo::heap {
 namespace {
@@ -57,7 +59,7 @@ class FreeList {
 using FreeLists = std::array<FreeList, kClassCount>;
 
 // The free blocks that belong to no thread.
-constinit std::mutex depot_mutex;
+constinit BriefMutex depot_mutex;
 constinit FreeLists depot;
 
 constinit thread_local FreeLists own;
@@ -77,11 +79,27 @@ void BeginTenancy() {
   if (most_kept == 0 && has_key && pthread_setspecific(key, &own) == 0) most_kept = 2 * kBatch;
 }
 
+// At malloc's own lock a thread would go to sleep at once.
+constinit BriefMutex malloc_mutex;
+
+template <typename Call>
+void* CallMalloc(Call call) {
+  std::unique_lock lock(malloc_mutex);
+  void* const memory = call();
+  lock.unlock();
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+[[gnu::noinline]] void CallFree(void* memory) {
+  const std::lock_guard lock(malloc_mutex);
+  std::free(memory);
+}
+
 // Room for `bytes`, and for a class before them.
 char* FromMalloc(size_t bytes) {
-  void* const memory = bytes <= PTRDIFF_MAX - kStep ? std::malloc(kStep + bytes) : nullptr;
-  if (memory == nullptr) throw std::bad_alloc();
-  return static_cast<char*>(memory) + kStep;
+  if (bytes > PTRDIFF_MAX - kStep) throw std::bad_alloc();
+  return static_cast<char*>(CallMalloc([=] { return std::malloc(kStep + bytes); })) + kStep;
 }
 
 [[gnu::noinline]] void* AllocateLarge(size_t bytes) {
@@ -130,18 +148,26 @@ void* Allocate(size_t bytes) {
 void Free(void* memory) noexcept {
   if (memory == nullptr) return;
   const size_t size_class = ClassOf(memory);
-  if (size_class == kLargeClass) return std::free(static_cast<char*>(memory) - kStep);
+  if (size_class == kLargeClass) return CallFree(static_cast<char*>(memory) - kStep);
   own[size_class].Push(memory);
   if (own[size_class].size() > most_kept) ShareSurplus(size_class);
 }
 
 }  // namespace hlo::heap
 
-// The forms for arrays and without exceptions call these, and the over-aligned ones use malloc.
+// The forms for arrays and without exceptions call these.
 // A sanitizer must see each block, and so keeps its own.
 #if !defined(ABSL_HAVE_ADDRESS_SANITIZER) && !defined(ABSL_HAVE_THREAD_SANITIZER) && \
     !defined(ABSL_HAVE_MEMORY_SANITIZER) && !defined(ABSL_HAVE_LEAK_SANITIZER)
 [[gnu::flatten]] void* operator new(size_t bytes) { return hlo::heap::Allocate(bytes); }
 [[gnu::flatten]] void operator delete(void* memory) noexcept { hlo::heap::Free(memory); }
 [[gnu::flatten]] void operator delete(void* memory, size_t) noexcept { hlo::heap::Free(memory); }
+void* operator new(size_t bytes, std::align_val_t alignment) {
+  return hlo::heap::CallMalloc([=] {
+    void* memory = nullptr;
+    const size_t multiple = std::max(static_cast<size_t>(alignment), sizeof(void*));
+    return posix_memalign(&memory, multiple, bytes) == 0 ? memory : nullptr;
+  });
+}
+void operator delete(void* memory, std::align_val_t) noexcept { hlo::heap::CallFree(memory); }
 #endif
