@@ -63,30 +63,20 @@ class OpcodeSet {
     set.elementwise_ = true;
     return set;
   }
-  static constexpr OpcodeSet All() {
-    OpcodeSet set = {};
-    for (size_t i = 0; i < kOpcodeCount; ++i) set.words_[i / 64] |= Bit(static_cast<Opcode>(i));
-    return set;
-  }
 
   bool Contains(Opcode opcode) const {
     if (elementwise_) return IsElementwise(opcode) && opcode != Opcode::kCopy;
     return (words_[Word(opcode)] & Bit(opcode)) != 0;
   }
-  // `visit` gets each opcode as a number.
+  // For a set that lists its opcodes. `visit` gets each as a number.
   template <typename Visit>
   void ForEach(Visit visit) const {
-    for (size_t i = 0; elementwise_ && i < kOpcodeCount; ++i) {
-      if (Contains(static_cast<Opcode>(i))) visit(i);
-    }
     for (size_t i = 0; i < std::size(words_); ++i) {
       for (uint64_t rest = words_[i]; rest != 0; rest &= rest - 1) {
         visit(64 * i + std::countr_zero(rest));
       }
     }
   }
-
-  friend bool operator==(const OpcodeSet&, const OpcodeSet&) = default;
 
  private:
   static constexpr size_t Word(Opcode opcode) { return static_cast<size_t>(opcode) / 64; }
@@ -98,7 +88,26 @@ class OpcodeSet {
   bool elementwise_ = false;
 };
 
-inline constexpr OpcodeSet kAnyOpcode = OpcodeSet::All();
+// What the operands of a root must be like for a rule to be tried on it. Here the broadcast of a
+// constant counts as a constant, and not as a broadcast. A root that has one operand twice in a row
+// meets every condition.
+struct Operands {
+  enum class Kind : uint8_t { kAny, kSomeOf, kTrivialConstant, kOnlySpread };
+
+  // One of them has one of these opcodes.
+  constexpr Operands(std::initializer_list<Opcode> some_of) : opcodes(some_of) {}
+  constexpr explicit Operands(OpcodeSet some_of) : opcodes(some_of) {}
+  constexpr explicit Operands(Kind other) : kind(other) {}
+
+  Kind kind = Kind::kSomeOf;
+  OpcodeSet opcodes = {};
+};
+
+inline constexpr Operands kAnyOperands(Operands::Kind::kAny);
+// One of them is a constant of 0, 1, -1 or all bits set.
+inline constexpr Operands kTrivialConstant(Operands::Kind::kTrivialConstant);
+// All are constants, broadcasts or scalars.
+inline constexpr Operands kOnlySpreadOperands(Operands::Kind::kOnlySpread);
 
 // What a rule's value must do to the instruction count in order to be built. A rule that may leave
 // the count as it is has to move toward a normal form, or rules could undo each other.
@@ -113,9 +122,7 @@ struct Rule {
   Tag tag;
   std::string_view equation;
   OpcodeSet roots;
-  // The rule is tried only if an operand of the root has one of these opcodes, or if two adjacent
-  // operands are one and the same. kConstant stands for the broadcast of a constant too.
-  OpcodeSet operands;
+  Operands operands;
   TypeSet types;
   Value (*apply)(Instruction& root);
   Payoff payoff = kNoGrowth;

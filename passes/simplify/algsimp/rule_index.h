@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -24,15 +25,21 @@ class OpcodeRules {
 
   // Those whose `operands` and `types` fit.
   [[gnu::always_inline]] Choice For(const Instruction& root) const {
-    Choice fitting = for_any_operand_;
+    Choice fitting = for_any_;
+    Choice if_spread = for_only_spread_;
     const Instruction* previous = nullptr;
     for (const Instruction* operand : root.operands()) {
-      fitting |= operand == previous ? ~Choice{0} : ByOperand(operand->opcode());
-      if (operand->Is(kBroadcast) && operand->operand(0)->Is(kConstant)) {
+      if (operand == std::exchange(previous, operand)) fitting = ~Choice{0};
+      const Instruction& source = operand->Is(kBroadcast) ? *operand->operand(0) : *operand;
+      if (source.Is(kConstant)) {
         fitting |= ByOperand(kConstant);
+        if (for_trivial_ != 0 && MayBeTrivial(source)) fitting |= for_trivial_;
+      } else {
+        fitting |= ByOperand(operand->opcode());
+        if (&source == operand && operand->shape().rank() != 0) if_spread = 0;
       }
-      previous = operand;
     }
+    fitting |= if_spread;
     if (fitting == 0) return 0;
     const ElementType type = (root.Is(kCompare) ? *root.operand(0) : root).element_type();
     return fitting & by_types_[kTypeSets[static_cast<size_t>(type)]];
@@ -44,10 +51,13 @@ class OpcodeRules {
 #include "lib/types/element_type.def"
   };
 
+  static bool MayBeTrivial(const Instruction& constant);
   Choice ByOperand(Opcode opcode) const { return by_operand_[static_cast<size_t>(opcode)]; }
 
   std::vector<const Rule*> rules_;
-  Choice for_any_operand_ = 0;
+  Choice for_any_ = 0;
+  Choice for_trivial_ = 0;
+  Choice for_only_spread_ = 0;
   std::array<Choice, kOpcodeCount> by_operand_ = {};
   std::array<Choice, kOtherTypes + 1> by_types_ = {};  // By a TypeSet of one bit.
 };

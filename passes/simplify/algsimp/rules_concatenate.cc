@@ -146,7 +146,7 @@ Value ConcatenateBeforeReshape(Instruction& root) {
 // clang-format off
 constexpr Rule kConcatenateRules[] = {
     {"concatenate-empty", kExact, "concatenate(a, empty, b) -> concatenate(a, b); concatenate(a) -> a",
-     {kConcatenate}, kAnyOpcode, kAnyType, DropEmptyPieces},
+     {kConcatenate}, kAnyOperands, kAnyType, DropEmptyPieces},
     {"concatenate-nested", kExact, "concatenate(concatenate(a, b), c) -> concatenate(a, b, c)",
      {kConcatenate}, {kConcatenate}, kAnyType, SpliceNested},
     {"concatenate-slices", kExact, "concatenate(x[a:b], x[b:c]) -> x[a:c]",
@@ -154,7 +154,7 @@ constexpr Rule kConcatenateRules[] = {
     {"concatenate-uniform", kExact, "concatenate(x, broadcast(s)) -> pad(x), on either side",
      {kConcatenate}, {kBroadcast, kConstant}, kAnyType, PadInsteadOfConcatenate},
     {"concatenate-repeated", kExact, "concatenate(x, x, ...) -> broadcast(x), along a dimension of size 1",
-     {kConcatenate}, kAnyOpcode, kAnyType, BroadcastInsteadOfConcatenate},
+     {kConcatenate}, kAnyOperands, kAnyType, BroadcastInsteadOfConcatenate},
     {"concatenate-reshapes", kExact, "concatenate(reshape(a), reshape(b)) -> reshape(concatenate(a, b))",
      {kConcatenate}, {kReshape}, kAnyType, ConcatenateBeforeReshape, kShrinks},
 };

@@ -71,13 +71,13 @@ Value ConvertIota(Instruction& root) {
 // clang-format off
 constexpr Rule kConstantRules[] = {
     {"fold-splats", kExact, "f(c1, c2, ...) -> c, for elementwise f",
-     OpcodeSet::Elementwise(), {kConstant}, kAnyType, FoldSplats},
+     OpcodeSet::Elementwise(), kOnlySpreadOperands, kAnyType, FoldSplats},
     {"splat-constant", kExact, "{c, c, ...} -> broadcast(c), above 16 elements",
-     {kConstant}, kAnyOpcode, kAnyType, BroadcastSplatConstant},
+     {kConstant}, kAnyOperands, kAnyType, BroadcastSplatConstant},
     {"iota-constant", kExact, "{0, 1, 2, ...} -> iota, for integers",
-     {kConstant}, kAnyOpcode, kIntegers, RecognizeIota},
+     {kConstant}, kAnyOperands, kIntegers, RecognizeIota},
     {"unit-iota", kExact, "iota -> 0, along a dimension of size 1",
-     {kIota}, kAnyOpcode, kReals, FoldUnitIota},
+     {kIota}, kAnyOperands, kReals, FoldUnitIota},
     {"rearrange-iota", kExact, "broadcast, reshape, transpose or slice of iota -> iota",
      {kBroadcast, kReshape, kTranspose, kSlice}, {kIota}, kReals, RearrangeIota},
     {"convert-iota", kExact, "convert(iota) -> iota",

@@ -95,7 +95,7 @@ Value DivideSmallDividend(Instruction& root) {
 // clang-format off
 constexpr Rule kDivisionRules[] = {
     {"divide-one", kExact, "x / 1 -> x",
-     {kDivide}, {kConstant}, kReals, DropUnitDivisor},
+     {kDivide}, kTrivialConstant, kReals, DropUnitDivisor},
     {"divide-power-of-two", kExact, "x / 2^n -> x * 2^-n, for floats",
      {kDivide}, {kConstant}, kFloats, DivideByPowerOfTwo},
     {"divide-constant", kRounding, "x / c -> x * (1 / c), unless it is rounded or compared",

@@ -175,7 +175,7 @@ Value TransposeOfConvolution(Instruction& root) {
 // clang-format off
 constexpr Rule kDotRules[] = {
     {"contract-empty", kExact, "dot(a, b) -> 0, if an operand is empty; likewise convolution",
-     {kDot, kConvolution}, kAnyOpcode, kPreds | kNumbers, ContractEmpty},
+     {kDot, kConvolution}, kAnyOperands, kPreds | kNumbers, ContractEmpty},
     {"dot-transpose", kExact, "dot(transpose(a), b) -> dot(a, b), if the free dimensions keep their order",
      {kDot}, {kTranspose}, kAnyType, DotOfTranspose},
     {"dot-reshape", kExact, "dot(reshape(a), b) -> reshape(dot(a, b)), if only free dimensions change",
@@ -183,7 +183,7 @@ constexpr Rule kDotRules[] = {
     {"transpose-dot", kExact, "transpose(dot(a, b)) -> dot(b, a), in any order of the batch dimensions",
      {kTranspose}, {kDot}, kPreds | kReals, TransposeOfDot},
     {"dot-elementwise", kRounding, "dot(a, b) -> a * b, if it only has batch dimensions",
-     {kDot}, kAnyOpcode, kReals, MultiplyInsteadOfDot},
+     {kDot}, kAnyOperands, kReals, MultiplyInsteadOfDot},
     {"convolution-transpose", kExact, "convolution(transpose(x), k) -> convolution(x, k), with other labels; likewise for k",
      {kConvolution}, {kTranspose}, kAnyType, ConvolutionOfTranspose},
     {"transpose-convolution", kExact, "transpose(convolution(x, k)) -> convolution(x, k), with other labels",

@@ -52,7 +52,7 @@ Value DropIdleShift(Instruction& root) {
 // clang-format off
 constexpr Rule kLogicRules[] = {
     {"bitwise-constant", kExact, "and(x, 0) -> 0; and(x, ~0) -> x; or(x, 0) -> x; xor(x, ~0) -> not(x); and so on",
-     {kAnd, kOr, kXor}, {kConstant}, kBits, FoldBitwiseConstant},
+     {kAnd, kOr, kXor}, kTrivialConstant, kBits, FoldBitwiseConstant},
     {"bitwise-self", kExact, "and(x, x) -> x; or(x, x) -> x; xor(x, x) -> 0",
      {kAnd, kOr, kXor}, {}, kBits, FoldBitwiseSelf},
     {"bitwise-complement", kExact, "and(x, not(x)) -> 0; or(x, not(x)) -> ~0",
@@ -64,7 +64,7 @@ constexpr Rule kLogicRules[] = {
     {"de-morgan", kExact, "and(not(a), not(b)) -> not(or(a, b)); likewise or",
      {kAnd, kOr}, {kNot}, kBits, HoistNots, kShrinks},
     {"shift-zero", kExact, "x << 0 -> x; 0 << n -> 0; likewise the right shifts",
-     {kShiftLeft, kShiftRightArithmetic, kShiftRightLogical}, {kConstant}, kIntegers, DropIdleShift},
+     {kShiftLeft, kShiftRightArithmetic, kShiftRightLogical}, kTrivialConstant, kIntegers, DropIdleShift},
 };
 // clang-format on
 

@@ -75,11 +75,11 @@ Value CancelLogOfExp(Instruction& root) {
 // clang-format off
 constexpr Rule kPowerRules[] = {
     {"power-trivial", kExact, "pow(x, 0) -> 1; pow(x, 1) -> x",
-     {kPower}, {kConstant}, kReals, FoldTrivialPower},
+     {kPower}, kTrivialConstant, kReals, FoldTrivialPower},
     {"power-small", kRounding, "pow(x, 2) -> x * x; pow(x, 3) -> x * (x * x)",
      {kPower}, {kConstant}, kReals, MultiplyOutPower},
     {"power-inverse", kRounding, "pow(x, -1) -> 1 / x, for floats",
-     {kPower}, {kConstant}, kFloats, InvertInsteadOfPower},
+     {kPower}, kTrivialConstant, kFloats, InvertInsteadOfPower},
     {"power-half", kRounding, "pow(x, 0.5) -> sqrt(x), if x is never negative",
      {kPower}, {kConstant}, kFloats, RootInsteadOfPower},
     {"square-of-root", kRounding, "sqrt(x) * sqrt(x) -> x, if x is never negative",

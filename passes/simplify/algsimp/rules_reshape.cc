@@ -90,17 +90,17 @@ Value ReshapeSmallConstant(Instruction& root) {
 // clang-format off
 constexpr Rule kReshapeRules[] = {
     {"merge-reshapes", kExact, "reshape(reshape(x)) -> reshape(x); reshape(x) -> x to the same sizes",
-     {kReshape}, kAnyOpcode, kAnyType, MergeReshapes},
+     {kReshape}, kAnyOperands, kAnyType, MergeReshapes},
     {"reshape-constant", kExact, "reshape(c) -> c, up to 16 elements",
      {kReshape}, {kConstant}, kAnyType, ReshapeSmallConstant},
     {"transpose-units", kExact, "transpose(x) -> reshape(x) or x, if only dimensions of size 1 move",
-     {kTranspose}, kAnyOpcode, kAnyType, ReshapeInsteadOfTranspose},
+     {kTranspose}, kAnyOperands, kAnyType, ReshapeInsteadOfTranspose},
     {"merge-transposes", kExact, "transpose(transpose(x)) -> transpose(x) or x",
      {kTranspose}, {kTranspose}, kAnyType, MergeTransposes},
     {"merge-shuffles", kExact, "a chain of transposes and size-1 reshapes -> at most one of each",
      {kTranspose, kReshape}, {kTranspose, kReshape}, kAnyType, MergeShuffles, kShrinks},
     {"merge-reverses", kExact, "reverse(reverse(x)) -> reverse(x) or x; reverse(x) -> x over size 1",
-     {kReverse}, kAnyOpcode, kAnyType, MergeReverses},
+     {kReverse}, kAnyOperands, kAnyType, MergeReverses},
 };
 // clang-format on
 

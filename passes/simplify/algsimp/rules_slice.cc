@@ -184,7 +184,7 @@ Value ConcatenateInsteadOfAddingPads(Instruction& root) {
 // clang-format off
 constexpr Rule kSliceRules[] = {
     {"slice-whole", kExact, "slice(x) -> x, if it takes all",
-     {kSlice}, kAnyOpcode, kAnyType, DropWholeSlice},
+     {kSlice}, kAnyOperands, kAnyType, DropWholeSlice},
     {"merge-slices", kExact, "slice(slice(x)) -> slice(x)",
      {kSlice}, {kSlice}, kAnyType, MergeSlices},
     {"slice-reshape", kExact, "slice(reshape(x)) -> reshape(slice(x)), if the cut dimensions come through",
@@ -196,9 +196,9 @@ constexpr Rule kSliceRules[] = {
     {"slice-pad", kExact, "slice(pad(x, v)) -> pad(slice(x), v), one of the two, or broadcast(v)",
      {kSlice}, {kPad}, kAnyType, SliceOfPad},
     {"pad-empty", kExact, "pad(x, v) -> broadcast(v), for an empty x",
-     {kPad}, kAnyOpcode, kAnyType, PadEmpty},
+     {kPad}, kAnyOperands, kAnyType, PadEmpty},
     {"pad-nothing", kExact, "pad(x, v) -> x or slice(x), if it adds nothing",
-     {kPad}, kAnyOpcode, kAnyType, SliceInsteadOfPad},
+     {kPad}, kAnyOperands, kAnyType, SliceInsteadOfPad},
     {"merge-pads", kExact, "pad(pad(x, v), v) -> pad(x, v)",
      {kPad}, {kPad}, kAnyType, MergePads},
     {"add-pads", kRounding, "pad(a, 0) + pad(b, 0) -> pad(concatenate(a, b), 0), if b starts where a ends",

@@ -225,7 +225,7 @@ TEST(RulesTest, LoseNoRewriteByTheOperandsThatTheyAskFor) {
   std::deque<Rule> copies;
   std::vector<const Rule*> unconditional;
   for (const Rule* rule : rules) {
-    copies.emplace_back(*rule).operands = kAnyOpcode;
+    copies.emplace_back(*rule).operands = kAnyOperands;
     unconditional.push_back(&copies.back());
   }
   for (const Case& test : ReadCases()) {

@@ -99,9 +99,9 @@ constexpr Rule kTupleRules[] = {
     {"trim-barrier", kExact, "opt-barrier(tuple(a, b)) -> opt-barrier(tuple(a)), if nothing else needs b",
      {kOptimizationBarrier}, {kTuple}, kAnyType, TrimBarrier, kAnySize},
     {"sort-idle", kExact, "sort(x) -> x, along a dimension of size 1 or if all elements are equal",
-     {kSort}, kAnyOpcode, kAnyType, DropIdleSort},
+     {kSort}, kAnyOperands, kAnyType, DropIdleSort},
     {"map-trivial", kExact, "map(a, b, f) -> f(a, b), if f is one operation",
-     {kMap}, kAnyOpcode, kAnyType, InlineTrivialMap},
+     {kMap}, kAnyOperands, kAnyType, InlineTrivialMap},
 };
 // clang-format on
 
