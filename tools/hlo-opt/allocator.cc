@@ -35,12 +35,15 @@ int64_t LikelyInputBytes(const std::vector<std::string>& arguments) {
 }
 
 // A huge page that stays half empty wastes memory, so they cover only what a module is likely to
-// take. Past the first few, its arena asks for its own.
-int HugePagesFor(int64_t input_bytes) {
+// take, which passes may multiply. Past these, its arena asks for its own.
+int HugePagesFor(int64_t input_bytes, bool has_passes) {
   constexpr int kHeapBytesPerInputByte = 3;
-  constexpr int kMostPages = 8;
+  constexpr int kMostPages = 6;
+  constexpr int kGrowthInPasses = 4;
   const int64_t input_per_page = kHugePage / kHeapBytesPerInputByte;
-  return std::min<int64_t>((input_bytes + input_per_page / 2) / input_per_page, kMostPages);
+  const int pages =
+      std::min<int64_t>((input_bytes + input_per_page / 2) / input_per_page, kMostPages);
+  return has_passes ? kGrowthInPasses * pages : pages;
 }
 
 intptr_t BytesToNextHugePage(const void* address) {
@@ -65,11 +68,14 @@ void GrowHeapByHugePages(int count) {
 // Freed memory is kept for reuse, since fresh pages cost far more, and other threads get no heap of
 // their own, which would reserve 64 MiB. They seldom meet at its lock: see tools/heap/heap.h.
 void TuneAllocatorFor(const std::vector<std::string>& arguments) {
-  const auto is_batch = [](const std::string& word) { return FlagName(word) == "--output-dir"; };
-  if (std::ranges::any_of(arguments, is_batch)) return;
+  const auto has_flag = [&](std::string_view name) {
+    return std::ranges::any_of(arguments, [&](const auto& word) { return FlagName(word) == name; });
+  };
+  if (has_flag("--output-dir")) return;
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  const int count = HugePagesFor(LikelyInputBytes(arguments));
+  const int count =
+      HugePagesFor(LikelyInputBytes(arguments), has_flag("--passes") || has_flag("-O"));
   if (count > 0) GrowHeapByHugePages(count);
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TOP_PAD, 1 << 20);
