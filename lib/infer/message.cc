@@ -54,9 +54,9 @@ class MessageWriter {
     out_ << shape;
     AddNote(instruction->location(), instruction->name(), StrCat(" as ", shape));
   }
-  void operator()(Mention mention) {
-    out_ << mention.instruction->opcode() << " '" << mention.instruction->name() << '\'';
-    AddNote(mention.instruction->location(), mention.instruction->name(), "");
+  void operator()(Cited cited) {
+    out_ << cited.instruction->opcode() << " '" << cited.instruction->name() << '\'';
+    AddNote(cited.instruction->location(), cited.instruction->name(), "");
   }
   void operator()(const Computation* computation) {
     out_ << '\'' << computation->name() << '\'';

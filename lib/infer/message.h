@@ -15,8 +15,8 @@
 
 namespace hlo {
 
-// Mentions an instruction by its opcode and name.
-struct Mention {
+// An instruction by its opcode and name.
+struct Cited {
   const Instruction* instruction;
 };
 
@@ -24,7 +24,7 @@ struct Mention {
 // layouts; long tuples and lists are cut short.
 using MessageArgument =
     std::variant<int64_t, std::string_view, absl::Span<const int64_t>, ElementType, Opcode, Shape,
-                 const Instruction*, Mention, const Computation*>;
+                 const Instruction*, Cited, const Computation*>;
 
 // `format` with each `{}` replaced by the next argument. The result has no location.
 Diagnostic Describe(std::string_view format, absl::Span<const MessageArgument> arguments);

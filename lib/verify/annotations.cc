@@ -142,7 +142,7 @@ void CheckCalleeShardings(const Instruction& caller, Faults& faults) {
     if (first == nullptr) first = value;
     if (SameSharding(first->sharding(), value->sharding())) continue;
     return faults.Add(caller, "needs one sharding for its result, but those of {} and {} differ",
-                      Mention{first}, Mention{value});
+                      Cited{first}, Cited{value});
   }
 }
 

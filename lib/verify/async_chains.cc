@@ -101,7 +101,7 @@ class ChainChecker {
     if (!previous.Is(Opcode::kUnknown) &&
         !(previous.Is(Opcode::kParameter) && IsUncalled(*previous.parent()))) {
       faults_.Add(member, "needs an operand that leads back to {}, but it comes from {}",
-                  kind_.start, Mention{&previous});
+                  kind_.start, Cited{&previous});
     }
     return nullptr;
   }
@@ -113,8 +113,8 @@ class ChainChecker {
       if (other == nullptr) continue;
       // Each of the loops that share a body has a done of its own after it.
       if (member->parent() == done.parent() || member->parent()->call_sites().size() <= 1) {
-        faults_.Add(*member, "may be finished once, but {} and {} both do that", Mention{other},
-                    Mention{&done});
+        faults_.Add(*member, "may be finished once, but {} and {} both do that", Cited{other},
+                    Cited{&done});
       }
       return;
     }
@@ -149,7 +149,7 @@ class ChainChecker {
       const bool continues =
           !user->Is(kind_.start) && (user->Is(kind_.update) || user->Is(kind_.done));
       if (continues ? user->operand(0) == &member : MayHoldState(*user)) continue;
-      faults_.Add(member, "needs {} as its user, but has {}", kind_.done, Mention{user});
+      faults_.Add(member, "needs {} as its user, but has {}", kind_.done, Cited{user});
       return false;
     }
     return true;

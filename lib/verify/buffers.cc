@@ -181,7 +181,7 @@ void CheckSingleWriters(const Computation& computation, Faults& faults) {
       if (!operand->shape().holds_buffer()) continue;
       if (const Instruction* other = writers.Write(*operand, *instruction)) {
         faults.Add(*operand, "gives a buffer that may have one writer, but {} and {} write it",
-                   Mention{other}, Mention{instruction});
+                   Cited{other}, Cited{instruction});
         break;
       }
     }

@@ -37,17 +37,17 @@ void CheckFusion(const Instruction& fusion, Faults& faults) {
   const Computation* fused = fusion.callee();
   if (fused->is_entry()) return faults.Add(fusion, "cannot call the entry computation {}", fused);
   if (const Instruction* owner = fused->fusion(); owner != &fusion) {
-    return faults.Add(fusion, "needs a computation of its own, but {} calls {} too", Mention{owner},
+    return faults.Add(fusion, "needs a computation of its own, but {} calls {} too", Cited{owner},
                       fused);
   }
   if (const Instruction* root = fused->root(); root->user_count() != 0) {
-    return faults.Add(fusion, "needs a root without users, but {} uses {}",
-                      Mention{root->users()[0]}, Mention{root});
+    return faults.Add(fusion, "needs a root without users, but {} uses {}", Cited{root->users()[0]},
+                      Cited{root});
   }
   for (const Instruction* instruction : fused->instructions()) {
     if (!instruction->is_dead() || instruction->HasOwnSideEffect()) continue;
     return faults.Add(fusion, "needs everything inside it to be used, but {} is not",
-                      Mention{instruction});
+                      Cited{instruction});
   }
 }
 
@@ -75,7 +75,7 @@ void CheckCalleeThreads(const Instruction& caller, Faults& faults) {
 void CheckWrappedComputation(const Instruction& start, Faults& faults) {
   const Computation* wrapped = start.callee();
   if (const Instruction* owner = wrapped->fusion()) {
-    return faults.Add(start, "needs a computation of its own, but {} calls {} too", Mention{owner},
+    return faults.Add(start, "needs a computation of its own, but {} calls {} too", Cited{owner},
                       wrapped);
   }
   CheckThread(
@@ -93,7 +93,7 @@ void CheckWrappedComputation(const Instruction& start, Faults& faults) {
       continue;
     }
     return faults.Add(start, "needs {} to hold one operation, but it has {} besides its root",
-                      wrapped, Mention{instruction});
+                      wrapped, Cited{instruction});
   }
 }
 
@@ -121,7 +121,7 @@ void CheckOperandAliases(const Instruction& caller, Faults& faults) {
     if (!exempt && !Compatible(input, output)) {
       return faults.Add(caller,
                         "needs aliased values of one shape, but gives {} in place of {} from {}",
-                        output, input, Mention{operand});
+                        output, input, Cited{operand});
     }
   }
 }

@@ -19,7 +19,7 @@ void CheckNeighbours(const Instruction& instruction, std::string_view role,
                      InstructionSpan neighbours, Faults& faults) {
   for (const Instruction* neighbour : neighbours) {
     if (IsLiveIn(neighbour, *instruction.parent())) continue;
-    return faults.Add(instruction, "has the {} {}, which {}", role, Mention{neighbour},
+    return faults.Add(instruction, "has the {} {}, which {}", role, Cited{neighbour},
                       neighbour->is_removed() ? "was removed" : "is in another computation");
   }
 }
@@ -101,7 +101,7 @@ OrderFault FindOrderFault(const Computation& computation, InstructionSpan order)
 void CheckOrder(const Computation& computation, Faults& faults) {
   const OrderFault cycle = FindOrderFault(computation, PostOrder(computation));
   if (cycle.late_input != nullptr) {
-    return faults.Add(*cycle.instruction, "is in a cycle with {}", Mention{cycle.late_input});
+    return faults.Add(*cycle.instruction, "is in a cycle with {}", Cited{cycle.late_input});
   }
   if (cycle.instruction != nullptr) return faults.Add(*cycle.instruction, "leads into a cycle");
   if (!computation.is_scheduled()) return;
@@ -114,7 +114,7 @@ void CheckOrder(const Computation& computation, Faults& faults) {
   const OrderFault fault = FindOrderFault(computation, computation.schedule());
   if (fault.late_input != nullptr) {
     faults.Add(*fault.instruction, "needs {} to come before it in the schedule",
-               Mention{fault.late_input});
+               Cited{fault.late_input});
   } else if (fault.instruction != nullptr) {
     faults.Add(*fault.instruction, "is not in the schedule exactly once");
   }
@@ -143,7 +143,7 @@ void CheckNames(const Module& module, Faults& faults) {
     }
     for (const Instruction* instruction : computation->instructions()) {
       const auto [first, is_new] = instructions.emplace(instruction->name(), instruction);
-      if (!is_new) faults.Add(*instruction, "has the same name as {}", Mention{first->second});
+      if (!is_new) faults.Add(*instruction, "has the same name as {}", Cited{first->second});
     }
   }
 }

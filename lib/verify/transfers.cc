@@ -59,15 +59,15 @@ void CheckNextMember(const Instruction& member, Faults& faults) {
   for (const Instruction* user : member.users()) {
     if (IsOrderingCall(*user) && !(is_transfer && member.Has(attr::kChannelId))) continue;
     if (next != nullptr) {
-      return faults.Add(member, "needs exactly one user, but has {} and {}", Mention{next},
-                        Mention{user});
+      return faults.Add(member, "needs exactly one user, but has {} and {}", Cited{next},
+                        Cited{user});
     }
     next = user;
   }
   if (next == nullptr) {
     faults.Add(member, "needs {} as its user, but has none", Alternatives(allowed));
   } else if (!IsAmong(*next, allowed)) {
-    faults.Add(member, "needs {} as its user, but has {}", Alternatives(allowed), Mention{next});
+    faults.Add(member, "needs {} as its user, but has {}", Alternatives(allowed), Cited{next});
   }
 }
 
@@ -86,7 +86,7 @@ void CheckTransferNeighbours(const Instruction& member, Faults& faults) {
       NeighboursOf(member.opcode(), &ChainStep::next, &ChainStep::previous);
   if (!allowed.empty() && !IsAmong(*member.operand(0), allowed)) {
     return faults.Add(member, "needs {} as its operand, but got {}", Alternatives(allowed),
-                      Mention{member.operand(0)});
+                      Cited{member.operand(0)});
   }
   CheckNextMember(member, faults);
 }
@@ -99,7 +99,7 @@ void CheckChannel(const Instruction& transfer, HostChannels& host_channels, Faul
     if (!done->Is(Opcode::kSendDone) && !done->Is(Opcode::kRecvDone)) continue;
     const bool same_channel = done->Has(attr::kChannelId) && done->Get(attr::kChannelId) == channel;
     if (same_channel && done->Get(attr::kIsHostTransfer) == with_host) continue;
-    faults.Add(transfer, "and {} need the same {}", Mention{done},
+    faults.Add(transfer, "and {} need the same {}", Cited{done},
                same_channel ? "is_host_transfer" : "channel_id");
   }
   if (!with_host) return;
@@ -108,7 +108,7 @@ void CheckChannel(const Instruction& transfer, HostChannels& host_channels, Faul
     faults.Add(
         transfer,
         "shares the host channel {} with {}, but differs in opcode, shapes or backend_config",
-        channel, Mention{first});
+        channel, Cited{first});
   }
 }
 

@@ -172,7 +172,7 @@ class InstructionChecker {
     if (first_all_reduce_ == nullptr) first_all_reduce_ = &all_reduce;
     if (all_reduce.Get(attr::kConstrainLayout) != first_all_reduce_->Get(attr::kConstrainLayout)) {
       faults_.Add(all_reduce, "and {} differ in constrain_layout, but all in a module must agree",
-                  Mention{first_all_reduce_});
+                  Cited{first_all_reduce_});
     }
   }
 
