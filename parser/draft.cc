@@ -19,7 +19,7 @@ class DraftRules {
  public:
   explicit DraftRules(Draft& draft) : draft_(draft), op_(draft.operation) {}
 
-  void Apply() {
+  [[gnu::noinline]] void Apply() {
     const OpcodeInfo& info = Info(op_.opcode);
     if (info.operand_count != OpcodeInfo::kVariadic && operand_count() != info.operand_count) {
       FixOperandCount(info.operand_count);
@@ -362,7 +362,14 @@ bool Draft::WroteField(std::string_view field_name) const {
   return ((written_fields >> (field - fields.begin())) & 1) != 0;
 }
 
-[[gnu::noinline]] void CompleteOperation(Draft& draft) { DraftRules(draft).Apply(); }
+void CompleteOperation(Draft& draft) {
+  const Operation& operation = draft.operation;
+  const OpcodeInfo& info = Info(operation.opcode);
+  const bool is_plain = HasTrait(operation.opcode, kElementwise) && info.fields.empty() &&
+                        std::ssize(operation.operands) == info.operand_count && operation.shape &&
+                        operation.shape.is_array() && draft.extras == nullptr;
+  if (!is_plain) DraftRules(draft).Apply();
+}
 
 void RequireAllParameters(const Computation& computation) {
   const InstructionSpan parameters = computation.parameters();

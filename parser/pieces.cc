@@ -13,8 +13,9 @@ namespace hlo {
 namespace {
 
 // A shorter piece would not pay for its start and for joining it.
-constexpr ptrdiff_t kFewestBytesInPiece = 128 << 10;
-constexpr ptrdiff_t kBytesInClaim = 8 << 10;
+constexpr ptrdiff_t kFewestBytesInPiece = 40 << 10;
+constexpr ptrdiff_t kFewestBytesPerThread = 128 << 10;
+constexpr ptrdiff_t kBytesInClaim = 4 << 10;
 // Pieces are joined by one thread, so more threads than this would gain little.
 constexpr int kMostParsingThreads = 8;
 
@@ -36,11 +37,12 @@ const char* FindInstructionLine(std::string_view text) {
 Pieces::Pieces(Scanner& in, const std::shared_ptr<const Source>& source)
     : in_(in), source_(source), unread_(in), limit_(in.end()), fewest_bytes_(kFewestBytesInPiece) {
   const std::string_view text(in.position(), in.end());
-  if (in.threads() == 1 || in.allow_unknown() || std::ssize(text) < 3 * kFewestBytesInPiece) return;
+  if (in.threads() == 1 || in.allow_unknown() || std::ssize(text) < 2 * kFewestBytesPerThread)
+    return;
   const auto bytes = static_cast<ptrdiff_t>(std::min(text.find("HloModule", 1), text.size()));
   limit_ = text.data() + bytes;
   threads_ = static_cast<int>(std::min<ptrdiff_t>(
-      {ThreadLimit(in.threads()), kMostParsingThreads, (bytes / kFewestBytesInPiece + 1) / 2}));
+      {ThreadLimit(in.threads()), kMostParsingThreads, bytes / kFewestBytesPerThread}));
   // A name may have to be looked for in each piece, so their number is bounded.
   fewest_bytes_ = std::max(kFewestBytesInPiece, bytes / 64);
 }
@@ -63,7 +65,8 @@ Pieces::Piece* Pieces::CutOffHalf() {
   const ptrdiff_t half = unclaimed(longest) / 2;
   if (has_failed_ || half < fewest_bytes_) return nullptr;
   // A line that is longer has a literal, on which all threads work anyway.
-  const char* const cut = FindInstructionLine({longest.claimed + half, kFewestBytesInPiece / 2});
+  const char* const cut =
+      FindInstructionLine({longest.claimed + half, static_cast<size_t>(kFewestBytesInPiece)});
   if (cut == nullptr) return nullptr;
   return &pieces_.emplace_back(Piece{cut, cut, std::exchange(longest.end, cut), nullptr});
 }

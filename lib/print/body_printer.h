@@ -7,7 +7,7 @@
 
 namespace hlo {
 
-// `print_header` writes what comes before them to `out`, while the second thread makes a start.
+// `print_header` writes what comes before them, while other threads make a start.
 PrintSummary PrintBodies(const Module& module, const PrintOptions& options, Output& out,
                          absl::FunctionRef<void(Output&)> print_header);
 

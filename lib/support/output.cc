@@ -58,6 +58,12 @@ void Output::Flush() {
   Clear();
 }
 
+void Output::PassOn(std::string_view text) {
+  if (!sink_ || text.size() < kSinkBlockBytes / 8) return static_cast<void>(*this << text);
+  Flush();
+  sink_(text);
+}
+
 void Output::Grow(size_t size) {
   Flush();
   const size_t used = text().size();

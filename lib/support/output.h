@@ -65,6 +65,9 @@ class Output {
   // As C's %.Ng.
   Output& AppendDouble(double value, int digits);
 
+  // As `<<`, for a long text, which a sink gets without a copy.
+  void PassOn(std::string_view text);
+
   // Room for `size` bytes; Commit takes the end of what was written there.
   char* Reserve(size_t size) {
     if (static_cast<size_t>(end_ - next_) < size) [[unlikely]]

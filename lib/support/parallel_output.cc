@@ -36,7 +36,7 @@ class PartRing {
       const size_t next = written_;
       const Slot& slot = slots_[next % slots_.size()];
       if (slot.index == next) {
-        out << slot.text.text();
+        out.PassOn(slot.text.text());
       } else if (const std::optional<size_t> index = Take(); index == next) {
         print_(next, out);
       } else {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
@@ -14,6 +15,7 @@
 #include "lib/support/limits.h"
 #include "lib/support/log_prefix.h"
 #include "lib/support/status.h"
+#include "lib/support/threads.h"
 
 namespace hlo {
 namespace {
@@ -54,37 +56,46 @@ bool AllLines(std::string_view text, Visit visit) {
   return true;
 }
 
-// Whether no line has a prefix or ends in CRLF. It skips lines that start as those of a dump do.
-// `text` must be followed by a zero.
-bool IsClean(std::string_view text) {
-  for (size_t at = 0; (at = text.find('\r', at)) != text.npos;) {
-    if (text.data()[++at] == '\n') return false;
+// Whether no line that ends within `part` ends in CRLF or is followed by a prefix. The text goes on
+// up to `end`, where there is a zero.
+bool IsCleanPart(std::string_view part, const char* end) {
+  for (size_t at = 0; (at = part.find('\r', at)) != part.npos; ++at) {
+    if (*(part.data() + at + 1) == '\n') return false;
   }
   // The range has the digits, the capitals and the first byte of a byte order mark.
   const auto is_suspect = [](auto c, auto next) {
     return (c == '\n') & IsInRange<'0', 'o'>(next & 0x7F);
   };
-  const char* const end = text.data() + text.size();
-  if (PrefixLength(text) != 0) return false;
-  for (const char* at = text.data(); (at = FindBytePair(at, end, is_suspect)) != end;) {
+  const char* const stop = part.data() + part.size();
+  for (const char* at = part.data(); (at = FindBytePair(at, stop, is_suspect)) != stop;) {
     if (PrefixLength({++at, end}) != 0) return false;
   }
   return true;
 }
 
+bool IsClean(std::string_view text, int threads) {
+  constexpr size_t kPartBytes = 256 << 10;
+  std::atomic<bool> is_clean = PrefixLength(text) == 0;
+  ForEachInParallel((text.size() + kPartBytes - 1) / kPartBytes, threads, [&](size_t index) {
+    const std::string_view part = text.substr(index * kPartBytes, kPartBytes);
+    if (is_clean && !IsCleanPart(part, text.data() + text.size())) is_clean = false;
+  });
+  return is_clean;
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Source>> Source::Open(const std::string& path) {
-  return Load(path, nullptr);
+  return Load(path, nullptr, 1);
 }
 
 absl::StatusOr<std::shared_ptr<const Source>> Source::Map(const std::string& path,
-                                                          const std::string& output) {
-  return Load(path, &output);
+                                                          const std::string& output, int threads) {
+  return Load(path, &output, threads);
 }
 
 absl::StatusOr<std::shared_ptr<const Source>> Source::Load(const std::string& path,
-                                                           const std::string* output) {
+                                                           const std::string* output, int threads) {
   const bool is_stdin = path == "-";
   std::shared_ptr<Source> source(new Source(is_stdin ? "<stdin>" : path));
   const int descriptor = is_stdin ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -92,7 +103,7 @@ absl::StatusOr<std::shared_ptr<const Source>> Source::Load(const std::string& pa
   const absl::Status read = source->Read(descriptor, output);
   if (!is_stdin) close(descriptor);
   HLO_RETURN_IF_ERROR(read);
-  source->CleanUnlessBinary();
+  source->CleanUnlessBinary(threads);
   return source;
 }
 
@@ -186,21 +197,21 @@ absl::Status Source::Read(int descriptor, const std::string* output) {
   return absl::OkStatus();
 }
 
-void Source::CleanUnlessBinary() {
+void Source::CleanUnlessBinary(int threads) {
   constexpr size_t kHeadBytes = size_t{64} * 1024;
   is_binary_ = HasByte(text_.substr(0, kHeadBytes),
                        [](auto c) { return ((c >= 0) & (c < '\t')) | ((c > '\r') & (c < ' ')); });
-  if (!is_binary_) Clean();
+  if (!is_binary_) Clean(threads);
 }
 
-void Source::Clean() {
+void Source::Clean(int threads) {
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
   if (text_.find('\n') == std::string_view::npos) {  // Any lines end in a carriage return alone.
     std::string lines(text_);
     std::replace(lines.begin(), lines.end(), '\r', '\n');
     SetText(std::move(lines));
   }
-  if (!IsClean(text_)) CleanLines();
+  if (!IsClean(text_, threads)) CleanLines();
   if (std::optional<std::string> bare = WithoutFraming(text_)) SetText(*std::move(bare));
 }
 

@@ -56,9 +56,10 @@ class Source {
   static absl::StatusOr<std::shared_ptr<const Source>> Open(const std::string& path);
   // Faster than Open, but the file must not be written to while the source lives. It is for a
   // command that writes in place only to `output` and the standard streams: if the file is one of
-  // these, it is read instead.
+  // these, it is read instead. `threads` is as in ParseOptions.
   static absl::StatusOr<std::shared_ptr<const Source>> Map(const std::string& path,
-                                                           const std::string& output);
+                                                           const std::string& output,
+                                                           int threads = 1);
   static absl::StatusOr<std::shared_ptr<const Source>> FromText(std::string text,
                                                                 std::string name = "<string>");
   // As Open: it may be text or binary.
@@ -97,10 +98,10 @@ class Source {
 
   // It may map the file if there is an `output`.
   static absl::StatusOr<std::shared_ptr<const Source>> Load(const std::string& path,
-                                                            const std::string* output);
+                                                            const std::string* output, int threads);
   absl::Status Read(int descriptor, const std::string* output);
-  void CleanUnlessBinary();
-  void Clean();
+  void CleanUnlessBinary(int threads = 1);
+  void Clean(int threads = 1);
   void CleanLines();
   void SetText(std::string text);
   size_t LineIndex(Location location) const;

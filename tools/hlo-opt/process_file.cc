@@ -58,7 +58,8 @@ class FileProcessor {
   absl::Status ProcessModules() {
     HLO_ASSIGN_OR_RETURN(file_, OutputFile::Open(paths_.output));
     Clock::time_point start = Clock::now();
-    HLO_ASSIGN_OR_RETURN(auto source, Source::Map(paths_.input, paths_.output));
+    HLO_ASSIGN_OR_RETURN(auto source,
+                         Source::Map(paths_.input, paths_.output, request_.parse.threads));
     ModuleReader reader(std::move(source), request_.parse, request_.split_input);
     for (int64_t number = 0; !reader.done() && !file_->failed(); ++number) {
       absl::StatusOr<std::unique_ptr<Module>> module = reader.Next();
