@@ -58,7 +58,12 @@ void BodyBuilder::OpenNamed(const Heading& heading, Computation* computation) {
 void BodyBuilder::CloseNamed(std::string_view thread) {
   if (loose_ends_ != nullptr) {
     Postpone(Step::Kind::kClose, {thread});
-    if (!loose_ends_->first_body) loose_ends_->first_body = std::exchange(*scope_, {});
+    if (loose_ends_->first_body) {
+      // At once, since each body with a gap could take memory for all of the text.
+      RequireAllParameters(*scope_->computation());
+    } else {
+      loose_ends_->first_body = std::exchange(*scope_, {});
+    }
     scope_ = nullptr;
     depth_ = 0;
     return;

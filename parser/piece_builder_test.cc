@@ -144,6 +144,15 @@ TEST(Pieces, MissNoFault) {
   }
 }
 
+TEST(Pieces, StopAtAMissingParameterBeforeTheyAreJoined) {
+  const auto source = *Source::FromText("a = f32[] parameter(1) } f { b = f32[] parameter(1) }" +
+                                        std::string(100, ' '));
+  PieceReader piece(Scanner(*source, 0, source->text().size()), source);
+  piece.builder.StartPiece();
+  EXPECT_FALSE(piece.bodies.ReadComputations(&source->text()[source->text().find("b =")]));
+  EXPECT_THROW(piece.bodies.ReadComputations(piece.in.end()), SyntaxError);
+}
+
 TEST(Pieces, GiveUpOnWhatXlaNeverPrints) {
   for (const std::string_view line :
        {"f32[] add(negate(zero), total)", "negate(zero)",
