@@ -51,9 +51,10 @@ Pieces::Pieces(Scanner& in, const std::shared_ptr<const Source>& source)
 const char* Pieces::ClaimMore(Piece& piece, const char* position) {
   const std::lock_guard lock(mutex_);
   if (has_failed_ || (piece.end != nullptr && position > piece.end)) throw SyntaxError();
-  if (position == piece.end) return nullptr;
   const char* const end = piece.end != nullptr ? piece.end : unread_.end();
-  return piece.claimed = position + std::min(kBytesInClaim, end - position);
+  // At the end too: a cut within a long last instruction would never be checked.
+  piece.claimed = position + std::min(kBytesInClaim, end - position);
+  return position == piece.end ? nullptr : piece.claimed;
 }
 
 Pieces::Piece* Pieces::CutOffHalf() {
