@@ -1,4 +1,4 @@
-// Prints all the computations of a module, on two threads if that pays.
+// Prints all the computations of a module, on several threads if that pays.
 
 #pragma once
 

@@ -56,8 +56,8 @@ class PartRing {
  private:
   struct alignas(kCacheLineBytes) Slot {
     Output text;
-    alignas(kCacheLineBytes) std::atomic<size_t> index =
-        SIZE_MAX;  // Of the part, once it is complete.
+    // Of the part, once it is complete.
+    alignas(kCacheLineBytes) std::atomic<size_t> index = SIZE_MAX;
   };
 
   // The next part, if there is one and it has a free buffer.

@@ -72,8 +72,8 @@ class ShapeMemo {
   [[gnu::always_inline]] static int MakeKey(const Instruction& instruction, Key& key);
   bool HasKeyOf(const Instruction& instruction) const;
 
-  std::array<std::bitset<std::size(kElementTypes)>, kOpcodeCount>
-      uniform_;  // By opcode and element type.
+  // By opcode and element type.
+  std::array<std::bitset<std::size(kElementTypes)>, kOpcodeCount> uniform_;
   std::array<ShortKey, 1 << kSlotBits> short_keys_ = {};
   std::array<Key, 1 << kLongSlotBits> keys_ = {};
 };
