@@ -18,11 +18,11 @@ namespace {
 constexpr size_t kMostRegionSteps = 512;
 
 // No rewrite can know anything about the value of a stand-in or a loop, and none does about a
-// product's, except that it equals another one, or is zero because it sums nothing.
+// product's, except that it equals another one, is zero because it sums nothing, or is a constant.
 bool IsOpaqueTerm(const Term& term) {
   if (term.IsStandIn() || term.IsCutLoop() || term.Is(Opcode::kWhile)) return true;
   const auto is_empty = [](const Instruction* x) { return x->shape().element_count() == 0; };
-  return (term.Is(Opcode::kDot) || term.Is(Opcode::kConvolution)) &&
+  return (term.Is(Opcode::kDot) || term.Is(Opcode::kConvolution)) && !term.is_constant &&
          absl::c_none_of(term.instruction->operands(), is_empty);
 }
 

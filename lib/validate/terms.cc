@@ -43,6 +43,9 @@ TermId TermGraph::Intern(Term term) {
   term.has_run_time_size =
       term.shape.is_dynamic() ||
       (!term.shape.is_scalar() && absl::c_any_of(term.value_operands(), is_sized));
+  term.is_constant = term.kind != Term::Kind::kInput && !term.IsStandIn() &&
+                     absl::c_all_of(term.value_operands(),
+                                    [&](TermId operand) { return terms_[operand].is_constant; });
   terms_.push_back(std::move(term));
   return it->second;
 }

@@ -169,6 +169,27 @@ TEST(ByParts, AcceptsThatARecomputedProductHasBecomeTheFirstOne) {
   EXPECT_THAT(After(text, {{"cholesky(m)", "cholesky(x)"}}), kIsChecked);
 }
 
+TEST(ByParts, AcceptsThatAProductAndAnotherValueFoldToOneConstant) {
+  const std::string text = Entry(StrCat(kBallast, R"((0)
+    x = f32[4] parameter(1)
+    v = f32[2] constant({1, 1})
+    d = f32[] dot(v, v), lhs_contracting_dims={0}, rhs_contracting_dims={0}
+    a = f32[4] broadcast(d), dimensions={}
+    two = s32[] constant(2)
+    c = f32[] convert(two)
+    b = f32[4] broadcast(c), dimensions={}
+    m = f32[4] multiply(x, b)
+    ROOT r = tuple(a, m, ballast))"));
+  const auto folded_to = [](std::string_view value) -> Edits {
+    return {{"d = f32[] dot(v, v), lhs_contracting_dims={0}, rhs_contracting_dims={0}",
+             StrCat("k = f32[] constant(2) l = f32[] constant(", value, ")")},
+            {"broadcast(d)", "broadcast(k)"},
+            {"broadcast(c)", "broadcast(l)"}};
+  };
+  EXPECT_THAT(After(text, folded_to("2")), kIsChecked);
+  EXPECT_THAT(After(text, folded_to("3")), kChangesValue);
+}
+
 TEST(ByParts, KnowsThatAProductOfNothingIsZero) {
   const std::string text = Entry(StrCat(kBallast, R"((0)
     x = s32[2,0] parameter(1)
