@@ -22,8 +22,12 @@ class ElementLiveness {
     for (const Computation* computation : module.computations()) {
       if (computation->is_entry() || computation->call_sites().empty()) Need(computation->root());
       for (const Instruction* x : computation->instructions()) {
-        if (x->Is(Opcode::kParameter) || !MustStay(*x, effects)) continue;
-        Need(x->Is(Opcode::kWhile) && !x->is_opaque() ? x->while_condition()->root() : x);
+        // A loop that nothing needs may stay all the same, and must then still end.
+        if (x->Is(Opcode::kWhile) && !x->is_opaque()) {
+          Need(x->while_condition()->root());
+        } else if (!x->Is(Opcode::kParameter) && MustStay(*x, effects)) {
+          Need(x);
+        }
       }
     }
     while (!pending_.empty()) {
