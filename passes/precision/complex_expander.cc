@@ -151,7 +151,8 @@ Value SplitComplex(Instruction& instruction) {
       return {};
     case kGetTupleElement: {
       const Instruction& tuple = *instruction.operand(0);
-      return tuple.Is(kTuple) ? tuple.operand(instruction.Get(attr::kIndex)) : Value();
+      if (!tuple.Is(kTuple) || tuple.has_control_edges()) return {};
+      return tuple.operand(instruction.Get(attr::kIndex));
     }
     case kImag:
     case kReal:
