@@ -171,7 +171,7 @@ Name StochasticConvert(Draft& d, const Form& form) {
 
 // Twice, so that there is something to combine and to order.
 Name Exchange(Draft& d, const Form& form) {
-  if (form.rank() == 0 || !IsUsualReal(form.type)) return {};
+  if (form.rank() == 0 || form.sizes[0] == 0 || !IsUsualReal(form.type)) return {};
   const std::string_view opcode =
       d.AnyOf({"all-gather", "all-to-all", "collective-permute", "reduce-scatter"});
   std::string attributes = opcode == "collective-permute"

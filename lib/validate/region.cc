@@ -87,19 +87,23 @@ class Selector {
   }
 
   // The opaque inputs that a rewrite may have used in the place of an opaque term that it removed:
-  // those that do the same, or read the same.
+  // those that do the same, or read the same. What reads only constants may have left a loop.
   void FindLookalikes(const Selection& selection) {
     std::set<uint32_t> labels;
     std::set<TermId> operands;
+    bool has_loop = false;
     for (const auto& [id, is_computed] : selection.is_computed) {
       if (!is_computed || !IsOpaqueTerm(graph_[id])) continue;
+      has_loop |= graph_[id].Is(Opcode::kWhile);
       labels.insert(graph_[id].label);
       operands.insert(graph_[id].operands.begin(), graph_[id].operands.end());
     }
     for (const auto& [id, is_computed] : selection.is_computed) {
       const Term& term = graph_[id];
       if (is_computed || !IsOpaqueTerm(term) || term.kind == Term::Kind::kLoop) continue;
+      const auto is_constant = [&](TermId x) { return graph_[x].is_constant; };
       if (labels.contains(term.label) ||
+          (has_loop && term.IsStandIn() && absl::c_all_of(term.value_operands(), is_constant)) ||
           absl::c_any_of(term.value_operands(), [&](TermId x) { return operands.contains(x); })) {
         related_.insert(id);
       }

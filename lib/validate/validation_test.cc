@@ -190,6 +190,43 @@ TEST(ByParts, AcceptsThatAProductAndAnotherValueFoldToOneConstant) {
   EXPECT_THAT(After(text, folded_to("3")), kChangesValue);
 }
 
+TEST(ByParts, AcceptsThatACallOnConstantsHasLeftALoop) {
+  const std::string text = StrCat(R"(HloModule m
+    again {
+      s = (s32[], f32[4]) parameter(0)
+      i = s32[] get-tuple-element(s), index=0
+      n = s32[] constant(2)
+      ROOT c = pred[] compare(i, n), direction=LT
+    }
+    step {
+      s.1 = (s32[], f32[4]) parameter(0)
+      i.1 = s32[] get-tuple-element(s.1), index=0
+      one = s32[] constant(1)
+      j = s32[] add(i.1, one)
+      k = f32[4] custom-call(one), custom_call_target="k"
+      ROOT t = (s32[], f32[4]) tuple(j, k)
+    }
+    ENTRY main {
+      x = f32[4] parameter(0) )",
+                                  kBallast, R"((1)
+      zero = s32[] constant(0)
+      first = (s32[], f32[4]) tuple(zero, x)
+      loop = (s32[], f32[4]) while(first), condition=again, body=step
+      y = f32[4] get-tuple-element(loop), index=1
+      z = f32[4] negate(y)
+      ROOT r = tuple(z, ballast)
+    })");
+  const auto called_on = [](std::string_view value) -> Edits {
+    return {{"loop = (s32[], f32[4]) while(first), condition=again, body=step",
+             StrCat("v = s32[] constant(", value, ")")},
+            {"y = f32[4] get-tuple-element(loop), index=1",
+             "w = f32[4] custom-call(v), custom_call_target=\"k\""},
+            {"negate(y)", "negate(w)"}};
+  };
+  EXPECT_THAT(After(text, called_on("1")), kIsChecked);
+  EXPECT_THAT(After(text, called_on("5")), kChangesValue);
+}
+
 TEST(ByParts, KnowsThatAProductOfNothingIsZero) {
   const std::string text = Entry(StrCat(kBallast, R"((0)
     x = s32[2,0] parameter(1)

@@ -74,7 +74,7 @@ PassInfo DescribeRngBitGeneratorExpander() {
              {{"default_algorithm", &RngBitGeneratorExpanderOptions::default_algorithm,
                "What rng_default stands for. XLA's CPU compiler takes philox."}})
       .Keeping([](const PassContext& /*context*/, const RngBitGeneratorExpanderOptions& options) {
-        return options.default_algorithm == Cipher::kPhilox ? Keeps::kValue : Keeps::kDistribution;
+        return options.default_algorithm == Cipher::kPhilox ? Keeps::kValue : Keeps::kValidity;
       });
 }
 
