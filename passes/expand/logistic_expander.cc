@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "lib/types/float_format.h"
 #include "passes/expand/expander.h"
 #include "passes/pass_info.h"
 
@@ -32,6 +33,11 @@ Instruction* LogisticByTanh(Instruction* x, Rewriter& b) {
   return b.Add({Opcode::kAdd, shape, {half, b.Add({Opcode::kMultiply, shape, {half, tanh}})}});
 }
 
+// In such a type, an e^-x that is too large is NaN, or the largest number.
+bool LacksInfinity(ElementType type) {
+  return IsFloat(type) && FormatOf(type).specials != FloatFormat::Specials::kIeee;
+}
+
 }  // namespace
 
 SpellingList Spellings(LogisticExpansion) {
@@ -43,7 +49,9 @@ PassResult RunLogisticExpander(Module& module, const PassContext& context,
                                const LogisticExpanderOptions& options) {
   const auto form = options.expansion == LogisticExpansion::kExp ? LogisticByExp : LogisticByTanh;
   const auto expand = [form](Instruction& logistic, Rewriter& b) {
-    return b.Convert(form(logistic.operand(0), b), logistic.element_type());
+    Instruction* x = logistic.operand(0);
+    if (LacksInfinity(x->element_type())) x = b.Convert(x, ElementType::kF32);
+    return b.Convert(form(x, b), logistic.element_type());
   };
   return Expander{.expand = expand, .opcodes = {Opcode::kLogistic}}.Run(module, context);
 }
