@@ -75,7 +75,7 @@ Name Scan(Draft& d, const Form& form) {
 }
 
 Name RunningTotal(Draft& d, const Form& form) {
-  if (form.rank() != 1 || form.type != kS32) return {};
+  if (form.rank() != 1 || form.type != kS32 || form.count() == 0) return {};
   const int64_t rest = form.sizes[0] - 1;
   const std::string padding = d.OneIn(2) ? StrCat(rest, "_0") : StrCat("0_", rest);
   const Name combiner = d.Combiner(form.type, d.AnyOf({"add", "maximum", "multiply"}));

@@ -71,6 +71,8 @@ Instruction* Rewriter::Derive(Instruction* instruction, const Instruction& sourc
 Instruction* Rewriter::Clone(const Instruction& original, InstructionSpan operands) {
   Instruction* clone = CloneInstruction(original, operands, computation());
   Record(clone);
+  // Its place in the input is all that tells one `{...}` from another.
+  if (original.Is(Opcode::kConstant)) clone->set_location(original.location());
   return clone;
 }
 

@@ -43,7 +43,6 @@ Instruction* CopyExpression(InstructionSpan steps, Rewriter& b) {
     std::vector<Instruction*> operands;
     for (const Instruction* operand : step->operands()) operands.push_back(copies[operand]);
     Instruction* copy = copies[step] = b.Clone(*step, operands);
-    copy->set_location(step->location());
     for (Instruction* before : step->control_predecessors()) copy->AddControlPredecessor(before);
   }
   return copies[steps.back()];

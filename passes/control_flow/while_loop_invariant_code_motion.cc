@@ -140,7 +140,13 @@ void ComputeBefore(Instruction& loop, const Hoisting& hoisting, Editor& editor) 
     std::vector<Instruction*> operands;
     for (const Instruction* operand : x->operands()) operands.push_back(copies[operand]);
     const std::optional<int64_t> index = StateElementRead(*x);
-    copies[x] = index ? elements[*index] : b.Clone(*x, operands);
+    Instruction* copy = index ? elements[*index] : b.Clone(*x, operands);
+    // A bitcast must see the layout that it saw in the loop.
+    const bool needs_layout =
+        copy->shape() != x->shape() && std::ranges::any_of(x->users(), [](const Instruction* user) {
+          return user->Is(Opcode::kBitcast);
+        });
+    copies[x] = needs_layout ? b.Add({Opcode::kCopy, x->shape(), {copy}}) : copy;
   }
   for (const Instruction* x : hoisting.results) elements.push_back(copies[x]);
   editor.ReplaceOperand(loop, 0, b.Tuple(elements));
