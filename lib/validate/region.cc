@@ -22,7 +22,7 @@ constexpr size_t kMostRegionSteps = 512;
 bool IsOpaqueTerm(const Term& term) {
   if (term.IsStandIn() || term.IsCutLoop() || term.Is(Opcode::kWhile)) return true;
   const auto is_empty = [](const Instruction* x) { return x->shape().element_count() == 0; };
-  return (term.Is(Opcode::kDot) || term.Is(Opcode::kConvolution)) && !term.is_constant &&
+  return (term.Is(Opcode::kDot) || term.Is(Opcode::kConvolution)) && !term.reads_no_input &&
          absl::c_none_of(term.instruction->operands(), is_empty);
 }
 
@@ -59,6 +59,11 @@ class Selector {
   bool IsShared(TermId id) const { return id < is_shared_.size() && is_shared_[id]; }
 
  private:
+  // A loop of the region may compute for itself whatever reads no input.
+  bool IsRelated(TermId id) const {
+    return related_.contains(id) || (has_loop_ && graph_[id].reads_no_input);
+  }
+
   // Breadth first, with the terms that have used up the least context ahead of the others.
   Selection Walk(TermId before, TermId after) const {
     Selection selection;
@@ -69,8 +74,8 @@ class Selector {
       if (!selection.is_computed.try_emplace(id, false).second) continue;
       const Term& term = graph_[id];
       if (term.kind == Term::Kind::kInput || term.kind == Term::Kind::kLoop) continue;
-      if (IsShared(id) && IsOpaqueTerm(term) && !related_.contains(id)) continue;
-      const bool costs_context = IsShared(id) && !IsFreeContext(term) && !related_.contains(id);
+      if (IsShared(id) && IsOpaqueTerm(term) && !IsRelated(id)) continue;
+      const bool costs_context = IsShared(id) && !IsFreeContext(term) && !IsRelated(id);
       if (costs_context && depth >= context_) {
         selection.has_more_context = true;
       } else if (selection.is_computed.size() > kMostRegionSteps) {
@@ -87,23 +92,20 @@ class Selector {
   }
 
   // The opaque inputs that a rewrite may have used in the place of an opaque term that it removed:
-  // those that do the same, or read the same. What reads only constants may have left a loop.
+  // those that do the same, or read the same.
   void FindLookalikes(const Selection& selection) {
     std::set<uint32_t> labels;
     std::set<TermId> operands;
-    bool has_loop = false;
     for (const auto& [id, is_computed] : selection.is_computed) {
       if (!is_computed || !IsOpaqueTerm(graph_[id])) continue;
-      has_loop |= graph_[id].Is(Opcode::kWhile);
+      has_loop_ |= graph_[id].Is(Opcode::kWhile);
       labels.insert(graph_[id].label);
       operands.insert(graph_[id].operands.begin(), graph_[id].operands.end());
     }
     for (const auto& [id, is_computed] : selection.is_computed) {
       const Term& term = graph_[id];
       if (is_computed || !IsOpaqueTerm(term) || term.kind == Term::Kind::kLoop) continue;
-      const auto is_constant = [&](TermId x) { return graph_[x].is_constant; };
-      if (labels.contains(term.label) ||
-          (has_loop && term.IsStandIn() && absl::c_all_of(term.value_operands(), is_constant)) ||
+      if (labels.contains(term.label) || IsRelated(id) ||
           absl::c_any_of(term.value_operands(), [&](TermId x) { return operands.contains(x); })) {
         related_.insert(id);
       }
@@ -132,6 +134,7 @@ class Selector {
   const TermGraph& graph_;
   const std::vector<bool>& is_shared_;
   int context_;
+  bool has_loop_ = false;
   std::set<TermId> related_;  // Shared terms that are computed at no cost in context.
 };
 

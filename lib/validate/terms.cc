@@ -43,9 +43,9 @@ TermId TermGraph::Intern(Term term) {
   term.has_run_time_size =
       term.shape.is_dynamic() ||
       (!term.shape.is_scalar() && absl::c_any_of(term.value_operands(), is_sized));
-  term.is_constant = term.kind != Term::Kind::kInput && !term.IsStandIn() &&
-                     absl::c_all_of(term.value_operands(),
-                                    [&](TermId operand) { return terms_[operand].is_constant; });
+  const auto is_closed = [&](TermId operand) { return terms_[operand].reads_no_input; };
+  term.reads_no_input =
+      term.kind != Term::Kind::kInput && absl::c_all_of(term.value_operands(), is_closed);
   terms_.push_back(std::move(term));
   return it->second;
 }

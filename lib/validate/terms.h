@@ -54,8 +54,8 @@ struct Term {
   uint32_t label = 0;  // Equal for terms that differ at most in their operands.
   // Whether it may have fewer live elements than its shape says, which need not have a `<=`.
   bool has_run_time_size = false;
-  bool is_constant = false;  // It depends on no input and no stand-in, so a pass may fold it.
-  Progression counter = {};  // kInput.
+  bool reads_no_input = false;  // Directly or not. A pass may fold it, or move it out of a loop.
+  Progression counter = {};     // kInput.
 };
 
 // The instructions must outlive it.

@@ -203,7 +203,8 @@ TEST(ByParts, AcceptsThatACallOnConstantsHasLeftALoop) {
       i.1 = s32[] get-tuple-element(s.1), index=0
       one = s32[] constant(1)
       j = s32[] add(i.1, one)
-      k = f32[4] custom-call(one), custom_call_target="k"
+      h = f32[4] custom-call(one), custom_call_target="k"
+      k = f32[4] custom-call(h), custom_call_target="l"
       ROOT t = (s32[], f32[4]) tuple(j, k)
     }
     ENTRY main {
@@ -220,7 +221,8 @@ TEST(ByParts, AcceptsThatACallOnConstantsHasLeftALoop) {
     return {{"loop = (s32[], f32[4]) while(first), condition=again, body=step",
              StrCat("v = s32[] constant(", value, ")")},
             {"y = f32[4] get-tuple-element(loop), index=1",
-             "w = f32[4] custom-call(v), custom_call_target=\"k\""},
+             R"(u = f32[4] custom-call(v), custom_call_target="k"
+                w = f32[4] custom-call(u), custom_call_target="l")"},
             {"negate(y)", "negate(w)"}};
   };
   EXPECT_THAT(After(text, called_on("1")), kIsChecked);
