@@ -35,15 +35,15 @@ int64_t LikelyInputBytes(const std::vector<std::string>& arguments) {
 }
 
 // A huge page that stays half empty wastes memory, so they cover only what a module is likely to
-// take, which passes may multiply. Past these, its arena asks for its own.
-int HugePagesFor(int64_t input_bytes, bool has_passes) {
+// take, which passes and --memory may multiply. Past these, its arena asks for its own.
+int HugePagesFor(int64_t input_bytes, bool builds_more) {
   constexpr int kHeapBytesPerInputByte = 3;
   constexpr int kMostPages = 6;
-  constexpr int kGrowthInPasses = 4;
+  constexpr int kGrowth = 4;
   const int64_t input_per_page = kHugePage / kHeapBytesPerInputByte;
   const int pages =
       std::min<int64_t>((input_bytes + input_per_page / 2) / input_per_page, kMostPages);
-  return has_passes ? kGrowthInPasses * pages : pages;
+  return builds_more ? kGrowth * pages : pages;
 }
 
 intptr_t BytesToNextHugePage(const void* address) {
@@ -74,8 +74,8 @@ void TuneAllocatorFor(const std::vector<std::string>& arguments) {
   if (has_flag("--output-dir")) return;
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  const int count =
-      HugePagesFor(LikelyInputBytes(arguments), has_flag("--passes") || has_flag("-O"));
+  const int count = HugePagesFor(LikelyInputBytes(arguments),
+                                 has_flag("--passes") || has_flag("-O") || has_flag("--memory"));
   if (count > 0) GrowHeapByHugePages(count);
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TOP_PAD, 1 << 20);
