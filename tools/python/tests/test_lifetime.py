@@ -29,8 +29,9 @@ def test_a_handle_keeps_its_module_alive(text):
 
 def test_a_handle_to_what_is_gone_raises(module):
     unused, twice, root = module.instruction("unused"), module.computations[0], module.entry.root
-    inner = twice.root
+    inner, moved = twice.parameters[0], twice.root
     module.run("call-inliner,dce")
+    assert moved.computation == module.entry
     for gone in (unused, twice, inner):
         assert gone.is_removed and "removed" in repr(gone)
         with pytest.raises(hlo_opt.StaleHandleError):
