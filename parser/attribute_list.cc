@@ -127,15 +127,14 @@ bool AttributeListReader::ReadAsyncStartOwn(std::string_view name, std::string_v
 
 // This cache serves the lists in braces that have blanks, such as a window.
 Attributes::Entry AttributeListReader::ReadValue(AttributeId id) {
-  const std::string_view spelling = in_.Peek() == '{' ? PeekValueSpelling(in_) : "";
-  return values_.Get(in_, spelling, static_cast<uint8_t>(id),
+  return values_.Get(in_, PeekListSpelling(in_), static_cast<uint8_t>(id),
                      [&] { return ReadAttributeValue(in_, id); });
 }
 
 void AttributeListReader::ReadCommon(CommonKey key, Draft& draft) {
   const auto annotations = [&]() -> Annotations& { return draft.EnsureExtras().annotations; };
   const auto through = [&](auto& cache, auto read) {
-    return cache.Get(in_, PeekValueSpelling(in_), 0, [&] { return read(in_); });
+    return cache.Get(in_, PeekListSpelling(in_), 0, [&] { return read(in_); });
   };
   switch (key) {
     case CommonKey::kMetadata:

@@ -91,7 +91,6 @@ void BodyBuilder::Append(BodyBuilder& piece, std::unique_ptr<Module> its_module)
       case Step::Kind::kOpen:
         assembler_.Adopt(*opened->computation);
         OpenNamed(opened->heading, opened->computation);
-        appended_scopes_.clear();
         ++opened;
         break;
       case Step::Kind::kClose:

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "lib/ir/annotations.h"
-#include "lib/support/byte_scan.h"
 #include "lib/support/text_hash.h"
 #include "parser/scanner.h"
 
@@ -70,18 +69,12 @@ class SpellingCache {
   size_t misses_ = 0;
 };
 
-// The value that is next, if its end shows without parsing it: a list in braces, or one token.
-inline std::string_view PeekValueSpelling(Scanner& in) {
+// The list in braces that is next, or "" for any other value.
+inline std::string_view PeekListSpelling(Scanner& in) {
   constexpr size_t kLongest = 16384;
-  const bool in_braces = in.Peek() == '{';
+  in.Peek();
   const std::string_view rest = std::string_view(in.position(), in.end()).substr(0, kLongest);
-  if (in_braces) return rest.substr(0, RawDictionaryLength(rest));
-  const char* const limit = rest.data() + rest.size();
-  const char* const end = FindByte(
-      rest.data(), limit, [](auto c) { return (c == ',') | (c <= ' ') | (c == '[') | (c == '('); });
-  // At a bracket the value may go on, as nan(0x1) does after nan.
-  if (end == limit || *end == '[' || *end == '(') return {};
-  return {rest.data(), end};
+  return rest.substr(0, RawDictionaryLength(rest));
 }
 
 }  // namespace hlo

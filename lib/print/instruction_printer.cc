@@ -4,6 +4,7 @@
 
 #include "lib/ir/async_chain.h"
 #include "lib/ir/keywords.h"
+#include "lib/ir/prefetch.h"
 #include "lib/ir/stack_frames.h"
 #include "lib/ir/walk.h"
 #include "lib/print/constant_parts.h"
@@ -87,14 +88,8 @@ void InstructionPrinter::PrintOpening(const Computation& computation) {
 }
 
 void InstructionPrinter::PrintLines(InstructionSpan instructions) {
-  constexpr size_t kLookAhead = 6;
   for (size_t i = 0; i < instructions.size(); ++i) {
-    // A long computation outgrows the cache, and each name lies apart in the input.
-    if (i + 2 * kLookAhead < instructions.size()) {
-      __builtin_prefetch(instructions[i + 2 * kLookAhead]);
-      __builtin_prefetch(reinterpret_cast<const char*>(instructions[i + 2 * kLookAhead] + 1) - 1);
-      __builtin_prefetch(instructions[i + kLookAhead]->name().data());
-    }
+    PrefetchAhead(instructions, i);
     const Instruction* instruction = instructions[i];
     if (options_.compact_gte && !instruction->is_root() && FitsCompactForm(*instruction)) continue;
     out_.Append("  ");

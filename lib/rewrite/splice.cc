@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "lib/analysis/substitution.h"
+#include "lib/ir/prefetch.h"
 #include "lib/rewrite/clone.h"
 #include "lib/rewrite/control_edges.h"
 #include "lib/rewrite/inherit.h"
@@ -34,15 +35,6 @@ bool IsLikeItsCopy(const Instruction& instruction) {
   }
   return !instruction.has_control_edges() && !instruction.annotations().origin &&
          (instruction.callees().empty() || OwnedCallees(instruction).empty());
-}
-
-// The parts of an instruction lie far apart, and a large callee outgrows the cache.
-void PrefetchAhead(InstructionSpan order, size_t i) {
-  constexpr size_t kDistance = 8;
-  if (i + 2 * kDistance >= order.size()) return;
-  __builtin_prefetch(order[i + 2 * kDistance]);
-  __builtin_prefetch(order[i + 2 * kDistance] + 1);
-  __builtin_prefetch(order[i + kDistance]->name().data());
 }
 
 }  // namespace
